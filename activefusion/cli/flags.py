@@ -151,6 +151,8 @@ class _Flag:
 
     def _pairs(self, texts: list[str], model: Model | None) -> dict[str, Any]:
         pairs: dict[str, str] = {}
+        if texts == ["none"]:  # As with numbers, this lifts what the model's question says.
+            return pairs
         for text in texts:
             if "=" not in text:
                 message = f"Write {self.name} as {self.metavar}; '{text}' has no '='."

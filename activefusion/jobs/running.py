@@ -18,6 +18,7 @@ from activefusion.rest.errors import ApiError
 from activefusion_solver.analyses import ANALYSES
 from activefusion_solver.errors import InputError, StoppedError
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.question import parse_options
 from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Output, Result
 
@@ -49,7 +50,7 @@ def model_of(job: Job) -> Model:
 
 def run_analysis(name: str, model: Model, options: Mapping[str, Any], monitor: Monitor) -> Result:
     analysis = ANALYSES[name]
-    return analysis.run(model, analysis.options.parse(options), monitor)
+    return analysis.run(model, parse_options(analysis.options, model.document, options), monitor)
 
 
 def _answer(job: Job, monitor: Monitor) -> Output:

@@ -21,6 +21,7 @@ from activefusion.library.models import Revision
 from activefusion.rest.errors import TooManyError
 from activefusion_solver.analyses import ANALYSES
 from activefusion_solver.errors import InputError
+from activefusion_solver.model.question import parse_options
 from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Output
 
@@ -89,7 +90,9 @@ def _job(request: JobRequest, **fields: Any) -> Job:
         **fields,
     )
     # Parsed options have their defaults, so spelling a default out makes no new fingerprint.
-    options = job.options if runner else ANALYSES[job.analysis].options.parse(job.options)
+    options: object = job.options
+    if revision and not runner:
+        options = parse_options(ANALYSES[job.analysis].options, revision.parsed, job.options)
     if request.reusable:
         parts = [job.analysis, revision and revision.digest, options, job.runner, job.inputs]
         job.fingerprint = hashlib.sha256(to_json(parts)).hexdigest()

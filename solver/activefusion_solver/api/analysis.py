@@ -1,15 +1,26 @@
 """Running an analysis: any by name, and the four main ones by their own calls."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from typing import Any
 
 from activefusion_solver.analyses import ANALYSES
 from activefusion_solver.api.files import ModelSource, load, open_costs
 from activefusion_solver.errors import InputError, did_you_mean
 from activefusion_solver.inference.schema import Inference, Solution
+from activefusion_solver.model.question import parse_options
 from activefusion_solver.progress import Monitor
 from activefusion_solver.selection.schema import Selection
 from activefusion_solver.value.schema import Valuation
+
+
+class Saved(Enum):
+    """The default of an option that the model's question may hold, where None would lift it."""
+
+    SAVED = "as in the model's question"
+
+
+SAVED = Saved.SAVED
 
 
 def run(analysis: str, model: ModelSource, monitor: Monitor | None = None, **options: Any) -> Any:
@@ -17,10 +28,12 @@ def run(analysis: str, model: ModelSource, monitor: Monitor | None = None, **opt
     if analysis not in ANALYSES:
         advice = did_you_mean(analysis, ANALYSES) or f" Choose from {', '.join(ANALYSES)}."
         raise InputError("unknown_analysis", f"There is no analysis '{analysis}'.{advice}")
+    options = {name: value for name, value in options.items() if value is not SAVED}
     if options.get("evidence") is None:
         options.pop("evidence", None)
     entry, loaded = ANALYSES[analysis], load(model)
-    return entry.run(loaded, entry.options.parse(open_costs(loaded, options)), monitor)
+    checked = parse_options(entry.options, loaded.document, open_costs(loaded, options))
+    return entry.run(loaded, checked, monitor)
 
 
 def infer(
@@ -50,8 +63,8 @@ def voi(
 def select(
     model: ModelSource,
     top: int = 10,
-    budget: float | None = None,
-    max_size: int | None = None,
+    budget: float | Saved | None = SAVED,
+    max_size: int | Saved | None = SAVED,
     search: str = "auto",
     m: int = 3,
     method: str = "auto",

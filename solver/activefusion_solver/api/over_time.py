@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from activefusion_solver.api.analysis import run
+from activefusion_solver.api.analysis import SAVED, Saved, run
 from activefusion_solver.api.files import FilePath, ModelSource, load, open_costs, open_sheet
 from activefusion_solver.errors import InputError
 from activefusion_solver.fusion.schema import (
@@ -17,6 +17,7 @@ from activefusion_solver.fusion.schema import (
     StrategyComparison,
     Track,
 )
+from activefusion_solver.model.question import parse_options
 
 if TYPE_CHECKING:
     from activefusion_solver.fusion.present import Moment
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 Step = Mapping[str, str | None]
 
 
-def plan(model: ModelSource, budget: float | None = None, **options: Any) -> SequentialPlan:
+def plan(model: ModelSource, budget: float | Saved | None = SAVED, **options: Any) -> SequentialPlan:
     """Return what to read first, and what to read or do after each result. See `PlanOptions`."""
     return run("plan", model, budget=budget, **options)
 
@@ -55,7 +56,8 @@ class LiveRun:
         from activefusion_solver.fusion.live import Loop
 
         loaded = load(model)
-        self._open = Loop(loaded, LiveOptions.parse(open_costs(loaded, options))).first_step()
+        checked = parse_options(LiveOptions, loaded.document, open_costs(loaded, options))
+        self._open = Loop(loaded, checked).first_step()
         self.history: list[RunStep] = []
         """The steps that have ended."""
         self._starts: list[tuple[Moment, float]] = []

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from activefusion_solver.api.analysis import run
+from activefusion_solver.api.analysis import SAVED, Saved, run
 from activefusion_solver.api.files import ModelSource
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.explanation.schema import (
@@ -18,14 +18,14 @@ from activefusion_solver.explanation.schema import (
 def explain(
     model: ModelSource,
     sensors: Sequence[str] | None = None,
-    baseline: Sequence[str] | None = None,
+    baseline: Sequence[str] | Saved | None = SAVED,
     **options: Any,
 ) -> Explanation:
     """Explain a set, by default the best, and compare it with `baseline`. See `ExplainOptions`."""
     return run("explain", model, sensors=sensors, baseline=baseline, **options)
 
 
-def frontier(model: ModelSource, budget: float | None = None, **options: Any) -> Frontier:
+def frontier(model: ModelSource, budget: float | Saved | None = SAVED, **options: Any) -> Frontier:
     """Return the sets that buy the most at each cost, and the near-ties. See `FrontierOptions`."""
     return run("frontier", model, budget=budget, **options)
 

@@ -14,12 +14,12 @@ from activefusion_solver.explanation.places import (
     find_utility,
 )
 from activefusion_solver.model.document import (
+    LARGEST_AMOUNT,
     ChanceNode,
     Document,
     Node,
     Rows,
 )
-from activefusion_solver.model.table_checks import LARGEST_AMOUNT
 from activefusion_solver.schema import Record
 from activefusion_solver.value.schema import ProblemOptions
 

@@ -4,10 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from activefusion_solver.model.document import Document
-from activefusion_solver.model.table_checks import LARGEST_AMOUNT
+from activefusion_solver.model.document import LARGEST_AMOUNT, Amount, Document
 from activefusion_solver.schema import Options, Output, Result
-from activefusion_solver.value.schema import Amount
 
 MAX_SOURCES = 50
 

@@ -18,7 +18,9 @@ MAX_IMPLIED_CELLS = 50_000_000
 """For all the tables that noisy-MAX and deterministic nodes are turned into."""
 MAX_TABLE_PARENTS = 32
 """Each parent is an axis of an array. Only parents of one state can make a table this wide."""
+LARGEST_AMOUNT = 1e100
 
+Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT)]
 Rows = list[list[float]]
 Status = Literal["candidate", "required", "installed", "excluded"]
 
@@ -123,6 +125,21 @@ class CanvasNote(Record):
     position: Position
 
 
+class Question(Record):
+    """The options that a model is usually solved with. An option given in a call wins."""
+
+    evidence: dict[str, str] = {}
+    """Findings already known, as node and state."""
+    target: str | None = None
+    stakes: Annotated[Amount, Field(gt=0)] | None = None
+    objective: Literal["decision", "information"] | None = None
+    before: str | None = None
+    budget: Amount | None = None
+    max_size: int | None = Field(default=None, ge=0)
+    baseline: list[str] | None = None
+    """The sensors in use today."""
+
+
 class Document(Record):
     """An influence diagram with its sensors and their constraints."""
 
@@ -135,6 +152,7 @@ class Document(Record):
     """At most one sensor of each list may be used."""
     targets: list[str] = []
     """What a network with no decision is meant to diagnose; the first is the default target."""
+    question: Question | None = None
     notes: list[CanvasNote] = []
     import_notes: list[str] = []
     """What was dropped, rescaled or assumed when the model was read from another format."""

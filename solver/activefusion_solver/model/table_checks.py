@@ -8,6 +8,7 @@ import numpy as np
 
 from activefusion_solver.errors import Flaw, did_you_mean
 from activefusion_solver.model.document import (
+    LARGEST_AMOUNT,
     MAX_IMPLIED_CELLS,
     MAX_TABLE_CELLS,
     MAX_TABLE_PARENTS,
@@ -22,7 +23,6 @@ from activefusion_solver.model.document import (
 
 ROUNDING = 0.01 + 1e-9
 """A row this close to 1 was rounded, as 0.33, 0.33, 0.33 is; it is rescaled when solved."""
-LARGEST_AMOUNT = 1e100
 """Above this, the squares of costs and utilities that intervals need would overflow."""
 _MOST_ROWS_REPORTED = 20
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 from activefusion_solver.errors import Flaw, did_you_mean, quoted
 from activefusion_solver.model.document import (
+    LARGEST_AMOUNT,
     ChanceNode,
     DecisionNode,
     Document,
@@ -15,7 +16,8 @@ from activefusion_solver.model.document import (
     Sensor,
     UtilityNode,
 )
-from activefusion_solver.model.table_checks import LARGEST_AMOUNT, implied_size_flaws, table_flaws
+from activefusion_solver.model.question import question_flaws
+from activefusion_solver.model.table_checks import implied_size_flaws, table_flaws
 
 _MOST_FLAWS = 500
 _MOST_CYCLES = 10
@@ -44,6 +46,8 @@ def _flaws(document: Document) -> Iterator[Flaw]:
     yield from implied_size_flaws(nodes)
     yield from _cycle_flaws(nodes)
     yield from _constraint_flaws(document, nodes)
+    if document.question:
+        yield from question_flaws(document.question, nodes)
 
 
 def _repeated(names: Sequence[str]) -> list[str]:

@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from activefusion_solver.model.document import Amount
 from activefusion_solver.schema import Result
-from activefusion_solver.value.schema import Amount, ProblemOptions, SetValue, Unit, ValueOptions
+from activefusion_solver.value.schema import ProblemOptions, SetValue, Unit, ValueOptions
 
 Optimality = Literal["proven", "confident", "unproven"]
 SearchName = Literal["branch and bound", "local search", "greedy"]

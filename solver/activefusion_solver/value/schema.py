@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from activefusion_solver.inference.schema import EvidenceOptions
-from activefusion_solver.model.table_checks import LARGEST_AMOUNT
+from activefusion_solver.model.document import Amount
 from activefusion_solver.schema import Output, Result
 
 Method = Literal["exact", "sampled", "clt"]
 Unit = Literal["utility", "probability", "bits"]
-Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT)]
 
 
 class ProblemOptions(EvidenceOptions):

@@ -14,7 +14,7 @@ import numpy as np
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.draft import Draft, DraftNode, aligned, shaped, unsupported
-from activefusion_solver.model.table_checks import LARGEST_AMOUNT
+from activefusion_solver.model.document import LARGEST_AMOUNT
 from activefusion_solver.model.tables import Array
 
 Formula = Callable[[Sequence[Any]], Any]
