@@ -118,21 +118,23 @@ export function ViewControls() {
       role="toolbar"
       aria-label="View"
     >
-      <CommandButton small command={VIEWING.zoomOut} />
-      <Tooltip label={VIEWING.naturalSize.label}>
-        <Button
-          size="compact-xs"
-          w={46}
-          px={0}
-          fw={500}
-          variant="subtle"
-          color="gray"
-          onClick={() => runOnCanvas(VIEWING.naturalSize)}
-        >
-          {percent}%
-        </Button>
-      </Tooltip>
-      <CommandButton small command={VIEWING.zoomIn} />
+      <div style={{ display: "contents" }} data-repeatable>
+        <CommandButton small command={VIEWING.zoomOut} />
+        <Tooltip label={VIEWING.naturalSize.label}>
+          <Button
+            size="compact-xs"
+            w={46}
+            px={0}
+            fw={500}
+            variant="subtle"
+            color="gray"
+            onClick={() => runOnCanvas(VIEWING.naturalSize)}
+          >
+            {percent}%
+          </Button>
+        </Tooltip>
+        <CommandButton small command={VIEWING.zoomIn} />
+      </div>
       <CommandButton small command={VIEWING.fitAll} />
       <CommandButton small command={VIEWING.map} pressed={showMap} />
       <CommandButton small command={VIEWING.help} />

@@ -24,6 +24,7 @@ export function Pager({ page, size, count, onChange }: Props) {
         {formatNumber(first)}–{formatNumber(last)} of {formatNumber(count)}
       </Text>
       <Pagination
+        data-repeatable
         size="sm"
         value={page}
         total={total}

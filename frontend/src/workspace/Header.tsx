@@ -37,7 +37,7 @@ function UndoButtons() {
     { verb: "Redo", step: next, icon: Redo2, run: redo },
   ];
   return (
-    <Group gap={2}>
+    <Group gap={2} data-repeatable>
       {steps.map(({ verb, step, icon, run }) => (
         <IconButton
           key={verb}
