@@ -111,7 +111,7 @@ describe("every number that still has a meaning is kept", () => {
     forRandomNodes((diagram) => {
       const fragment = readFragment(JSON.stringify(copy(diagram, everything(diagram))));
       const pasted = fragment && paste(asDiagram({ nodes: [] }), fragment, { x: 0, y: 0 });
-      expect(pasted && sameDocument(pasted.diagram, diagram)).toBe(true);
+      expect(pasted && sameMeaning(pasted.diagram, diagram)).toBe(true);
     });
   });
 });
@@ -145,7 +145,9 @@ const PUMP = asDiagram({
 describe("what refers to a node", () => {
   test("follows its new name", () => {
     const after = renameNode(PUMP, "Noise", "Sound");
-    expect(JSON.stringify(after)).toBe(JSON.stringify(PUMP).replaceAll("Noise", "Sound"));
+    const expected = JSON.parse(JSON.stringify(PUMP).replaceAll("Noise", "Sound"));
+    expected.nodes[1].identity = "Noise";
+    expect(after).toEqual(expected);
     expect(() => renameNode(PUMP, "Noise", "Heat")).toThrow(/already a node called “Heat”/);
   });
 

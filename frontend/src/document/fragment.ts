@@ -1,7 +1,7 @@
 /** Copying part of a diagram, and pasting it into the same or another one. */
 
 import { earlierParents, findNode, freeName, nodesById, statesOf } from "./lookup";
-import { mapSensorLists, removeNodes, renameNodes } from "./nodes";
+import { addNodes, mapSensorLists, removeNodes, renameNodes } from "./nodes";
 import { everything, type Selection, shift } from "./selection";
 import { asDiagram, type Diagram, type DiagramNode, type Position } from "./types";
 
@@ -100,8 +100,7 @@ export function paste(diagram: Diagram, fragment: Fragment, by: Position): Paste
   }
   return {
     diagram: {
-      ...diagram,
-      nodes: [...diagram.nodes, ...part.nodes],
+      ...addNodes(diagram, part.nodes),
       notes: [...diagram.notes, ...part.notes],
       setups: [...merged.values()],
       exclusive: [...diagram.exclusive, ...part.exclusive],

@@ -1,7 +1,9 @@
 /** Adding, renaming, moving and removing nodes, and everything that refers to them. */
 
 import { withParents } from "./arcs";
+import { identityOf, newIdentity } from "./identity";
 import { earlierParents, nodesById } from "./lookup";
+import { mapQuestionNodes } from "./question";
 import { type Diagram, type DiagramNode, EditError, type NodeKind, type Position } from "./types";
 
 export function blankNode(kind: NodeKind, id: string, position: Position): DiagramNode {
@@ -11,11 +13,13 @@ export function blankNode(kind: NodeKind, id: string, position: Position): Diagr
   return { ...common, kind, states: ["yes", "no"], table: [[0.5, 0.5]] };
 }
 
+/** Each added node gets an identity of its own, even if it is a copy or reuses a name. */
 export function addNodes(diagram: Diagram, nodes: DiagramNode[]): Diagram {
-  return { ...diagram, nodes: [...diagram.nodes, ...nodes] };
+  const added = nodes.map((node) => ({ ...node, identity: newIdentity() }));
+  return { ...diagram, nodes: [...diagram.nodes, ...added] };
 }
 
-/** Rewrite every list of sensors: prerequisites, set-ups and exclusions. */
+/** Rewrite every list of sensors: prerequisites, set-ups, exclusions and those in use today. */
 export function mapSensorLists(diagram: Diagram, change: (ids: string[]) => string[]): Diagram {
   const nodes = diagram.nodes.map((node) =>
     node.kind === "chance" && node.sensor?.requires?.length
@@ -27,7 +31,11 @@ export function mapSensorLists(diagram: Diagram, change: (ids: string[]) => stri
     return left.length < 2 && left.length < ids.length ? [] : [left];
   });
   const setups = diagram.setups.map((setup) => ({ ...setup, sensors: change(setup.sensors) }));
-  return { ...diagram, nodes, setups, exclusive };
+  const { question } = diagram;
+  const inUse = question?.baseline && {
+    question: { ...question, baseline: change(question.baseline) },
+  };
+  return { ...diagram, nodes, setups, exclusive, ...inUse };
 }
 
 /** Give nodes new ids, which the caller has made sure are free. */
@@ -38,12 +46,17 @@ export function renameNodes(diagram: Diagram, names: ReadonlyMap<string, string>
       return node;
     }
     const next = { ...node, id: names.get(node.id) ?? node.id, parents: renamed(node.parents) };
+    if (next.id !== node.id) {
+      const identity = identityOf(diagram, node.id);
+      next.identity = identity === next.id ? undefined : identity;
+    }
     if (next.kind === "chance" && next.previous && next.previous !== "same") {
       next.previous = { ...next.previous, parents: renamed(next.previous.parents) };
     }
     return next;
   });
-  return mapSensorLists({ ...diagram, nodes, targets: renamed(diagram.targets) }, renamed);
+  const next = mapSensorLists({ ...diagram, nodes, targets: renamed(diagram.targets) }, renamed);
+  return mapQuestionNodes(next, (id) => names.get(id) ?? id);
 }
 
 export function checkFreeName(diagram: Diagram, name: string): void {
@@ -69,7 +82,8 @@ export function removeNodes(diagram: Diagram, ids: ReadonlySet<string>): Diagram
         ? withParents(diagram, node, left(node.parents), left(earlier))
         : node;
     });
-  return mapSensorLists({ ...diagram, nodes, targets: left(diagram.targets) }, left);
+  const next = mapSensorLists({ ...diagram, nodes, targets: left(diagram.targets) }, left);
+  return mapQuestionNodes(next, (id) => (ids.has(id) ? undefined : id));
 }
 
 export function placeNodes(diagram: Diagram, positions: ReadonlyMap<string, Position>): Diagram {

@@ -1,6 +1,8 @@
 /** Adding, removing, renaming and reordering states, in a node and in its children's tables. */
 
+import { newIdentity, stateIdentities, writtenStateIdentities } from "./identity";
 import { at, earlierParents, freeName, moved, range, titleOf, updateNode } from "./lookup";
+import { mapQuestionStates } from "./question";
 import { axesBetween, checkSize, reshape, strengthOrder } from "./rows";
 import {
   type ChanceNode,
@@ -18,13 +20,18 @@ export interface StateSource {
   from: number | null;
 }
 
+/** From the old name of each state that stays to its new one. */
+function newNames(node: NodeWithStates, sources: StateSource[]): Map<string, string> {
+  return new Map(
+    sources.flatMap(({ name, from }) => (from === null ? [] : [[at(node.states, from), name]])),
+  );
+}
+
 /** A new state gets probability 0. A lost one leaves its rows short of 1, for the user to settle. */
 function withColumns(node: ChanceNode, sources: StateSource[]): ChanceNode {
   const columns = (row: number[]) =>
     sources.map(({ from }) => (from === null ? 0 : (row[from] ?? 0)));
-  const names = new Map(
-    sources.flatMap(({ name, from }) => (from === null ? [] : [[at(node.states, from), name]])),
-  );
+  const names = newNames(node, sources);
   const next = { ...node };
   if (node.table) next.table = node.table.map(columns);
   if (node.outcomes) next.outcomes = node.outcomes.map((state) => names.get(state) ?? state);
@@ -44,29 +51,50 @@ function withColumns(node: ChanceNode, sources: StateSource[]): ChanceNode {
   return next;
 }
 
+function withOwnStates(node: NodeWithStates, sources: StateSource[]): NodeWithStates {
+  const states = sources.map(({ name }) => name);
+  const known = stateIdentities(node);
+  const identities = sources.map(({ from }) => (from === null ? newIdentity() : at(known, from)));
+  // A label that only repeats the state's name goes on repeating it.
+  const labelOf = ({ name, from }: StateSource) =>
+    from === null || node.state_labels?.[from] === node.states[from]
+      ? name
+      : (node.state_labels?.[from] ?? name);
+  if (node.kind === "chance") checkSize({ ...node, states }, node.table?.length ?? 0);
+  return {
+    ...(node.kind === "chance" ? withColumns(node, sources) : node),
+    states,
+    state_labels: node.state_labels && sources.map(labelOf),
+    state_identities: writtenStateIdentities(states, identities),
+  };
+}
+
+/** A sensor's form remembers states of the measured node by name. */
+function withFormStates(child: DiagramNode, names: ReadonlyMap<string, string>): DiagramNode {
+  if (child.kind !== "chance") return child;
+  const form = child.sensor?.form;
+  if (!form || !Array.isArray(form.states)) return child;
+  // A lost state keeps its place, which may be that of a row, under a name that no state can have.
+  const states = form.states.map((state) => names.get(String(state)) ?? "");
+  return { ...child, sensor: { ...child.sensor, form: { ...form, states } } };
+}
+
+/** The one way to change a node's states: every table, form and finding follows `sources`. */
 export function setStates(diagram: Diagram, node: NodeWithStates, sources: StateSource[]): Diagram {
+  const names = newNames(node, sources);
   const axes = (parents: string[]) =>
     axesBetween(diagram, parents, parents).map((axis, place) =>
       parents[place] === node.id ? { ...axis, states: sources.map(({ from }) => from) } : axis,
     );
   const nodes = diagram.nodes.map((other): DiagramNode => {
-    let next = other;
-    if (other.id === node.id && other.kind !== "utility") {
-      const labels = other.state_labels;
-      next = {
-        ...(other.kind === "chance" ? withColumns(other, sources) : other),
-        states: sources.map(({ name }) => name),
-        state_labels:
-          labels &&
-          sources.map(({ name, from }) => (from === null ? name : (labels[from] ?? name))),
-      };
-      if (next.kind === "chance") checkSize(next, next.table?.length ?? 0);
-    }
+    const isOwn = other.id === node.id && other.kind !== "utility";
+    const next = isOwn ? withOwnStates(other, sources) : other;
     const earlier = earlierParents(next);
-    const isChild = next.parents.includes(node.id) || earlier.includes(node.id);
-    return isChild ? reshape(diagram, next, axes(next.parents), axes(earlier)) : next;
+    if (!next.parents.includes(node.id) && !earlier.includes(node.id)) return next;
+    const child = reshape(diagram, next, axes(next.parents), axes(earlier));
+    return child.parents[0] === node.id ? withFormStates(child, names) : child;
   });
-  return { ...diagram, nodes };
+  return mapQuestionStates({ ...diagram, nodes }, node.id, names);
 }
 
 function unchanged(node: NodeWithStates): StateSource[] {
@@ -99,16 +127,7 @@ export function renameState(diagram: Diagram, node: NodeWithStates, index: numbe
   const sources = unchanged(node).map((source) =>
     source.from === index ? { ...source, name } : source,
   );
-  const renamed = setStates(diagram, node, sources);
-  // A sensor's form remembers states of the measured node by name.
-  const nodes = renamed.nodes.map((child) => {
-    if (child.kind !== "chance" || child.parents[0] !== node.id) return child;
-    const form = child.sensor?.form;
-    if (!form || !Array.isArray(form.states)) return child;
-    const states = form.states.map((state) => (state === old ? name : state));
-    return { ...child, sensor: { ...child.sensor, form: { ...form, states } } };
-  });
-  return { ...renamed, nodes };
+  return setStates(diagram, node, sources);
 }
 
 export function relabelState(diagram: Diagram, node: NodeWithStates, index: number, label: string) {

@@ -62,10 +62,14 @@ class Previous(Record):
 
     parents: list[str] = Field(max_length=MAX_PARENTS)
     table: Rows
+    unconfirmed: list[int] | None = None
+    """The rows, counted from 0, that the editor filled in and nobody has confirmed."""
 
 
 class _Node(Record):
     id: str
+    identity: str | None = None
+    """Stays the same when the node is renamed. By default it is the id."""
     label: str | None = None
     note: str | None = None
     position: Position | None = None
@@ -78,11 +82,18 @@ class ChanceNode(_Node):
     kind: Literal["chance"]
     states: list[str] = Field(max_length=MAX_STATES)
     state_labels: list[str] | None = None
+    state_identities: dict[str, str] | None = None
+    """From a state to what stays the same when it is renamed. By default that is its name."""
     table: Rows | None = None
     """A row for each combination of parent states, the last parent varying fastest."""
     noisy_max: NoisyMax | None = None
     outcomes: list[str] | None = None
     """For a deterministic node: its state for each combination of parent states."""
+    unconfirmed: list[int] | None = None
+    """The rows, counted from 0, that the editor filled in and nobody has confirmed.
+
+    The rows of a noisy-MAX node are those of its links, one link after another.
+    """
     sensor: Sensor | None = None
     previous: Previous | Literal["same"] | None = None
     sample_size: float | None = None
@@ -97,6 +108,8 @@ class DecisionNode(_Node):
     kind: Literal["decision"]
     states: list[str] = Field(max_length=MAX_STATES)
     state_labels: list[str] | None = None
+    state_identities: dict[str, str] | None = None
+    """From an option to what stays the same when it is renamed. By default that is its name."""
 
 
 class UtilityNode(_Node):
@@ -104,6 +117,8 @@ class UtilityNode(_Node):
 
     kind: Literal["utility"]
     table: list[float] = []
+    unconfirmed: list[int] | None = None
+    """The places in `table`, counted from 0, that the editor filled in and nobody has confirmed."""
 
 
 Node = Annotated[ChanceNode | DecisionNode | UtilityNode, Field(discriminator="kind")]

@@ -1,0 +1,42 @@
+/** Keeping the model's saved question in step with edits of the nodes and states that it names. */
+
+import type { Diagram } from "./types";
+
+/** `diagram` with its question's nodes renamed, or left out where `renamed` gives undefined. */
+export function mapQuestionNodes(
+  diagram: Diagram,
+  renamed: (id: string) => string | undefined,
+): Diagram {
+  if (!diagram.question) return diagram;
+  const { evidence, target, before } = diagram.question;
+  const question = { ...diagram.question };
+  if (target != null) question.target = renamed(target);
+  if (before != null) question.before = renamed(before);
+  if (evidence) {
+    question.evidence = mapFindings(evidence, (id, state) => [renamed(id), state]);
+  }
+  return { ...diagram, question };
+}
+
+/** `diagram` with its finding on `node` renamed, or left out if `names` lacks that state. */
+export function mapQuestionStates(
+  diagram: Diagram,
+  node: string,
+  names: ReadonlyMap<string, string>,
+): Diagram {
+  const findings = diagram.question?.evidence;
+  if (!findings || !Object.hasOwn(findings, node)) return diagram;
+  const evidence = mapFindings(findings, (id, state) => [
+    id,
+    id === node ? names.get(state) : state,
+  ]);
+  return { ...diagram, question: { ...diagram.question, evidence } };
+}
+
+function mapFindings(
+  evidence: Record<string, string>,
+  change: (id: string, state: string) => [string | undefined, string | undefined],
+): Record<string, string> {
+  const findings = Object.entries(evidence).map(([id, state]) => change(id, state));
+  return Object.fromEntries(findings.filter((finding) => !finding.includes(undefined)));
+}
