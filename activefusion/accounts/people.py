@@ -28,7 +28,7 @@ from activefusion.accounts.serializers import (
     TokenSerializer,
 )
 from activefusion.accounts.sessions import DoorView, enforce_csrf, start_session
-from activefusion.rest.views import checked
+from activefusion.rest.views import StrictView, checked, refuse_body
 from activefusion_solver.errors import InputError
 
 
@@ -41,7 +41,7 @@ class PersonViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
     search_fields = ["username", "name"]
 
 
-class TeamViewSet(viewsets.ModelViewSet[Team]):
+class TeamViewSet(StrictView, viewsets.ModelViewSet[Team]):
     """The teams you belong to. A team's owner chooses its members."""
 
     queryset = Team.objects.none()
@@ -72,6 +72,7 @@ class TeamViewSet(viewsets.ModelViewSet[Team]):
     def leave(self, request: Request, pk: str) -> Response:
         """Leave a team that someone else owns."""
         team = self.get_object()
+        refuse_body(request)
         if team.owner == request.user:
             raise InputError("owner_cannot_leave", "You own this team. Delete it instead.")
         team.members.remove(user_of(request))

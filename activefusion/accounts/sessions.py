@@ -22,7 +22,7 @@ from activefusion.accounts.serializers import (
     PasswordChangeSerializer,
 )
 from activefusion.rest.parsers import SmallJSONParser
-from activefusion.rest.views import checked
+from activefusion.rest.views import StrictView, checked, refuse_body
 from activefusion_solver.errors import InputError
 
 
@@ -72,6 +72,7 @@ class LogoutView(APIView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request) -> Response:
         """End the browser session."""
+        refuse_body(request)
         auth.logout(request._request)
         return Response(status=204)
 
@@ -89,7 +90,7 @@ class PasswordView(APIView):
         return Response(status=204)
 
 
-class MeView(RetrieveUpdateAPIView[User]):
+class MeView(StrictView, RetrieveUpdateAPIView[User]):
     """Your own account."""
 
     serializer_class = MeSerializer

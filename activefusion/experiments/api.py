@@ -21,7 +21,7 @@ from activefusion.experiments.serializers import ExperimentSerializer
 from activefusion.jobs import services as jobs
 from activefusion.jobs.models import Job
 from activefusion.jobs.serializers import JobSerializer
-from activefusion.rest.views import checked, download
+from activefusion.rest.views import checked, download, refuse_body
 from activefusion.sharing.api import ShareableViewSet
 
 
@@ -100,6 +100,7 @@ class ExperimentViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     def cancel(self, request: Request, pk: str) -> Response:
         """Drop the queued jobs and stop the running ones. Finished results stay."""
         experiment = self.get_object()
+        refuse_body(request)
         jobs.cancel(Job.objects.filter(batch=experiment.batch_id))
         return Response(self.get_serializer(experiment).data)
 
@@ -108,5 +109,6 @@ class ExperimentViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     def retry(self, request: Request, pk: str) -> Response:
         """Queue the failed and the cancelled jobs again."""
         experiment = self.get_object()
+        refuse_body(request)
         jobs.retry(self._jobs(experiment))
         return Response(self.get_serializer(experiment).data)

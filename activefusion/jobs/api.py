@@ -25,9 +25,10 @@ from rest_framework.views import APIView
 from activefusion.accounts.authentication import user_of
 from activefusion.jobs import queue, serializers, services
 from activefusion.jobs.models import UNFINISHED, Job, Lane, State
+from activefusion.jobs.naming import check_names
 from activefusion.jobs.serializers import JobSerializer
 from activefusion.library.models import Revision, StoredModel
-from activefusion.rest.views import checked
+from activefusion.rest.views import checked, refuse_body
 
 JOB_RESPONSES = {201: JobSerializer, 202: JobSerializer}
 
@@ -85,6 +86,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
         models = StoredModel.objects.open_to(user).only("revision")
         model = get_object_or_404(models, pk=fields["model"])
         revision = model.revision_numbered(fields.get("revision"), lazy=True)
+        check_names(revision, fields["analysis"], fields["options"])
         wanted = services.JobRequest(fields["analysis"], fields["options"], revision)
         [job] = services.submit(user, [wanted], lane=fields["lane"], transient=fields["transient"])
         return job_response(job)
@@ -94,6 +96,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop a job. One that was searching keeps its best answer so far as its result."""
         job = self.get_object()
+        refuse_body(request)
         services.cancel(Job.objects.filter(pk=job.pk))
         return Response(_job_data(services.wait_briefly(job)))
 

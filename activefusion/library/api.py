@@ -20,7 +20,7 @@ from activefusion.library.difference import Difference, compare_documents
 from activefusion.library.models import Collection, Revision, StoredModel
 from activefusion.library.search import ModelFilter
 from activefusion.library.serializers import ModelSerializer, ModelSummarySerializer
-from activefusion.rest.views import checked
+from activefusion.rest.views import checked, refuse_body
 from activefusion.sharing.api import ShareableViewSet
 from activefusion.sharing.models import Role
 
@@ -59,6 +59,7 @@ class ModelViewSet(ShareableViewSet):
     queryset = StoredModel.objects.all()
     filterset_class = ModelFilter
     viewer_actions = ("fork",)
+    query_keys: tuple[str, ...] = ()
 
     def get_queryset(self) -> QuerySet[StoredModel]:
         models = super().get_queryset()
@@ -86,7 +87,8 @@ class ModelViewSet(ShareableViewSet):
     @extend_schema(request=serializers.SaveSerializer)
     def update(self, request: Request, pk: str) -> Response:
         """Save the next revision. The answer is 409 if someone else saved in between."""
-        model, fields = self.get_object(), checked(serializers.SaveSerializer, request)
+        model = self.get_object()
+        fields = checked(serializers.SaveSerializer, request, shown=self.get_serializer(model))
         services.save_revision(
             model,
             user_of(request),
@@ -100,7 +102,9 @@ class ModelViewSet(ShareableViewSet):
     @extend_schema(request=serializers.ModelDetailsSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Tag or file a model. A new name or description is saved as a new revision."""
-        model, fields = self.get_object(), checked(serializers.ModelDetailsSerializer, request)
+        model = self.get_object()
+        shown = self.get_serializer(model)
+        fields = checked(serializers.ModelDetailsSerializer, request, shown=shown)
         with transaction.atomic():
             if "collection" in fields:
                 self._file(model, fields.pop("collection"))
@@ -137,7 +141,7 @@ class ModelViewSet(ShareableViewSet):
         parameters=[OpenApiParameter("named", bool, description="Only named versions.")],
         responses=serializers.RevisionSummarySerializer(many=True),
     )
-    @action(detail=True, filter_backends=[])
+    @action(detail=True, filter_backends=[], query_keys=("named",))
     def revisions(self, request: Request, pk: str) -> Response:
         """List the history, newest first."""
         history = self.get_object().revisions.select_related("author").defer("document")
@@ -175,6 +179,7 @@ class ModelViewSet(ShareableViewSet):
     def restore(self, request: Request, pk: str, number: str) -> Response:
         """Save an earlier revision again as the latest. What came after it stays in the history."""
         revision = self._revision(number)
+        refuse_body(request)
         model = revision.model
         services.save_revision(model, user_of(request), revision.document, edited=model.revision)
         return Response(self.get_serializer(model).data)
@@ -205,5 +210,6 @@ class BinViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.Gener
     def restore(self, request: Request, pk: str) -> Response:
         """Bring a model back, shared as it was."""
         model = self.get_object()
+        refuse_body(request)
         StoredModel.objects.filter(pk=model.pk).update(binned=None)
         return Response(model_data(model, request))

@@ -14,6 +14,7 @@ from pydantic_core import from_json, to_json
 
 from activefusion.accounts.models import User
 from activefusion.library import services
+from activefusion.library.booleans import booleans_as_numbers
 from activefusion.library.models import Collection, Revision, StoredModel, Tag
 from activefusion.library.serializers import MAX_TAGS
 from activefusion_solver.errors import InputError
@@ -142,7 +143,7 @@ def _read_manifest(archive: ZipFile) -> _Manifest:
 def _check_model(archive: ZipFile, archived: _ArchivedModel, collection: Collection) -> _Checked:
     digests = []
     for each in archived.revisions:
-        document = _read(archive, each.file)
+        document = booleans_as_numbers(_read(archive, each.file))
         try:
             revision = services.draft_revision(document)
         except InputError as error:
@@ -165,7 +166,7 @@ def _store(archive: ZipFile, collection: Collection, checked: list[_Checked]) ->
     for archived, model, digests in checked:
         for number, (each, digest) in enumerate(zip(archived.revisions, digests, strict=True), 1):
             fields = {"name": each.name, "created": each.created, "digest": digest}
-            document = _read(archive, each.file)
+            document = booleans_as_numbers(_read(archive, each.file))
             waiting.append(Revision(model=model, number=number, document=document, **fields))
             if (size := size + _size(archive, each.file)) > _BYTES_AT_ONCE:
                 Revision.objects.bulk_create(waiting)

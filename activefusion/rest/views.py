@@ -4,17 +4,48 @@ from typing import IO, Any
 
 from django.http import FileResponse
 from django.utils.text import slugify
+from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, Serializer
+
+from activefusion.rest.strictness import refuse_ignored, without_echoes
 
 _LONGEST_STEM = 80
 
 
-def checked(serializer: type[BaseSerializer[Any]], request: Request, data: Any = None) -> Any:
-    """Return the validated fields of the request's body, or of `data`; refuse bad ones."""
+def checked(
+    serializer: type[BaseSerializer[Any]],
+    request: Request,
+    data: Any = None,
+    *,
+    shown: BaseSerializer[Any] | None = None,
+) -> Any:
+    """Return the validated fields of the request's body, or of `data`; refuse bad or unknown ones.
+
+    `shown` is what a GET of the same address answers. Its fields may be sent back unchanged.
+    """
     form = serializer(data=request.data if data is None else data, context={"request": request})
+    if shown is not None:
+        form.initial_data = without_echoes(form, form.initial_data, shown)
+    refuse_ignored(form, form.initial_data)
     form.is_valid(raise_exception=True)
     return form.validated_data
+
+
+def refuse_body(request: Request) -> None:
+    """For an action that takes no input."""
+    refuse_ignored(Serializer(), request.data)
+
+
+class StrictView(GenericAPIView[Any]):
+    # Gives the framework's ready-made `create` and `update` the strictness of `checked`.
+    # (A docstring here would describe every subclass's endpoints.)
+
+    def get_serializer(self, *args: Any, **kwargs: Any) -> BaseSerializer[Any]:
+        form = super().get_serializer(*args, **kwargs)
+        if "data" in kwargs:
+            refuse_ignored(form, form.initial_data)
+        return form
 
 
 def download(content: IO[bytes], title: str, ending: str, content_type: str) -> FileResponse:

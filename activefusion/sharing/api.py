@@ -20,7 +20,7 @@ from activefusion.accounts.serializers import (
     TeamField,
     TeamNameSerializer,
 )
-from activefusion.rest.views import checked
+from activefusion.rest.views import StrictView, checked
 from activefusion.sharing.models import Role, Share, Shareable
 
 
@@ -77,6 +77,7 @@ class ShareableViewSet(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
     mixins.DestroyModelMixin,
+    StrictView,
     viewsets.GenericViewSet[Any],
 ):
     # Subclasses set `queryset` and `serializer_class`, and add their own actions. Whatever an

@@ -4,22 +4,69 @@ A field's docstring is its help text on the command line and in the OpenAPI sche
 """
 
 from collections.abc import Mapping
-from typing import Any, Self
+from functools import cache
+from itertools import chain
+from typing import Any, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from activefusion_solver.errors import Flaw, InputError
 
 _MOST_ERRORS = 200
+_CONTAINERS = (list, tuple, dict)
+_DEEPEST_NUMBER = 4
+"""No field nests its numbers deeper. Pydantic refuses what does, such as a list within itself."""
 
 
-class Record(BaseModel):
-    """Immutable, typed data in which a misspelt field is an error."""
-
+class _Frozen(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True
     )
+
+
+class Record(_Frozen):
+    """Immutable, typed input in which a misspelt field, or `true` for a number, is an error."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_booleans(cls, data: Any) -> Any:
+        # Pydantic's strict mode would refuse them too, but also "0.5", tuples and NumPy's arrays.
+        if isinstance(data, Mapping):
+            for name in _numeric_fields(cls):
+                if _holds_boolean(value := data.get(name)):
+                    reason = PydanticCustomError("boolean", "Give a number, not true or false")
+                    detail = InitErrorDetails(type=reason, loc=(name,), input=value)
+                    raise ValidationError.from_exception_data(cls.__name__, [detail])
+        return data
+
+
+@cache
+def _numeric_fields(record: type[Record]) -> list[str]:
+    """Name the fields that hold numbers, alone or in lists and mappings, and never a boolean."""
+
+    def parts(annotation: Any) -> list[Any]:
+        return [annotation, *chain.from_iterable(map(parts, get_args(annotation)))]
+
+    fields = {name: parts(field.annotation) for name, field in record.model_fields.items()}
+    return [
+        name for name, own in fields.items() if (float in own or int in own) and bool not in own
+    ]
+
+
+def _holds_boolean(value: Any) -> bool:
+    """Search level by level, which leaves the loops over a large table's cells to C."""
+    level = [value]
+    for _ in range(_DEEPEST_NUMBER + 1):
+        if bool in (kinds := set(map(type, level))):
+            return True
+        if kinds.isdisjoint(_CONTAINERS):
+            break
+        if kinds != {list}:
+            containers = (each for each in level if isinstance(each, _CONTAINERS))
+            level = [each.values() if isinstance(each, dict) else each for each in containers]
+        level = list(chain.from_iterable(level))
+    return False
 
 
 class Options(Record):
@@ -37,7 +84,7 @@ class Options(Record):
             raise InputError.from_flaws(flaws) from None
 
 
-class Output(Record):
+class Output(_Frozen):
     """A result or a part of one. Every field is always present in its JSON."""
 
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)

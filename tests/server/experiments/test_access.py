@@ -19,8 +19,8 @@ def test_a_stranger_finds_nothing(other, url, model):
     assert {other.post(url + path).status_code for path in ("cancel/", "retry/")} == {404}
     assert other.get("/api/experiments/").json()["count"] == 0
     design = {"models": [{"model": model}]}
-    for path in ("", "preview/"):
-        refused = other.post(f"/api/experiments/{path}", {"name": "Mine", "design": design})
+    for path, named in (("", {"name": "Mine"}), ("preview/", {})):
+        refused = other.post(f"/api/experiments/{path}", named | {"design": design})
         assert refused.json()["code"] == "unknown_model"
 
 

@@ -61,10 +61,10 @@ def test_a_mistake_made_many_times_gets_a_short_answer(api, model):
 
 
 def test_a_mistake_that_the_solver_finds_fails_the_job_with_its_place(api, model, work):
-    job = submit(api, model, "infer", {"evidence": {"Fault": "maybe"}})
+    job = submit(api, model, "select", {"before": "Fault"})
     work()
     error = fetch(api, job)["error"]
-    assert (error["code"], error["node"]) == ("unknown_state", "Fault")
+    assert (error["code"], error["node"]) == ("not_an_open_decision", "Fault")
 
 
 @pytest.mark.parametrize(

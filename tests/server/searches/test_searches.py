@@ -130,8 +130,8 @@ def test_sharing_rules(api, other, search):
         reads = [fetch(other, search, part) for part in ("", "map/", "treemap/", "members/")]
         copy = other.post("/api/searches/", {"items_of": search["id"]})
         moves = [
-            move(other, fetch(api, search).json(), action, answer=0)
-            for action in ("answer", "simulate", "undo")
+            move(other, fetch(api, search).json(), action, **body)
+            for action, body in (("answer", {"answer": 0}), ("simulate", {}), ("undo", {}))
         ]
         return {r.status_code for r in reads}, copy.status_code, {m.status_code for m in moves}
 

@@ -19,7 +19,8 @@ def build(owner, work):
     """Return the id of one thing for each first step of a path, and the other path parameters."""
 
     def post(kind, **body):
-        return created(owner.post(f"/api/{kind}/", {"name": MARK, **body}))["id"]
+        named = body if kind == "invitations" else {"name": MARK, **body}
+        return created(owner.post(f"/api/{kind}/", named))["id"]
 
     document = pump(name=MARK)
     document["nodes"][0]["previous"] = "same"  # A live run needs a model that has a past.
