@@ -13,10 +13,11 @@ import numpy as np
 
 import activefusion_solver as af
 from activefusion_solver.formats.sheets import Sheet, read_sheet
-from activefusion_solver.learning.cells import MISSING, Cells
+from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
-from activefusion_solver.learning.matching import Matching
-from activefusion_solver.learning.schema import MatchOptions
+from activefusion_solver.matching.columns import MISSING
+from activefusion_solver.matching.matching import Matching
+from activefusion_solver.matching.schema import MatchOptions
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Clock
 from benchmarks.harness import Figure

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from activefusion_solver.formats.sheets import Sheet, read_sheet
-from activefusion_solver.learning.cells import MISSING
+from activefusion_solver.matching.columns import MISSING
 
 Codes = NDArray[np.int16]
 Parents = Sequence[Sequence[int]]

@@ -5,6 +5,7 @@ Values reach the options as the text that was typed, so the solver's checks are 
 
 import inspect
 import json
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,6 +32,8 @@ _COSTS_FILE = Annotated[
         help="The same from a spreadsheet, with the columns sensor and cost.",
     ),
 ]
+_BEFORE_JSON = re.compile(r"=(?=\s*[\[{])")
+"""The sign that ends the name, where the value may hold more: a state can be called ">= 5"."""
 _METAVARS: dict[object, str] = {int: "INTEGER", float: "NUMBER", str: "NAME"}
 
 
@@ -157,7 +160,12 @@ class _Flag:
             if "=" not in text:
                 message = f"Write {self.name} as {self.metavar}; '{text}' has no '='."
                 raise InputError("bad_option", message)
-            name, value = _split_finding(text, model) if self.item is str else text.rsplit("=", 1)
+            if self.item is str:
+                name, value = _split_finding(text, model)
+            elif structured := _BEFORE_JSON.search(text):
+                name, value = text[: structured.start()], text[structured.end() :]
+            else:
+                name, value = text.rsplit("=", 1)
             if pairs.setdefault(name, value) != value:
                 message = f"{self.name} gives '{name}' both '{pairs[name]}' and '{value}'."
                 raise InputError("bad_option", f"{message} Keep one of them.", name)

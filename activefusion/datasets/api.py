@@ -18,7 +18,8 @@ from activefusion.datasets.serializers import DatasetSerializer
 from activefusion.jobs.api import JOB_RESPONSES, job_response
 from activefusion.rest.views import checked
 from activefusion.sharing.api import ShareableViewSet
-from activefusion_solver.learning.schema import LearnSettings, MatchOptions
+from activefusion_solver.learning.schema import LearnSettings
+from activefusion_solver.matching.schema import MatchOptions
 
 
 class DatasetViewSet(mixins.UpdateModelMixin, ShareableViewSet):

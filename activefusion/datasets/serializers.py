@@ -10,9 +10,8 @@ from activefusion_solver.learning.schema import (
     BuildOptions,
     ColumnSummary,
     LearnSettings,
-    MatchOptions,
-    SourceMatch,
 )
+from activefusion_solver.matching.schema import MatchOptions, SourceMatch
 
 
 class DatasetSerializer(ShareableSerializer):

@@ -14,16 +14,10 @@ from activefusion.library.models import Revision
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import read_sheet
 from activefusion_solver.learning.features import summarise
-from activefusion_solver.learning.matching import Matching, expected_headings
 from activefusion_solver.learning.money import COSTS_HEADINGS, read_column_costs
-from activefusion_solver.learning.schema import (
-    BuildOptions,
-    BuiltModel,
-    Learning,
-    LearnSettings,
-    MatchOptions,
-    SourceMatch,
-)
+from activefusion_solver.learning.schema import BuildOptions, BuiltModel, Learning, LearnSettings
+from activefusion_solver.matching.matching import Matching, expected_headings
+from activefusion_solver.matching.schema import MatchOptions, SourceMatch
 from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Options
 

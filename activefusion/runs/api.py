@@ -6,20 +6,16 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from activefusion.accounts.authentication import user_of
-from activefusion.jobs.api import JOB_RESPONSES, job_response
 from activefusion.rest.views import checked, download
 from activefusion.runs import services
 from activefusion.runs.models import Run
-from activefusion.runs.replay import submit_replay
 from activefusion.runs.serializers import (
     NewReadingsSerializer,
     NewRunSerializer,
-    ReplaySerializer,
     RunSerializer,
     RunSummarySerializer,
     StepNumberSerializer,
@@ -28,7 +24,7 @@ from activefusion.runs.serializers import (
 )
 from activefusion.sharing.api import ShareableViewSet
 from activefusion_solver.formats.sheets import write_csv
-from activefusion_solver.fusion.schema import LiveOptions, PersistOptions
+from activefusion_solver.fusion.schema import LiveOptions
 
 
 class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
@@ -47,17 +43,6 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         options = fields.get("options", LiveOptions())
         run = services.start_run(user_of(request), revision, options, fields.get("name", ""))
         return _state(run, status=201)
-
-    @extend_schema(request=ReplaySerializer, responses=JOB_RESPONSES)
-    @action(detail=False, methods=["post"], parser_classes=[MultiPartParser])
-    def replay(self, request: Request) -> Response:
-        """Replay a spreadsheet log as a `track` job. No run is stored."""
-        fields = checked(ReplaySerializer, request)
-        revision, file = fields["model"].revision_numbered(fields.get("revision")), fields["file"]
-        persist = PersistOptions.parse({"persist": fields["persist"]}).persist
-        return job_response(
-            submit_replay(user_of(request), revision, file.name, file.read(), persist)
-        )
 
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:

@@ -39,19 +39,12 @@ class StoredStepSerializer(serializers.Serializer[Any]):
     spent_before = serializers.FloatField(help_text="The price of all earlier steps' readings.")
 
 
-class _OfModelSerializer(serializers.Serializer[None]):
+class OfModelSerializer(serializers.Serializer[None]):
     model = VisibleField(queryset=StoredModel.objects.all())
     revision = revision_field(required=False, help_text="By default, the latest.")
 
 
-class ReplaySerializer(_OfModelSerializer):
-    file = serializers.FileField(help_text="A row a step; a column a node read or action taken.")
-    persist = serializers.JSONField(
-        default=dict, help_text="For a one-step model, the `persist` option of track, as JSON."
-    )
-
-
-class NewRunSerializer(_OfModelSerializer):
+class NewRunSerializer(OfModelSerializer):
     name = serializers.CharField(required=False, allow_blank=True, max_length=200)
     options = PydanticField(LiveOptions, required=False)
 

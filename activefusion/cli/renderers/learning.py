@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from activefusion.cli.output import render, table
 from activefusion.cli.text import amount, names
-from activefusion_solver.learning.schema import Learning
+from activefusion_solver.learning.schema import Learning, RowChange
 
 _CHANGES_SHOWN = 10
 
@@ -48,19 +48,25 @@ def _learning(result: Learning) -> Iterator[RenderableType]:
         )
     if shown := result.changes[:_CHANGES_SHOWN]:
         yield table(
-            ["Node", "Given", "Before", "After"],
+            ["Node", "Given", "Before", "After", ">Cases"],
             [
                 [
                     change.node,
                     names((f"{name}={state}" for name, state in change.given.items()), ""),
                     _row(change.before),
                     _row(change.after),
+                    _cases(change),
                 ]
                 for change in shown
             ],
         )
     largest = f"; these are the {len(shown)} largest" if result.changed_rows > len(shown) else ""
     yield f"Table rows changed: {result.changed_rows:,}{largest}."
+
+
+def _cases(change: RowChange) -> str:
+    inferred = f" + {amount(change.inferred_cases)} inferred" if change.inferred_cases else ""
+    return f"{change.cases:,}{inferred}"
 
 
 def _row(probabilities: Sequence[float]) -> str:

@@ -2,7 +2,15 @@
 
 import { asDiagram, type Document } from "./types";
 
-const LOOKS = new Set(["position", "label", "note", "state_labels", "identity", "state_identities", "unconfirmed"]);
+const LOOKS = new Set([
+  "position",
+  "label",
+  "note",
+  "state_labels",
+  "identity",
+  "state_identities",
+  "unconfirmed",
+]);
 
 /** Equality of JSON data, in which an absent field equals a null one. */
 function equal(a: unknown, b: unknown, ignored?: Set<string>): boolean {

@@ -7,7 +7,6 @@ from typing import Any
 from activefusion_solver.api.files import FilePath, ModelSource, load, open_sheet
 from activefusion_solver.learning import structure
 from activefusion_solver.learning.learn import learn_from
-from activefusion_solver.learning.matching import expected_headings
 from activefusion_solver.learning.money import (
     ACTION_HEADINGS,
     COSTS_HEADINGS,
@@ -16,6 +15,7 @@ from activefusion_solver.learning.money import (
     read_payoffs,
 )
 from activefusion_solver.learning.schema import BuildOptions, Learning, LearnSettings
+from activefusion_solver.matching.matching import expected_headings
 from activefusion_solver.model.document import Document
 from activefusion_solver.progress import Monitor
 

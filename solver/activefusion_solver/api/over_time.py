@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 Step = Mapping[str, str | None]
 
 
-def plan(model: ModelSource, budget: float | Saved | None = SAVED, **options: Any) -> SequentialPlan:
+def plan(
+    model: ModelSource, budget: float | Saved | None = SAVED, **options: Any
+) -> SequentialPlan:
     """Return what to read first, and what to read or do after each result. See `PlanOptions`."""
     return run("plan", model, budget=budget, **options)
 

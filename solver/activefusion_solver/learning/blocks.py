@@ -17,8 +17,9 @@ from scipy.sparse import csr_array
 from activefusion_solver.inference.engine import Sweep
 from activefusion_solver.inference.plan import BATCH, Plan, plan_elimination
 from activefusion_solver.inference.product import aligned
-from activefusion_solver.learning.cells import LOG_ZERO, MISSING, Cells, Codes
+from activefusion_solver.learning.cells import LOG_ZERO, Cells
 from activefusion_solver.learning.tangent import CountingSweep
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
 

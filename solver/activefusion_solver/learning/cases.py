@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from activefusion_solver.errors import Flaw, InputError, did_you_mean, quoted
+from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
-from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.learning.cells import LOG_ZERO, MISSING, Cells, Codes, Indices
+from activefusion_solver.learning.cells import LOG_ZERO, Cells
 from activefusion_solver.learning.expectation import Rows
-from activefusion_solver.learning.matching import Matching
-from activefusion_solver.learning.schema import MAX_SOURCES, MatchOptions
-from activefusion_solver.learning.sources import rows_from, unheaded_notes
+from activefusion_solver.learning.schema import MAX_SOURCES
+from activefusion_solver.matching.columns import MISSING, Codes, Indices, rows_from, unheaded_notes
+from activefusion_solver.matching.matching import Matching, unused_options
+from activefusion_solver.matching.schema import MatchOptions
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.table_checks import when
@@ -76,12 +76,7 @@ def _encoded(
         message = f"The rows times the model's nodes exceed {_MOST_CODES:,}. Use fewer rows."
         raise InputError("too_much_data", message)
     headings = [heading for sheet in sheets for heading in sheet.header]
-    known = set(map(fold, headings))
-    flaws = [
-        Flaw("unknown_column", f"No source has a column '{name}'.{did_you_mean(name, headings)}")
-        for name in (*options.columns, *options.values)
-        if fold(name) not in known
-    ]
+    flaws = list(unused_options(model, options, headings))
     encoded = []
     for sheet in sheets:
         clock.check(message=f"Reading {sheet.name}")

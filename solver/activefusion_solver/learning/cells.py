@@ -5,14 +5,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from activefusion_solver.matching.columns import MISSING, Codes, Indices
 from activefusion_solver.model.graph import reachable
 from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array
-
-Indices = NDArray[np.intp]
-Codes = NDArray[np.int16]
-"""State numbers, indexed [row, variable]."""
-MISSING = -1
 
 LOG_ZERO = -1e30
 """Stands for log 0. Unlike -inf it can be multiplied by 0, and its exponential is still 0."""
@@ -95,6 +91,12 @@ class Cells:
         flat = self._current.copy()
         flat[self.free] = theta
         return {v: flat[self.positions(v)[..., :-1]] for v in self.learned}
+
+    def by_row(self, counts: Array) -> dict[int, Array]:
+        """Return, for each learned table, the total of `counts` in each of its rows."""
+        full = np.zeros(self.full_size)
+        full[self.free] = counts
+        return {v: full[self.positions(v)[..., :-1]].sum(axis=-1).ravel() for v in self.learned}
 
     def per_table(self, amounts: Sequence[float]) -> Array:
         """Give each cell the amount of its table; `amounts` follows `self.variables`."""

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.learning.blocks import Block, hidden_variables, widest_plan
-from activefusion_solver.learning.cells import MISSING, Cells, Codes, Indices
+from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.tangent import CountingSweep
+from activefusion_solver.matching.columns import MISSING, Codes, Indices
 from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Clock
 
@@ -99,6 +100,11 @@ class Expectation:
     _theta: Array
     _blanks: Array
     _kept: list[tuple[Block, CountingSweep, float]]
+
+    @property
+    def informative_counts(self) -> Array:
+        """The counts without the rows that lack a leaf, which say nothing of that leaf's table."""
+        return np.maximum(self.counts - self._theta * self._blanks, 0.0)
 
     def covariance(self, log_change: Array) -> Array:
         """Return how `counts` move when log θ does, in a way that keeps each row's total."""

@@ -9,15 +9,17 @@ import numpy as np
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.learning.cells import MISSING, Codes, Indices
-from activefusion_solver.learning.ranges import cut_points, range_names
 from activefusion_solver.learning.schema import BuildOptions, ColumnSummary
-from activefusion_solver.learning.sources import (
+from activefusion_solver.matching.columns import (
+    MISSING,
+    Codes,
     Column,
+    Indices,
     missing_texts,
     read_columns,
     unheaded_notes,
 )
+from activefusion_solver.matching.ranges import cut_points, range_names
 
 MAX_CATEGORIES = 100
 _MOST_NUMBERS_AS_STATES = 8

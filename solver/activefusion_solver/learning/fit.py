@@ -8,7 +8,7 @@ from scipy.special import chdtrc, xlogy
 
 from activefusion_solver.inference.engine import Sweep
 from activefusion_solver.inference.plan import BATCH, MEMORY_LIMIT, plan_elimination
-from activefusion_solver.learning.cells import MISSING, Codes
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.graph import reachable, reverse
 from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array

@@ -7,12 +7,10 @@ import numpy as np
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Sheet, read_sheet
 from activefusion_solver.learning.cases import Cases, read_cases
-from activefusion_solver.learning.cells import MISSING, Codes
 from activefusion_solver.learning.expectation import Rows
-from activefusion_solver.learning.matching import expected_headings
 from activefusion_solver.learning.mixture import Mixture
-from activefusion_solver.learning.notes import DEFAULT_PRIOR_ROWS, learning_notes
-from activefusion_solver.learning.revision import row_changes, with_tables
+from activefusion_solver.learning.notes import DEFAULT_PRIOR_ROWS, kept_rows_note, learning_notes
+from activefusion_solver.learning.revision import cases_behind, row_changes, with_tables
 from activefusion_solver.learning.schema import (
     CriticalPoint,
     FitWarning,
@@ -25,6 +23,8 @@ from activefusion_solver.learning.schema import (
 )
 from activefusion_solver.learning.validation import Jury
 from activefusion_solver.learning.weights import Weighing
+from activefusion_solver.matching.columns import MISSING, Codes
+from activefusion_solver.matching.matching import expected_headings
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Clock, Monitor
@@ -78,8 +78,10 @@ def learn_from(
         for name, rows in cases.complete.items()
     ]
     data_rows = sum(source.complete_rows + source.weight for source in sources)
-    tables = cells.tables(cells.normalised(fit.counts))
-    changes, changed_rows = row_changes(model, tables)
+    theta = cells.normalised(fit.counts)
+    behind = cases_behind(cases, weights, theta)
+    tables = cells.tables(np.where(behind.none, cells.current, theta))
+    changes, changed_rows = row_changes(model, tables, behind)
     along = [
         (stage, index, point, point.weight / (stage.base_rows + point.weight))
         for stage in fit.stages
@@ -115,9 +117,11 @@ def learn_from(
         warnings=warnings,
         changes=changes,
         changed_rows=changed_rows,
+        kept_rows=sum(behind.empty_rows.values()),
         notes=[
             *(warning.message for warning in warnings),
             *learning_notes(model, cases, fit, settings, jury, weighing.sampled),
+            *kept_rows_note(model, behind.empty_rows),
         ],
     )
 
@@ -137,7 +141,12 @@ def _anchor(
 ) -> Mixture:
     """Return the trusted counts: those of the complete rows, and of the current tables."""
     cells = cases.cells
-    counts = cells.count(complete) + (smoothing if len(complete) else 0.0)
+    counts = cells.count(complete)
+    if len(complete):
+        # Even smoothing would turn a table row that no case shows into equal chances. There it
+        # is shared out as the current row is, which therefore stays until some case bears on it.
+        as_current = cells.current * cells.row_totals(np.ones(len(cells)))
+        counts += smoothing * np.where(cells.row_totals(counts) > 0, 1.0, as_current)
     if any(prior_rows.values()):
         # As in the uncertainty analysis, a table row has its parents' share of the cases, and at
         # least one. Those shares are the expected counts of rows that show only the decisions.

@@ -1,13 +1,13 @@
 """What a reader of learned tables should know about how they came about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from activefusion_solver.errors import quoted
 from activefusion_solver.learning.cases import Cases
-from activefusion_solver.learning.cells import MISSING
 from activefusion_solver.learning.schema import LearnSettings
 from activefusion_solver.learning.validation import Jury
 from activefusion_solver.learning.weights import Fit, Stage
+from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 
@@ -47,6 +47,15 @@ def learning_notes(
             f"stopped they still moved by up to {fit.drift:.1g} a step."
         )
     yield from _left_alone(model, cases)
+
+
+def kept_rows_note(model: Model, empty_rows: Mapping[int, int]) -> Iterator[str]:
+    if count := sum(empty_rows.values()):
+        rows = "1 table row, which stays as it is"
+        if count > 1:
+            rows = f"{count:,} table rows, which stay as they are"
+        names = quoted(model.ids[variable] for variable, own in empty_rows.items() if own)
+        yield f"No case bears on {rows}, in {names}."
 
 
 def _no_complete_rows(model: Model, cases: Cases, settings: LearnSettings) -> str:

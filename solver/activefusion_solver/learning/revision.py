@@ -2,9 +2,12 @@
 
 import heapq
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from activefusion_solver.learning.cases import Cases
 from activefusion_solver.learning.schema import RowChange
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document
@@ -13,6 +16,35 @@ from activefusion_solver.model.tables import Array
 
 _MOST_CHANGES_LISTED = 300
 _NOTICEABLE = 5e-7
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class CasesBehind:
+    """The data that each row of the learned tables rests on."""
+
+    counted: dict[int, Array]
+    """For each table, the complete cases in each row."""
+    inferred: dict[int, Array]
+    """The same for the weighted, expected counts of the incomplete ones."""
+    none: NDArray[np.bool_]
+    """For each free cell, whether its row has neither."""
+
+    @property
+    def empty_rows(self) -> dict[int, int]:
+        return {v: int((own + self.inferred[v] == 0).sum()) for v, own in self.counted.items()}
+
+
+def cases_behind(cases: Cases, weights: Mapping[str, float], theta: Array) -> CasesBehind:
+    cells = cases.cells
+    counted = cells.count(np.concatenate(list(cases.complete.values())))
+    inferred = np.zeros(len(cells))
+    for name, rows in cases.incomplete.items():
+        if weights[name]:
+            inferred += weights[name] * rows.expect(theta).informative_counts
+    inferred[cells.row_totals(inferred) < _ROUNDING] = 0.0
+    none = cells.row_totals(counted + inferred) == 0
+    return CasesBehind(cells.by_row(counted), cells.by_row(inferred), none)
 
 
 def with_tables(
@@ -22,6 +54,12 @@ def with_tables(
     for variable, table in tables.items():
         rows = table.reshape(-1, table.shape[-1]).tolist()
         update = {"table": rows, "sample_size": sample_sizes[variable]}
+        if unconfirmed := getattr(nodes[variable], "unconfirmed", None):
+            # A row that the editor filled in is settled by data, but not by the lack of any.
+            before = model.network.tables[variable].reshape(len(rows), -1).tolist()
+            update["unconfirmed"] = [
+                row for row in unconfirmed if rows[row : row + 1] == before[row : row + 1]
+            ] or None
         if (sensor := getattr(nodes[variable], "sensor", None)) and sensor.form:
             # What was typed into the sensor form no longer describes the table.
             update["sensor"] = sensor.model_copy(update={"form": None})
@@ -29,7 +67,9 @@ def with_tables(
     return model.document.model_copy(update={"nodes": nodes})
 
 
-def row_changes(model: Model, tables: Mapping[int, Array]) -> tuple[list[RowChange], int]:
+def row_changes(
+    model: Model, tables: Mapping[int, Array], behind: CasesBehind
+) -> tuple[list[RowChange], int]:
     """Return the rows that change most, and how many change at all."""
     sizes, changed = [], 0
     for variable, table in tables.items():
@@ -45,5 +85,14 @@ def row_changes(model: Model, tables: Mapping[int, Array]) -> tuple[list[RowChan
             for table in (model.network.tables[variable], tables[variable])
         )
         given = row_states(parents, row)
-        changes.append(RowChange(node=model.ids[variable], given=given, before=before, after=after))
+        changes.append(
+            RowChange(
+                node=model.ids[variable],
+                given=given,
+                before=before,
+                after=after,
+                cases=round(behind.counted[variable][row]),
+                inferred_cases=behind.inferred[variable][row],
+            )
+        )
     return changes, changed

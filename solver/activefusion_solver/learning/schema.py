@@ -1,9 +1,10 @@
-"""Options and results of `learn`, of matching a spreadsheet to a model, and of `build_model`."""
+"""Options and results of `learn` and of `build_model`."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from activefusion_solver.matching.schema import CellOptions, MatchOptions
 from activefusion_solver.model.document import LARGEST_AMOUNT, Amount, Document
 from activefusion_solver.schema import Options, Output, Result
 
@@ -11,22 +12,6 @@ MAX_SOURCES = 50
 
 Rule = Literal["validated", "critical", "em", "complete"]
 CriticalKind = Literal["fold", "branch"]
-
-
-class CellOptions(Options):
-    """Which parts of a spreadsheet are data."""
-
-    ignore: list[str] = []
-    """Columns to leave out."""
-    missing: list[str] = []
-    """Further texts that mean a missing value, besides an empty cell, ? and NA."""
-
-
-class MatchOptions(CellOptions):
-    columns: dict[str, str] = {}
-    """The node that a column holds, where its heading does not say."""
-    values: dict[str, dict[str, str | None]] = {}
-    """For a column, the state that each of its odd values stands for; null is missing."""
 
 
 class CountOptions(Options):
@@ -91,34 +76,6 @@ class ColumnSummary(Output):
     """The states that a built model would give it; none if it would be binned or left out."""
 
 
-class ValueMatch(Output):
-    value: str
-    rows: int
-    first_row: int
-    """As the spreadsheet numbers it."""
-    status: Literal["matched", "missing", "unknown"]
-    state: str | None
-
-
-class ColumnMatch(Output):
-    column: str
-    status: Literal["matched", "ignored", "unknown"]
-    node: str | None
-    distinct_values: int
-    values: list[ValueMatch]
-    """The unknown values first, then the commonest; not all, if there are many."""
-
-
-class SourceMatch(Output):
-    """How a spreadsheet would be read."""
-
-    name: str
-    rows: int
-    columns: list[ColumnMatch]
-    problems: list[str]
-    """What must be settled before learning."""
-
-
 class SourceUse(Output):
     name: str
     complete_rows: int
@@ -171,6 +128,10 @@ class RowChange(Output):
     given: dict[str, str]
     before: list[float]
     after: list[float]
+    cases: int
+    """How many complete rows have these parent states."""
+    inferred_cases: float
+    """How many more the incomplete rows are expected to hold, at their weights."""
 
 
 class BuiltModel(Result):
@@ -196,3 +157,5 @@ class Learning(Result):
     changes: list[RowChange]
     """The table rows that changed most, largest change first."""
     changed_rows: int
+    kept_rows: int
+    """How many rows of the learned tables have no case behind them, and so stay as they were."""

@@ -17,7 +17,7 @@ from scipy.special import xlogy
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Names, Sheet
-from activefusion_solver.learning.cells import MISSING, Cells, Codes
+from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.features import Feature, read_features
 from activefusion_solver.learning.mixture import Mixture
@@ -26,6 +26,7 @@ from activefusion_solver.learning.revision import with_tables
 from activefusion_solver.learning.schema import BuildOptions, LearnSettings
 from activefusion_solver.learning.validation import Jury
 from activefusion_solver.learning.weights import Weighing
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document, parse_document
 from activefusion_solver.progress import Clock, Monitor

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.learning.cells import MISSING, Codes
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Clock
 

@@ -5,10 +5,11 @@ import pytest
 
 import activefusion_solver as af
 from activefusion_solver.learning import expectation
-from activefusion_solver.learning.cells import MISSING, Cells
+from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.stability import Linearised
+from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.progress import Clock
 from benchmarks.learning_problems import wide_problem
 from benchmarks.learning_speed import agrum_em, own_em

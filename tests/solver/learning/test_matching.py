@@ -2,8 +2,8 @@ import pytest
 
 import activefusion_solver as af
 from activefusion_solver.formats.sheets import read_sheet
-from activefusion_solver.learning.matching import Matching, expected_headings
-from activefusion_solver.learning.schema import MatchOptions
+from activefusion_solver.matching.matching import Matching, expected_headings
+from activefusion_solver.matching.schema import MatchOptions
 from tests.solver.learning.models import chance, pump
 
 
@@ -72,7 +72,7 @@ def test_numbers_fall_into_states_that_name_ranges(states, numbers, wanted):
 
 
 def test_many_unknown_values_are_summed_up():
-    flaws = matching("\n".join(["Heat", *map(str, range(500))])).flaws
+    flaws = matching("\n".join(["Heat", *(f"v{n}" for n in range(500))])).flaws
     assert len(flaws) == 11
     assert "490 more values, in 490 rows" in flaws[-1].message
 
@@ -91,3 +91,38 @@ def test_the_preview_lists_what_needs_settling_first():
 def test_a_column_without_a_heading_is_left_out_with_a_note(sheet):
     result = af.learn(pump(), sheet(",Fault,Heat", "0,yes,yes", "1,no,no"))
     assert "cases.csv, cell A1 has no heading, so its column was left out." in result.notes
+
+
+@pytest.mark.parametrize(
+    ("states", "numbers", "wanted"),
+    [
+        (["0", "1-3", "4 or more"], ["0", "2", "9"], [0, 1, 2]),
+        (["< 70 °C", "≥ 70 °C"], ["69,9", "70"], [0, 1]),
+        (["(0, 5]", "(5, 10]"], ["5", "5,1"], [0, 1]),
+        (["under 7,5", "at least 7,5"], ["7,4", "7,5"], [0, 1]),
+    ],
+)
+def test_ranges_may_have_units_words_and_brackets(states, numbers, wanted):
+    test_numbers_fall_into_states_that_name_ranges(states, numbers, wanted)
+
+
+def test_thresholds_cut_numbers_into_states_and_spare_markers_of_missing_values():
+    text = "temp,Fault\n2,no\n3,no\n7.9,no\n8,no\n-999,no\nYES,no"
+    scale = {"Heat": ["yes", 3, "no", 8, "yes"]}
+    found = codes(text, columns={"temp": "Heat"}, thresholds=scale, missing=["-999"])
+    assert [row[1] for row in found] == [0, 1, 1, 0, -1, 0]
+
+
+def test_measurements_without_thresholds_are_one_problem():
+    found = matching("\n".join(["Heat", *map(str, range(500))]))
+    [flaw] = found.flaws
+    assert "numbers from 0 to 499 fall into no state of 'Heat'" in flaw.message
+    assert found.preview().columns[0].measurements.unplaced == 500
+
+
+@pytest.mark.parametrize(
+    "scale", [["no"], ["no", 3], [3, "no", 4], ["no", 5, "yes", 5, "no"], ["no", True, "yes"]]
+)
+def test_thresholds_must_rise_between_states(scale):
+    with pytest.raises(af.InputError, match="thresholds"):
+        matching("Heat\n1", thresholds={"Heat": scale})

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import activefusion_solver as af
-from activefusion_solver.learning.cells import MISSING, Cells
+from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.path import Path
+from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.progress import Clock
 
 PAIRS = {"00": 9, "11": 9, "01": 1, "10": 1}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,9 +11,20 @@ import numpy as np
 from activefusion_solver.model.tables import Array
 
 _NUMBER = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)"
-_BETWEEN = re.compile(rf"{_NUMBER} ?(?:to|-|–) ?{_NUMBER}")
-_BEYOND = re.compile(rf"(<=|>=|[<>≤≥]) ?{_NUMBER}")
-_OR_MORE = re.compile(rf"{_NUMBER}\+")
+_UNIT = r"(?: ?(?![km]\b)[a-zµμ°%][a-zµμ°%/²³]*)?"
+"""Such as °C or mmHg. A lone k or m may be a multiple of the number, so it is not passed over."""
+_BETWEEN = re.compile(rf"{_NUMBER}{_UNIT} ?(?:to|-|–|\.\.) ?{_NUMBER}{_UNIT}")
+_INTERVAL = re.compile(rf"([\[(]){_NUMBER} ?[,;] ?{_NUMBER}([\])]){_UNIT}")
+_BEYOND = re.compile(rf"(<=|>=|[<>≤≥]) ?{_NUMBER}{_UNIT}")
+_OR_MORE = re.compile(rf"{_NUMBER}(?:\+{_UNIT}|{_UNIT} (?:or more|and over|and above))")
+_SIGN_WORDS = {"below": "<", "under": "<", "less than": "<", "up to": "<=", "at most": "<="} | {
+    "above": ">",
+    "over": ">",
+    "more than": ">",
+    "at least": ">=",
+}
+_SIGN_WORD = re.compile(f"^(?:{'|'.join(_SIGN_WORDS)})")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?(?!\d))")
 
 
 class Range(NamedTuple):
@@ -56,13 +67,24 @@ def range_names(cuts: Sequence[float]) -> list[str]:
     return [f"< {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f">= {texts[-1]}"]
 
 
-def read_ranges(states: Sequence[str]) -> list[Range] | None:
-    """Return the range that each state names, if they all name one."""
-    ranges = [found for state in states if (found := _read_range(state.strip().lower()))]
-    return ranges if len(ranges) == len(states) else None
+def read_ranges(states: Sequence[str]) -> dict[int, Range]:
+    """Return the range of each state that names one, by the state's number.
+
+    >>> read_ranges(["none", "1-3", "at least 4 mm"])
+    {1: Range(low=1.0, high=3.0), 2: Range(low=4.0, high=inf)}
+    """
+    ranges = (_read_range(state.strip().lower().replace("−", "-")) for state in states)
+    return {number: found for number, found in enumerate(ranges) if found}
 
 
 def _read_range(state: str) -> Range | None:
+    if interval := _INTERVAL.fullmatch(state):
+        low, high = float(interval[2]), float(interval[3])
+        return Range(
+            math.nextafter(low, math.inf) if interval[1] == "(" else low,
+            math.nextafter(high, -math.inf) if interval[4] == ")" else high,
+        )
+    state = _SIGN_WORD.sub(lambda word: _SIGN_WORDS[word[0]], _DECIMAL_COMMA.sub(".", state))
     if between := _BETWEEN.fullmatch(state):
         return Range(float(between[1]), float(between[2]))
     if or_more := _OR_MORE.fullmatch(state):
@@ -75,7 +97,7 @@ def _read_range(state: str) -> Range | None:
     return None
 
 
-def range_of(number: float, ranges: Sequence[Range]) -> int | None:
+def range_of(number: float, ranges: Mapping[int, Range]) -> int | None:
     """Find a number's range. A shared edge goes to "≤ edge" if there is one, else upward."""
-    holding = [i for i, (low, high) in enumerate(ranges) if low <= number <= high]
+    holding = [i for i, (low, high) in ranges.items() if low <= number <= high]
     return max(holding, key=lambda i: (ranges[i].low == -math.inf, ranges[i].low), default=None)

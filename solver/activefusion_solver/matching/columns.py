@@ -1,4 +1,4 @@
-"""A spreadsheet of cases, as columns of repeated texts."""
+"""A spreadsheet of cases or readings, as columns of repeated texts."""
 
 import math
 import re
@@ -13,8 +13,12 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
 from activefusion_solver.formats.sheets.numbers import decimal_mark, parse_number
-from activefusion_solver.learning.cells import Indices
 from activefusion_solver.model.tables import Array
+
+Indices = NDArray[np.intp]
+Codes = NDArray[np.int16]
+"""State numbers; of a whole sheet, indexed [row, variable]."""
+MISSING = -1
 
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]*)?")
 
@@ -32,10 +36,39 @@ class Column:
     position: int
     values: list[str]
     codes: NDArray[np.int32]
+    tag: str | None = None
+    """Set if this is only the part of a column that holds the readings of one tag."""
+    tagged: Indices | None = None
+    """The sheet's rows that have that tag."""
 
     @property
     def heading(self) -> str:
-        return self.sheet.header[self.position]
+        return self.sheet.header[self.position] if self.tag is None else self.tag
+
+    @property
+    def title(self) -> str:
+        """Name the column, to begin a message."""
+        return f"{self.sheet.name}, {'column' if self.tag is None else 'tag'} '{self.heading}'"
+
+    @property
+    def extent(self) -> str:
+        """Say where its heading is, and how much would be lost with it."""
+        if self.tag is None:
+            return f"row {self.sheet.header_row}, above {len(self.codes):,} rows"
+        return f"{len(self.codes):,} rows, from row {self.first_row_number(0)}"
+
+    @property
+    def at(self) -> Indices:
+        """The sheet's row for each of the column's."""
+        return np.arange(len(self.codes)) if self.tagged is None else self.tagged
+
+    def of_tag(self, tag: str, rows: Indices) -> "Column":
+        """Return the part of the column in `rows`, headed `tag`."""
+        used, first, codes = np.unique(self.codes[rows], return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        values = [self.values[value] for value in used[order]]
+        renumbered = np.argsort(order).astype(np.int32)[codes]
+        return Column(self.sheet, self.position, values, renumbered, tag, rows)
 
     @cached_property
     def rows(self) -> Indices:
@@ -67,10 +100,15 @@ class Column:
         except ValueError:
             return math.nan
 
-    def place(self, value: int) -> str:
-        """Say where a value is first met and how often, to begin a message."""
-        row = self.sheet.row_numbers[self.first_rows[value]]
-        return f"{self.sheet.name}, column '{self.heading}', {rows_from(row, self.rows[value])}"
+    def first_row_number(self, value: int) -> int:
+        """Return the number that a spreadsheet shows beside the first row with a value."""
+        row = self.first_rows[value]
+        return int(self.sheet.row_numbers[row if self.tagged is None else self.tagged[row]])
+
+    def place(self, values: int | Indices) -> str:
+        """Say where some values are first met and how often, to begin a message."""
+        first, rows = self.first_row_number(int(np.min(values))), int(np.sum(self.rows[values]))
+        return f"{self.title}, {rows_from(first, rows)}"
 
 
 def rows_from(first: int, count: int) -> str:

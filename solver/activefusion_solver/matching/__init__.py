@@ -1,0 +1,1 @@
+"""Reading a spreadsheet against a model: columns as nodes, and their values as states."""

@@ -1,0 +1,136 @@
+"""Matching the values of one column to the states of one node."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from math import isnan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from activefusion_solver.errors import Flaw
+from activefusion_solver.formats.sheets import Names
+from activefusion_solver.formats.sheets.names import fold
+from activefusion_solver.matching.columns import MISSING, Codes, Column
+from activefusion_solver.matching.ranges import range_of, read_ranges
+from activefusion_solver.matching.schema import Measurements, ValueMatch
+from activefusion_solver.model.document import ChanceNode, DecisionNode
+
+UNKNOWN = -2
+"""The state number of a value that is neither a state nor missing."""
+
+_MOST_FLAWS = 10
+_MOST_VALUES_SHOWN = 40
+_MOST_NUMBERS_AS_CODES = 5
+"""So few different numbers may as well be codes, such as 0 and 1, as measurements."""
+
+
+class MatchedColumn:
+    """A column with its node. `recoded` and `scale` are its `values` and `thresholds` options."""
+
+    def __init__(
+        self,
+        column: Column,
+        node: ChanceNode | DecisionNode,
+        missing: Set[str],
+        recoded: Mapping[str, str | None],
+        scale: Sequence[str | float] = (),
+    ) -> None:
+        self.column, self.node = column, node
+        self._recoded, self._names = recoded, Names.of_states(node)
+        self._number_of = {state: number for number, state in enumerate(node.states)}
+        self._bands = [str(state) for state in scale[::2]]
+        self._cuts = [float(cut) for cut in scale[1::2]]
+        self._ranges = read_ranges(node.states) or read_ranges(node.state_labels or ())
+        # Beside a plus sign, a minus sign is a result.
+        self._missing = missing - {"-", "–"} if "+" in column.values else missing
+        self._measured = np.zeros(len(column.values), dtype=bool)
+        self.states: Codes = np.array(list(self._states()), np.int16)
+        """For each of the column's values: its state, `MISSING` or `UNKNOWN`."""
+
+    @property
+    def row_states(self) -> Codes:
+        """The same for each of the column's rows."""
+        return self.states[self.column.codes]
+
+    def _states(self) -> Iterator[int]:
+        bands = [self._named(state) for state in self._bands]
+        for position, value in enumerate(self.column.values):
+            if value in self._recoded:
+                text = self._recoded[value]
+                yield MISSING if text is None else self._named(text)
+            elif not bands and (state := self._named(value)) != UNKNOWN:
+                yield state
+            elif fold(value) in self._missing:
+                yield MISSING if (state := self._named(value)) == UNKNOWN else state
+            elif isnan(number := self.column.numbers[position]):
+                yield self._named(value)
+            else:
+                self._measured[position] = True
+                if bands:
+                    yield bands[bisect_right(self._cuts, number)]
+                else:
+                    yield UNKNOWN if (found := range_of(number, self._ranges)) is None else found
+
+    def _named(self, text: str) -> int:
+        name = self._names.find(text)
+        return UNKNOWN if name is None else self._number_of[name]
+
+    @cached_property
+    def _listed(self) -> NDArray[np.bool_]:
+        """Which values are spoken of one by one; measurements are summed up."""
+        many = self._bands or self._measured.sum() > _MOST_NUMBERS_AS_CODES
+        return ~self._measured if many else np.ones_like(self._measured)
+
+    def flaws(self) -> Iterator[Flaw]:
+        for message in self._faults():
+            yield Flaw("unknown_state", message, self.node.id, self.column.heading)
+
+    def _faults(self) -> Iterator[str]:
+        column, name = self.column, self.node.id
+        strange = [state for state in self._bands if self._named(state) == UNKNOWN]
+        for state in strange:
+            yield self._names.mismatch(state, f"The thresholds of '{column.heading}'").message
+        unknown = self.states == UNKNOWN
+        singles = np.flatnonzero(unknown & self._listed).tolist()
+        for value in singles[:_MOST_FLAWS]:
+            text = self._recoded.get(column.values[value]) or column.values[value]
+            advice = " Or give thresholds for its numbers." * bool(self._measured[value])
+            yield self._names.mismatch(text, column.place(value)).message + advice
+        if rest := singles[_MOST_FLAWS:]:
+            yield (
+                f"{column.title}: {len(rest):,} more values, in {column.rows[rest].sum():,} rows, "
+                f"are not states of '{name}'."
+            )
+        if len(unplaced := np.flatnonzero(unknown & ~self._listed)) and not strange:
+            numbers = column.numbers[unplaced]
+            yield (
+                f"{column.place(unplaced)}: the numbers from {numbers.min():g} to "
+                f"{numbers.max():g} fall into no state of '{name}'. Say where each state begins "
+                "(the option 'thresholds'), or name the states as ranges, such as '< 5' and '>= 5'."
+            )
+
+    def measurements(self) -> Measurements | None:
+        if not self._measured.any():
+            return None
+        numbers, rows = self.column.numbers[self._measured], self.column.rows[self._measured]
+        states = self.states[self._measured]
+        return Measurements(
+            lowest=numbers.min(),
+            highest=numbers.max(),
+            rows={name: int(rows[states == n].sum()) for name, n in self._number_of.items()},
+            unplaced=int(rows[states == UNKNOWN].sum()),
+        )
+
+    def value_matches(self) -> Iterator[ValueMatch]:
+        column = self.column
+        order = np.lexsort((-column.rows, self.states != UNKNOWN))
+        for value in order[self._listed[order]][:_MOST_VALUES_SHOWN]:
+            state = self.states[value]
+            yield ValueMatch(
+                value=column.values[value],
+                rows=int(column.rows[value]),
+                first_row=column.first_row_number(value),
+                status="matched" if state >= 0 else "missing" if state == MISSING else "unknown",
+                state=self.node.states[state] if state >= 0 else None,
+            )
