@@ -1,28 +1,20 @@
 """What changed between two documents, in sentences. Either may be an unfinished draft."""
 
-import math
 from collections.abc import Iterator, Mapping
-from itertools import islice, product
+from itertools import chain, islice
 from typing import Literal
 
+from activefusion.library.cells import tables_of
+from activefusion.library.matching import Matching, in_new_names, match
 from activefusion_solver.errors import quoted
-from activefusion_solver.model.document import (
-    ChanceNode,
-    DecisionNode,
-    Document,
-    Node,
-    Sensor,
-    UtilityNode,
-)
+from activefusion_solver.model.document import ChanceNode, Document, Node, Question, Sensor
 from activefusion_solver.schema import Output
 
 _MOST_CHANGES = 500
 _MOST_CELLS_A_NODE = 12
 
-Topic = Literal["nodes", "arcs", "numbers", "costs", "details"]
+Topic = Literal["nodes", "arcs", "numbers", "costs", "question", "details"]
 Nodes = Mapping[str, Node]
-Cell = tuple[str | None, frozenset[tuple[str, str]]]
-"""A number's own state (none for a utility) and the states of the node's parents."""
 
 _NODE_FIELDS: dict[str, tuple[Topic, str]] = {
     "states": ("nodes", "states"),
@@ -31,9 +23,6 @@ _NODE_FIELDS: dict[str, tuple[Topic, str]] = {
     "state_labels": ("details", "state labels"),
     "locked": ("details", "lock against learning"),
     "sample_size": ("details", "sample size"),
-    "noisy_max": ("numbers", "noisy-MAX parameters"),
-    "outcomes": ("numbers", "deterministic outcomes"),
-    "previous": ("numbers", "dependence on the previous step"),
 }
 _DOCUMENT_FIELDS: dict[str, tuple[Topic, str]] = {
     "name": ("details", "name"),
@@ -52,6 +41,15 @@ _SETUP_FIELDS: dict[str, tuple[Topic, str]] = {
     "cost": ("costs", "cost"),
     "sensors": ("costs", "sensors"),
 }
+_QUESTION_FIELDS: dict[str, tuple[Topic, str]] = {
+    "target": ("question", "target"),
+    "stakes": ("question", "stakes"),
+    "objective": ("question", "objective"),
+    "before": ("question", "decision that follows the readings"),
+    "budget": ("question", "budget"),
+    "max_size": ("question", "greatest number of sensors"),
+    "baseline": ("question", "sensors in use today"),
+}
 
 
 class Change(Output):
@@ -65,11 +63,28 @@ class Difference(Output):
     changes: list[Change]
     truncated: bool
     """There are more changes than are listed."""
+    kept: dict[str, str]
+    """For each node of the old revision that the new one keeps, its id there."""
 
 
 def compare_documents(old: Document, new: Document) -> Difference:
-    changes = list(islice(_changes(old, new), _MOST_CHANGES + 1))
-    return Difference(changes=changes[:_MOST_CHANGES], truncated=len(changes) > _MOST_CHANGES)
+    """List the renames, and then what else changed, in the new revision's names."""
+    matching = match(old, new)
+    found = chain(_renames(matching), _changes(in_new_names(old, matching), new))
+    changes = list(islice(found, _MOST_CHANGES + 1))
+    return Difference(
+        changes=changes[:_MOST_CHANGES], truncated=len(changes) > _MOST_CHANGES, kept=matching.nodes
+    )
+
+
+def _renames(matching: Matching) -> Iterator[Change]:
+    for old, new in matching.nodes.items():
+        renames = [f"'{old}' to '{new}'"] if old != new else []
+        for was, now in matching.states[old].items():
+            if was != now:
+                renames.append(f"the state '{was}' of '{new}' to '{now}'")
+        for what in renames:
+            yield Change(topic="nodes", action="changed", message=f"Renamed {what}.", node=new)
 
 
 def _change(
@@ -99,6 +114,7 @@ def _changes(old: Document, new: Document) -> Iterator[Change]:
         yield from _node_changes(before[name], after[name])
         yield from _table_changes(name, before, after)
     yield from _setup_changes(old, new)
+    yield from _question_changes(old.question or Question(), new.question or Question())
     yield from _field_changes(old, new, _DOCUMENT_FIELDS, "the model")
     if moved := [name for name in kept if before[name].position != after[name].position]:
         yield _change("details", "changed", f"the position of {quoted(moved)}")
@@ -108,13 +124,15 @@ def _field_changes(
     old: object,
     new: object,
     fields: Mapping[str, tuple[Topic, str]],
-    owner: str,
+    owner: str | None,
     node: str | None = None,
 ) -> Iterator[Change]:
     for field, (topic, words) in fields.items():
         was, now = getattr(old, field, None), getattr(new, field, None)
-        if was != now and (was or now):
-            yield _change(topic, "changed", f"the {words} of {owner}{_from_to(was, now)}", node)
+        # No text is as good as none, but a budget of 0 is not the same as no budget.
+        if was != now and not (was in (None, "", []) and now in (None, "", [])):
+            what = f"the {words} of {owner}" if owner else f"the {words}"
+            yield _change(topic, "changed", what + _from_to(was, now), node)
 
 
 def _from_to(old: object, new: object) -> str:
@@ -145,6 +163,8 @@ def _shown(value: object) -> str | None:
 def _node_changes(old: Node, new: Node) -> Iterator[Change]:
     name, owner = new.id, f"'{new.id}'"
     yield from _field_changes(old, new, _NODE_FIELDS, owner, name)
+    if isinstance(old, ChanceNode) and isinstance(new, ChanceNode):
+        yield from _definition_changes(old, new)
     was: Sensor | None = getattr(old, "sensor", None)
     now: Sensor | None = getattr(new, "sensor", None)
     if was and now:
@@ -153,6 +173,51 @@ def _node_changes(old: Node, new: Node) -> Iterator[Change]:
         yield _change("costs", "added", f"{owner} to the sensors, at {_shown(now.cost)}", name)
     elif was:
         yield _change("costs", "removed", f"{owner} from the sensors", name)
+
+
+def _definition_changes(old: ChanceNode, new: ChanceNode) -> Iterator[Change]:
+    for words, describe in (("definition", _definition), ("behaviour over time", _over_time)):
+        if (was := describe(old)) != (now := describe(new)):
+            what = f"the {words} of '{new.id}' from {was} to {now}"
+            yield _change("numbers", "changed", what, new.id)
+    if old.noisy_max and new.noisy_max:
+        ranked = old.noisy_max.ranking or old.states, new.noisy_max.ranking or new.states
+        shared = set(ranked[0]) & set(ranked[1])
+        before, after = ([state for state in each if state in shared] for each in ranked)
+        if before != after:
+            what = f"the order of strength of '{new.id}'{_from_to(before, after)}"
+            yield _change("numbers", "changed", what, new.id)
+
+
+def _definition(node: ChanceNode) -> str:
+    if node.noisy_max:
+        return "noisy-MAX"
+    return "a table" if node.outcomes is None else "deterministic"
+
+
+def _over_time(node: ChanceNode) -> str:
+    if node.previous is None:
+        return "drawn afresh"
+    return "staying the same" if node.previous == "same" else "changing"
+
+
+def _question_changes(old: Question, new: Question) -> Iterator[Change]:
+    for name in old.evidence | new.evidence:
+        was, now = old.evidence.get(name), new.evidence.get(name)
+        if was is None:
+            yield _change("question", "added", f"the finding {name}={now}", name)
+        elif now is None:
+            yield _change("question", "removed", f"the finding {name}={was}", name)
+        elif was != now:
+            what = f"the finding on '{name}'{_from_to(was, now)}"
+            yield _change("question", "changed", what, name)
+
+    def plain(question: Question) -> Question:
+        """Spelling out the default objective, or reordering today's sensors, changes nothing."""
+        objective, baseline = question.objective or "decision", sorted(question.baseline or [])
+        return question.model_copy(update={"objective": objective, "baseline": baseline})
+
+    yield from _field_changes(plain(old), plain(new), _QUESTION_FIELDS, None)
 
 
 def _setup_changes(old: Document, new: Document) -> Iterator[Change]:
@@ -168,48 +233,21 @@ def _setup_changes(old: Document, new: Document) -> Iterator[Change]:
 
 
 def _table_changes(name: str, before: Nodes, after: Nodes) -> Iterator[Change]:
-    old, new = before[name], after[name]
-    if isinstance(old, DecisionNode) or isinstance(new, DecisionNode):
-        return
-    if old.table == new.table and _axes(old, before) == _axes(new, after):
-        return
-    # Numbers are matched by their states, so reordering states or parents changes none of them.
-    was, now = _cells(old, before), _cells(new, after)
-    if not (shared := [cell for cell in now if cell in was]):
-        if old.table != new.table:
-            yield _change("numbers", "changed", f"the whole table of '{name}'", name)
-        return
-    changed = [cell for cell in shared if was[cell] != now[cell]]
-    for cell in changed[:_MOST_CELLS_A_NODE]:
-        what = _cell_name(new, cell) + _from_to(was[cell], now[cell])
-        yield _change("numbers", "changed", what, name)
-    if (more := len(changed) - _MOST_CELLS_A_NODE) > 0:
+    old_tables = tables_of(before[name], before)
+    changed = 0
+    for words, new in tables_of(after[name], after).items():
+        # A table that came or went is told as a change of the definition or of an arc.
+        if (old := old_tables.get(words, new)) == new:
+            continue
+        was, now = old.cells(), new.cells()
+        shared = [cell for cell in now if cell in was]
+        if not shared and old.rows != new.rows:
+            yield _change("numbers", "changed", f"the whole {words} of '{name}'", name)
+        for cell in shared:
+            if was[cell] != now[cell]:
+                changed += 1
+                if changed <= _MOST_CELLS_A_NODE:
+                    what = new.name_of(name, cell) + _from_to(was[cell], now[cell])
+                    yield _change("numbers", "changed", what, name)
+    if (more := changed - _MOST_CELLS_A_NODE) > 0:
         yield _change("numbers", "changed", f"{more:,} more of the numbers of '{name}'", name)
-
-
-def _axes(node: Node, nodes: Nodes) -> list[tuple[str, list[str]]]:
-    return [(name, getattr(nodes.get(name), "states", [])) for name in [*node.parents, node.id]]
-
-
-def _cells(node: ChanceNode | UtilityNode, nodes: Nodes) -> dict[Cell, float]:
-    """Return a table's numbers by their states; none if its size is wrong."""
-    parents = _axes(node, nodes)[:-1]
-    if not node.table or len(node.table) != math.prod(len(states) for _, states in parents):
-        return {}
-    choices = ([(name, state) for state in states] for name, states in parents)
-    givens = map(frozenset, product(*choices))
-    if isinstance(node, UtilityNode):
-        return {(None, given): value for given, value in zip(givens, node.table, strict=True)}
-    return {
-        (state, given): value
-        for given, row in zip(givens, node.table, strict=True)
-        for state, value in zip(node.states, row, strict=False)
-    }
-
-
-def _cell_name(node: Node, cell: Cell) -> str:
-    state, states = cell[0], dict(cell[1])
-    given = ", ".join(f"{parent}={states[parent]}" for parent in node.parents)
-    if state is None:
-        return f"the utility '{node.id}'" + (f" for {given}" if given else "")
-    return f"P({node.id}={state}" + (f" | {given})" if given else ")")
