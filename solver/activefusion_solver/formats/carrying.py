@@ -1,50 +1,99 @@
-"""What an export keeps in a user property, because the format has no place for it.
-
-The file may be edited elsewhere before it comes back, so what is carried is applied only where
-it still fits: a name is restored only while it is as it was written, and a table over time only
-while the states that it runs over are.
-"""
+"""What an export keeps in a user property, because the format has no place for it."""
 
 import json
-from collections.abc import Collection, Mapping
-from typing import Any, Literal, TypeVar
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import quote, unquote
 
 from pydantic import ValidationError
 
 from activefusion_solver.errors import InputError
+from activefusion_solver.formats.diagnosis import Marks
 from activefusion_solver.formats.draft import CARRIER, Draft
-from activefusion_solver.model.document import CanvasNote, Previous, Sensor, Setup
+from activefusion_solver.model.document import (
+    CanvasNote,
+    NoisyMax,
+    Previous,
+    Question,
+    Sensor,
+    Setup,
+)
 from activefusion_solver.schema import Record
+
+Axes = list[list[str]]
+"""The id and then the states of each axis of a table."""
+
+
+class StandIn(Record):
+    """What a plain table in the file stands for. States go by the names that were written."""
+
+    noisy_max: NoisyMax | None = None
+    deterministic: bool = False
+    spare_state: str | None = None
+    constant: bool = False
+    """A utility that has no parents."""
+
+
+class Unconfirmed(Record):
+    """The rows that the editor filled in, and the axes over which they were counted."""
+
+    rows: list[int]
+    axes: Axes
 
 
 class CarriedNode(Record):
     id: dict[str, str] = {}
-    """From the name written to the name it stands for, where they differ; `states` likewise."""
+    """From what was written to what it stands for, where they differ; the next three likewise."""
     states: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    notes: dict[str, str] = {}
     label: str | None = None
+    """If the file has no place for it; `note` likewise."""
     note: str | None = None
     state_labels: dict[str, str] = {}
+    identity: str | None = None
+    state_identities: dict[str, str] = {}
+    marks: Marks = {}
+    """GeNIe's marks on the states, as they were written."""
+    stand_in: StandIn | None = None
+    unconfirmed: Unconfirmed | None = None
     sensor: Sensor | None = None
     sample_size: float | None = None
     locked: bool = False
     previous: Previous | Literal["same"] | None = None
-    previous_axes: list[list[str]] = []
-    """The id and then the states of each axis of the `previous` table."""
+    previous_axes: Axes = []
+    previous_unconfirmed: Unconfirmed | None = None
+
+
+class Informing(Record):
+    """The parents of a decision."""
+
+    drawn: list[str]
+    written: list[str]
 
 
 class CarriedModel(Record):
     name: dict[str, str] = {}
     description: str | None = None
+    descriptions: dict[str, str] = {}
     setups: list[Setup] = []
     exclusive: list[list[str]] = []
     targets: list[str] = []
+    question: Question | None = None
     notes: list[CanvasNote] = []
     order: list[str] = []
     """The nodes' own order, which settles that of decisions that no arc orders."""
+    informing: dict[str, Informing] = {}
+    """For every decision, if any was written with other arcs than are drawn."""
 
 
-_Carried = TypeVar("_Carried", CarriedNode, CarriedModel)
+class Carried(NamedTuple):
+    model: CarriedModel
+    nodes: dict[str, CarriedNode]
+    """By the ids in the file."""
+
+
+_Part = TypeVar("_Part", CarriedNode, CarriedModel)
 
 
 def packed(carried: CarriedNode | CarriedModel) -> str | None:
@@ -54,93 +103,26 @@ def packed(carried: CarriedNode | CarriedModel) -> str | None:
     return quote(text, safe='{}[]:,"').replace('"', "'") if data else None
 
 
-def _unpacked(kind: type[_Carried], text: str | None, owner: str | None) -> _Carried:
+def unpack(draft: Draft) -> Carried:
+    """Return what a file carries, which is nothing if another program made it."""
+    nothing = CarriedNode()
+    nodes = {
+        name: _unpacked(CarriedNode, node.carried, name) if node.carried else nothing
+        for name, node in draft.nodes.items()
+    }
+    return Carried(_unpacked(CarriedModel, draft.carried or "{}", None), nodes)
+
+
+def _unpacked(kind: type[_Part], text: str, owner: str | None) -> _Part:
     try:
-        return kind.model_validate_json(unquote((text or "{}").replace("'", '"')))
+        return kind.model_validate_json(unquote(text.replace("'", '"')))
     except ValidationError:
         whose = f"'{owner}'" if owner else "the network"
         message = f"The property '{CARRIER}' of {whose} is damaged. Restore or remove it."
         raise InputError("bad_syntax", message, owner) from None
 
 
-def previous_axes(
-    node: Mapping[str, Any], earlier: list[str], nodes: Mapping[str, Any]
-) -> list[list[str]]:
+def table_axes(node: Mapping[str, Any], earlier: list[str], nodes: Mapping[str, Any]) -> Axes:
+    """Return the axes of a node's table; with `earlier` parents, of its table over time."""
     names = [*node.get("parents", []), *earlier, node["id"]]
     return [[name, *nodes.get(name, {}).get("states", [])] for name in names]
-
-
-def restore(draft: Draft, data: dict[str, Any]) -> None:
-    """Apply what `draft` carries to `data`, the document that was made of it."""
-    if not draft.carried and not any(node.carried for node in draft.nodes.values()):
-        return
-    carried = [_unpacked(CarriedNode, node.carried, node.id) for node in draft.nodes.values()]
-    ids = {name: own.id.get(name, name) for name, own in zip(draft.nodes, carried, strict=True)}
-    for node, own in zip(data["nodes"], carried, strict=True):
-        _restore_names(node, own, ids)
-    nodes = {node["id"]: node for node in data["nodes"]}
-    chance = {name for name, node in nodes.items() if node["kind"] == "chance"}
-    for node, own in zip(data["nodes"], carried, strict=True):
-        if node["kind"] == "chance":
-            _restore_chance(draft, node, own, nodes, chance)
-    model = _unpacked(CarriedModel, draft.carried, None)
-    places = {name: place for place, name in enumerate(model.order)}
-    data["nodes"].sort(key=lambda node: places.get(node["id"], len(places)))
-    data["name"] = model.name.get(data["name"], data["name"])
-    data["description"] = data["description"] or model.description
-    data["notes"] = data["notes"] or model.notes
-    targets = dict.fromkeys([*model.targets, *(ids[name] for name in data["targets"])])
-    data["targets"] = _existing(draft, list(targets), chance)
-    data["exclusive"] = [_existing(draft, names, chance) for names in model.exclusive]
-    data["setups"] = [
-        setup.model_copy(update={"sensors": _existing(draft, setup.sensors, chance)})
-        for setup in model.setups
-    ]
-
-
-def _restore_names(node: dict[str, Any], own: CarriedNode, ids: Mapping[str, str]) -> None:
-    def states(names: list[str]) -> list[str]:
-        return [own.states.get(name, name) for name in names]
-
-    if node["label"] == node["id"] and node["id"] in own.id:
-        node["label"] = None
-    node["id"] = ids[node["id"]]
-    node["parents"] = [ids.get(name, name) for name in node["parents"]]
-    node["label"], node["note"] = node["label"] or own.label, node["note"] or own.note
-    for key in ("states", "outcomes"):
-        if key in node:
-            node[key] = states(node[key])
-    if "states" in node and (own.state_labels or own.states):
-        node["state_labels"] = [own.state_labels.get(state, state) for state in node["states"]]
-    if isinstance(previous := node.get("previous"), dict):
-        previous["parents"] = [ids.get(name, name) for name in previous["parents"]]
-
-
-def _restore_chance(
-    draft: Draft,
-    node: dict[str, Any],
-    own: CarriedNode,
-    nodes: Mapping[str, Any],
-    chance: Collection[str],
-) -> None:
-    node["sample_size"], node["locked"] = own.sample_size, own.locked or None
-    if own.sensor:
-        # Where the format has its own place for a cost, that is the one its users edit.
-        terms = own.sensor.model_dump(exclude_defaults=True) | {"cost": own.sensor.cost}
-        node["sensor"] = terms | (node["sensor"] or {})
-        if own.sensor.requires:
-            node["sensor"]["requires"] = _existing(draft, own.sensor.requires, chance)
-    if isinstance(own.previous, Previous) and (
-        previous_axes(node, own.previous.parents, nodes) != own.previous_axes
-    ):
-        sentence = "The tables over time of {} were left out: their states or parents changed."
-        draft.remark(sentence, node["id"])
-    elif own.previous:
-        node["previous"] = own.previous
-
-
-def _existing(draft: Draft, names: list[str], chance: Collection[str]) -> list[str]:
-    for name in names:
-        if name not in chance:
-            draft.remark("The nodes {} are gone, so constraints no longer name them.", name)
-    return [name for name in names if name in chance]

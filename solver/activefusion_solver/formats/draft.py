@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
+from activefusion_solver.formats.diagnosis import Marks
 from activefusion_solver.model.document import (
     MAX_NODES,
     MAX_STATES,
@@ -36,6 +37,10 @@ class Gate(NamedTuple):
     leak: Array
     ranking: list[str] | None = None
 
+    def as_noisy_max(self) -> NoisyMax:
+        links = [link.tolist() for link in self.links]
+        return NoisyMax(links=links, leak=self.leak.tolist(), ranking=self.ranking)
+
 
 @dataclass
 class DraftNode:
@@ -56,6 +61,7 @@ class DraftNode:
     state_labels: list[str] | None = None
     position: Point | None = None
     sensor: dict[str, Any] | None = None
+    marks: Marks = field(default_factory=dict)
     carried: str | None = None
     """The text of the `CARRIER` property."""
 
@@ -69,6 +75,8 @@ class Draft:
     texts: list[tuple[str, Point]] = field(default_factory=list)
     """Free text on the canvas, with its position."""
     carried: str | None = None
+    rows_are_weights: bool = False
+    """The format lets a row of probabilities have any positive sum."""
     notes: list[str] = field(default_factory=list)
     _remarks: dict[str, list[str]] = field(default_factory=dict)
     _refusals: dict[str, list[str]] = field(default_factory=dict)
@@ -118,8 +126,7 @@ class Draft:
             return shaped(node.id, node.values, shape)
         self.reserve(node.id, shape)
         if node.gate:
-            links, leak, ranking = node.gate
-            gate = NoisyMax(links=[t.tolist() for t in links], leak=leak.tolist(), ranking=ranking)
+            gate = node.gate.as_noisy_max()
             chance = ChanceNode(id=node.id, kind="chance", states=node.states, noisy_max=gate)
             with np.errstate(all="ignore"):
                 return full_table(chance, shape[:-1])

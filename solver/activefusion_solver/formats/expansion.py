@@ -4,6 +4,7 @@ Any influence diagram solver then finds the best sensor set. Its maximum expecte
 of the diagram with no sensor bought, plus the best net value.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count, product
 from typing import Any
@@ -14,13 +15,17 @@ from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import checked_shape
 from activefusion_solver.inference.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Sensor, parse_document
+from activefusion_solver.model.document import Question, Sensor, parse_document
 
 MAX_SENSORS = 300
+MAX_LIMITED_SENSORS = 16
+"""A budget or a size limit is one table over every buy decision."""
 _OPTIONS = {"candidate": ["yes", "no"], "required": ["yes"]}
 _LEFT_OUT = ("sensor", "previous")
 
 _Node = dict[str, Any]
+_Rule = tuple[str, list[str], Callable[[set[str]], bool]]
+"""A constraint's title, its sensors, and whether those of them that are in use break it."""
 
 
 class _Additions:
@@ -64,29 +69,47 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 
 
 def expand(model: Model) -> Model:
-    """Return the model with its sensors, set-ups and constraints drawn as ordinary nodes."""
+    """Return the model with its sensors, set-ups and constraints drawn as ordinary nodes.
+
+    Of the question, the timing and the limits are drawn and the findings are kept. The import notes
+    of the result say what else it asked.
+    """
+    question = model.document.question or Question()
     sensors = {model.ids[variable]: sensor for variable, sensor in sensors_of(model).items()}
-    timeline = _timeline(model, sensors)
+    timeline = _timeline(model, sensors, question)
     new = _Additions(model, sensors)
     readings = {name: _reading(model, new, name, sensor) for name, sensor in sensors.items()}
     _charge_costs(model, new, sensors)
-    _forbid_breaches(model, new, sensors)
+    limits = _limits(model, list(new.buys), sensors, question)
+    notes = []
+    if limits and len(new.buys) > MAX_LIMITED_SENSORS:
+        limits = []
+        notes.append(
+            "The question's budget and size limit were left out: they can be drawn for at most "
+            f"{MAX_LIMITED_SENSORS} sensors."
+        )
+    if question.target or question.objective == "information":
+        notes.append(
+            "The expanded diagram values the payoffs, not information as the question asks."
+        )
+    _forbid_breaches(model, new, sensors, limits)
     old = [
         {key: value for key, value in node.items() if key not in _LEFT_OUT}
         for node in model.document.as_data()["nodes"]
     ]
     nodes = {node["id"]: node for node in [*old, *new.nodes]}
-    first = nodes[model.ids[timeline.decisions[0]]]
-    for node in old:
-        if node["kind"] == "utility" and not node.get("parents"):  # pyAgrum fails on these.
-            node |= {"parents": [first["id"]], "table": node["table"] * len(first["states"])}
     # Some solvers forget what is not drawn, so each decision gets an arc from all that it knows.
     known: list[str] = []
     for observed, decision in _stages(model, timeline, new.buys.values()):
         known += [readings.get(name, name) for name in observed]
         nodes[decision]["parents"] = known
         known = [*known, decision]
-    return Model(parse_document({"name": model.name, "nodes": list(nodes.values())}))
+    given: dict[str, object] = {
+        "import_notes": notes,
+        "question": question.evidence and {"evidence": question.evidence},
+    }
+    data = {"name": model.name, "nodes": list(nodes.values())}
+    return Model(parse_document(data | {key: value for key, value in given.items() if value}))
 
 
 def _stages(
@@ -97,22 +120,30 @@ def _stages(
         yield [model.ids[variable] for variable in observed], model.ids[decision]
 
 
-def _timeline(model: Model, sensors: Mapping[str, Sensor]) -> Timeline:
+def _timeline(model: Model, sensors: Mapping[str, Sensor], question: Question) -> Timeline:
     if not model.network.decisions or not model.network.utilities:
         message = "Only a model with a decision and a utility can be expanded. Add them first."
         raise InputError("no_decision", message)
     if len(sensors) > MAX_SENSORS:
         message = f"At most {MAX_SENSORS} sensors can be expanded. Unmark some of {len(sensors)}."
         raise InputError("model_too_large", message)
-    read = {model.index[name]: 0.0 for name, s in sensors.items() if s.status != "excluded"}
-    timeline = build_timeline(model, {}, [model.index[name] for name in sensors], read)
-    late = [model.ids[variable] for variable in read if variable not in timeline.stages[0].observed]
-    if late := [name for name in late if sensors[name].status != "installed"]:
-        message = (
-            f"The sensors {quoted(late)} depend on a decision, so they cannot be read before the "
-            "first one. Exclude them to expand the diagram."
-        )
-        raise InputError("sensor_after_decision", message, late[0])
+    installed = {model.index[name]: 0.0 for name, s in sensors.items() if s.status == "installed"}
+    timeline = build_timeline(model, {}, [model.index[name] for name in sensors], installed)
+    decisions = [model.ids[decision] for decision in timeline.decisions]
+    usual = question.before or next(
+        (d for d in decisions if d not in question.evidence), decisions[0]
+    )
+    for name in (name for name, sensor in sensors.items() if sensor.status in _OPTIONS):
+        variable = model.index[name]
+        informed = (d for d in decisions if name in model.nodes[model.index[d]].parents)
+        position = decisions.index(decision := next(informed, usual))
+        if variable in timeline.influenced(timeline.decisions[position:]):
+            message = (
+                f"'{name}' cannot be read before '{decision}', because it depends on that decision "
+                "or a later one. Give it an arc into the decision that it informs, or exclude it."
+            )
+            raise InputError("sensor_after_decision", message, name)
+        timeline = timeline.observing([variable], position)
     return timeline
 
 
@@ -143,12 +174,29 @@ def _charge_costs(model: Model, new: _Additions, sensors: Mapping[str, Sensor]) 
         )
 
 
-def _forbid_breaches(model: Model, new: _Additions, sensors: Mapping[str, Sensor]) -> None:
+def _limits(
+    model: Model, offered: list[str], sensors: Mapping[str, Sensor], question: Question
+) -> list[_Rule]:
+    def price(bought: set[str]) -> float:
+        setups = [setup for setup in model.document.setups if bought.intersection(setup.sensors)]
+        return math.fsum([*(sensors[name].cost for name in bought), *(s.cost for s in setups)])
+
+    rules: list[_Rule] = []
+    if (budget := question.budget) is not None:
+        rules.append(("Budget", offered, lambda bought: price(bought) > budget * (1 + 1e-12)))
+    if (size := question.max_size) is not None:
+        rules.append(("Size_limit", offered, lambda bought: len(bought) > size))
+    return rules
+
+
+def _forbid_breaches(
+    model: Model, new: _Additions, sensors: Mapping[str, Sensor], limits: list[_Rule]
+) -> None:
     """A broken constraint loses more than any choice of sensors could gain."""
     spread = sum(float(np.ptp(table)) for table in model.network.utilities.values())
     prices = [s.cost for s in sensors.values()] + [setup.cost for setup in model.document.setups]
     penalty = 1 + 2 * (spread + sum(prices))
-    rules: list[tuple[str, list[str], Callable[[set[str]], bool]]] = [
+    rules: list[_Rule] = [
         (f"{name}_requires_{other}", [name, other], {name}.__eq__)
         for name, sensor in sensors.items()
         for other in sensor.requires
@@ -156,7 +204,7 @@ def _forbid_breaches(model: Model, new: _Additions, sensors: Mapping[str, Sensor
     ]
     for number, names in enumerate(model.document.exclusive, 1):
         rules.append((f"Exclusive_{number}", names, lambda used: len(used) > 1))
-    for title, names, broken in rules:
+    for title, names, broken in [*rules, *limits]:
         if new.charge(title, penalty, names, broken):
             message = f"No set meets the constraint on {quoted(names)}. Relax it or their statuses."
             raise InputError("infeasible", message, names[0])

@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.formats.carrying import restore
+from activefusion_solver.formats import stand_ins
+from activefusion_solver.formats.carrying import Carried, unpack
+from activefusion_solver.formats.diagnosis import with_marks
 from activefusion_solver.formats.draft import Draft, DraftNode, Point
+from activefusion_solver.formats.restoring import restore, restore_arcs
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import FORMAT, Document, Rows, parse_document
 from activefusion_solver.model.network import Factor
@@ -29,6 +32,11 @@ def finish(draft: Draft) -> Document:
         # Programs that draw nothing, such as gRain, write one position for every node.
         for node in draft.nodes.values():
             node.position = None
+    carried = unpack(draft)
+    stand_ins.undo(
+        draft, {name: own.stand_in for name, own in carried.nodes.items() if own.stand_in}
+    )
+    _note_marks(draft, carried)
     blanks: _Blanks = []
     data: dict[str, Any] = {
         "name": draft.name,
@@ -40,17 +48,40 @@ def finish(draft: Draft) -> Document:
             for number, (text, position) in enumerate(draft.texts, 1)
         ],
     }
-    restore(draft, data)
+    restore(draft, carried, data)
+    filed = {node["id"]: node["parents"] for node in data["nodes"] if node["kind"] == "decision"}
+    restore_arcs(carried.model.informing, data["nodes"])
     nodes = [_tidied(draft, entry) for entry in data["nodes"]]
-    if sum(entry["kind"] == "decision" for entry in nodes) > 1:
-        draft.notes.append("Each decision is taken to know all that earlier ones knew and chose.")
     given = {
         key: value for key, value in (data | {"import_notes": draft.all_notes()}).items() if value
     }
     document = parse_document({"format": FORMAT} | given | {"nodes": nodes})
-    if blanks:
-        _check_impossible(Model(document), blanks)
-    return document
+    if not blanks and len(filed) < 2:
+        return document
+    model = Model(document)
+    _check_impossible(model, blanks)
+    if len(filed) < 2:
+        return document
+    from activefusion_solver.formats.information import no_forgetting_note
+
+    notes = [no_forgetting_note(model, filed), *document.import_notes]
+    return document.model_copy(update={"import_notes": notes})
+
+
+def _note_marks(draft: Draft, carried: Carried) -> None:
+    """Put GeNIe's marks on states into the nodes' notes, unless an export made them of those."""
+    for name, node in draft.nodes.items():
+        if node.marks == (own := carried.nodes[name]).marks:
+            continue
+        marks = {
+            mark: [own.states.get(s, s) for s in states] for mark, states in node.marks.items()
+        }
+        node.note = with_marks(own.notes.get(node.note or "", node.note), marks)
+        if "fault" in marks:
+            draft.remark("The fault states of {} are kept in their notes.", name)
+        if "default" in marks:
+            sentence = "The default states of {} are kept in their notes, and are not assumed."
+            draft.remark(f"{sentence} If one is known to hold, enter it as a finding.", name)
 
 
 def _position(point: Point | None) -> dict[str, float] | None:
@@ -70,7 +101,7 @@ def _node(draft: Draft, node: DraftNode, blanks: _Blanks) -> dict[str, Any]:
         (leak,) = _rows(draft, node.id, node.gate.leak)
         data["noisy_max"] = {"links": links, "leak": leak, "ranking": node.gate.ranking}
     elif node.outcomes is not None:
-        draft.reserve(node.id, draft.shape(node))
+        draft.shape(node)  # Refuses a table that is too large.
         data["outcomes"] = node.outcomes
     elif node.kind != "decision":
         data["table"], blank = _table(draft, node)
@@ -87,7 +118,8 @@ def _table(draft: Draft, node: DraftNode) -> tuple[object, NDArray[np.bool_] | N
         return np.where(blank := np.isnan(table), 0.0, table).ravel().tolist(), blank
     rows = table.reshape(-1, table.shape[-1])
     with np.errstate(all="ignore"):
-        if np.abs(rows @ np.ones(rows.shape[1]) - 1).max() <= _SINGLE_PRECISION:
+        sums = rows @ np.ones(rows.shape[1])
+        if np.abs(sums - 1).max() <= _SINGLE_PRECISION and rows.min() >= 0:
             return rows.tolist(), None
     blank = np.asarray(~table.any(axis=-1) & bool(node.parents))
     return _rows(draft, node.id, rows, blank.ravel()), blank
@@ -101,16 +133,26 @@ def _previous(draft: Draft, node: DraftNode) -> object:
 
 
 def _rows(draft: Draft, name: str, table: Array, blank: NDArray[np.bool_] | None = None) -> Rows:
-    """Rescale rounded rows and percentages. Validation reports any other sum, with its row."""
+    """Rescale rounded rows, percentages and weights. Validation reports any other row."""
     rows = table.reshape(-1, table.shape[-1])
     blank = np.zeros(len(rows), bool) if blank is None else blank
     with np.errstate(all="ignore"):
+        # A program that takes the last chance as 1 less the others can come out just below 0.
+        specks = (rows < 0) & (-rows <= _SINGLE_PRECISION * rows.sum(axis=1, keepdims=True))
+        if specks.any():
+            draft.remark("Tiny negative numbers of {}, left by rounding, were read as 0.", name)
+            rows = np.where(specks, 0.0, rows)
         sums = rows.sum(axis=1, keepdims=True)
         errors = np.abs(sums - 1)
         rounded = (errors > _SINGLE_PRECISION) & (errors <= ROUNDING)
+        weights = (errors > ROUNDING) & (sums > 0) & (rows.min(axis=1, keepdims=True) >= 0)
         if (np.abs(sums[~blank] / 100 - 1) <= ROUNDING).all() and not blank.all():
             draft.remark("The percentages of {} were turned into probabilities.", name)
             rows = rows / sums
+        elif draft.rows_are_weights and weights.any():
+            sentence = "Rows of {} do not add up to 1, and were rescaled as HUGIN rescales counts."
+            draft.remark(f"{sentence} If they were not meant as counts, check them.", name)
+            rows = np.where(weights | rounded, rows / sums, rows)
         elif rounded.any():
             draft.remark("Rounded rows of {} were rescaled to add up to 1.", name)
             rows = np.where(rounded, rows / sums, rows)
@@ -123,7 +165,7 @@ def _tidied(draft: Draft, node: dict[str, Any]) -> dict[str, Any]:
         del node["label"]
     if node.get("state_labels") == node.get("states"):
         node.pop("state_labels", None)
-    if node.get("sensor") == {}:
+    if (sensor := node.get("sensor")) is not None and "cost" not in sensor:
         draft.remark("The file gives no cost for the sensors {}, so they cost 0.", node["id"])
     return {key: value for key, value in node.items() if value is not None}
 

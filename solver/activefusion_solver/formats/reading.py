@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats import native
-from activefusion_solver.formats.text import decoded, unpacked
+from activefusion_solver.formats.text import MAX_FILE_BYTES, decoded, unpacked
 from activefusion_solver.model.document import Document
 
 if TYPE_CHECKING:
     from activefusion_solver.formats.draft import Draft
 
-MAX_MODEL_BYTES = 128 * 2**20
 _XML = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*+<")
 _FIRST_WORD = re.compile(r"(?:\s++|(?://|[%#])[^\r\n]*+|/\*.*?\*/)*+(\w*)", re.DOTALL)
 _NET_WORDS = ("net", "node", "discrete", "continuous", "decision", "utility", "class")
@@ -35,7 +34,7 @@ def read_model(
     data: bytes,
     name: str = "The file",
     companion: Callable[[str], bytes | None] = lambda extension: None,
-    limit: int = MAX_MODEL_BYTES,
+    limit: int = MAX_FILE_BYTES,
 ) -> Document:
     """Return the document in a file's bytes. `name` is what messages call the file.
 

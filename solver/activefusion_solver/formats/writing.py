@@ -1,14 +1,17 @@
 """Writing a model in a format that is chosen by name or by a file's extension."""
 
 import gzip
+import io
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats import native
+from activefusion_solver.formats.text import MAX_FILE_BYTES
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import ChanceNode
+from activefusion_solver.model.document import ChanceNode, Question
 
 Format = Literal["json", "xdsl", "net", "bifxml", "bif"]
 _EXTENSIONS: dict[str, Format] = {
@@ -28,25 +31,57 @@ class Export(NamedTuple):
     """What other programs will see differently."""
 
 
-def write_model(model: Model, format: Format, *, expanded: bool = False) -> Export:
-    """Word a model; if `expanded`, with a decision to buy and a cost node for each sensor."""
+def write_model(
+    model: Model, format: Format, *, expanded: bool = False, limit: int = MAX_FILE_BYTES
+) -> Export:
+    """Word a model; if `expanded`, with a decision to buy and a cost node for each sensor.
+
+    Another program's format is refused if the file could not be imported again under `limit`.
+    """
+    notes: list[str] = []
     if expanded:
         from activefusion_solver.formats.expansion import expand
 
         model = expand(model)
+        notes += model.document.import_notes
     if format == "json":
-        return Export(native.write(model.document), [])
+        return Export(native.write(model.document), notes)
     from activefusion_solver.formats.writers.preparing import prepare
 
     writer = import_module(f"{__package__}.writers.{format}")
     draft = prepare(model, writer.DIALECT)
-    text = "\n".join([*writer.write(draft), ""])
-    if model.network.decisions and any(isinstance(n, ChanceNode) and n.sensor for n in model.nodes):
-        draft.notes.append(
-            "Sensors are kept for an import, but other programs solve the diagram as it is drawn. "
-            "Export the expanded diagram to have them choose the sensors."
+    text = _joined(writer.write(draft), format, limit)
+    return Export(text, [*notes, *_unseen_by_others(model), *draft.all_notes()])
+
+
+def _joined(lines: Iterable[str], format: Format, limit: int) -> str:
+    """Stop as soon as a file is too large: BIF repeats the parents' states in every row."""
+    from activefusion_solver.formats.readers.markup import MAX_TAGS
+
+    text, size = io.StringIO(), 0
+    for line in lines:
+        size += len(line.encode()) + 1
+        if size > limit or line.count("<") >= MAX_TAGS:
+            message = (
+                f"As {format.upper()}, the model would be too large to import again: the limits "
+                f"are {limit / 2**20:g} MB and {MAX_TAGS:,} XML tags. Export it as JSON."
+            )
+            raise InputError("file_too_large", message)
+        text.write(f"{line}\n")
+    return text.getvalue()
+
+
+def _unseen_by_others(model: Model) -> Iterator[str]:
+    sensors = [node.sensor for node in model.nodes if isinstance(node, ChanceNode) and node.sensor]
+    if model.network.decisions and sensors:
+        yield (
+            "Sensors are kept for an import, but other programs see only the installed and "
+            "required ones, with no price or dropout. Export the expanded diagram to have them "
+            "choose among the sensors and pay for them."
         )
-    return Export(text, draft.all_notes())
+    if (question := model.document.question) and question != Question():
+        findings = " Enter its findings there yourself." if question.evidence else ""
+        yield f"The question is kept for an import, but other programs do not read it.{findings}"
 
 
 def write_named(model: Model, name: str, *, expanded: bool = False) -> tuple[bytes, list[str]]:

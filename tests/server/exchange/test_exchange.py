@@ -35,7 +35,7 @@ def test_an_import_is_what_the_library_reads(api, format):
     ("name", "content", "code"),
     [
         ("pump.net", b"", "empty_file"),
-        ("pump.net", sample("net").replace("0.1 0.9", "1 9").encode(), "probabilities_do_not"),
+        ("pump.net", sample("net").replace("0.1 0.9", "0 0").encode(), "probabilities_do_not"),
         ("pump.bif.gz", gzip.compress(b" " * 2**21), "file_too_large"),
         (str(SAMPLES / "pump.uai"), sample("uai").encode(), "missing_companion"),
     ],

@@ -6,6 +6,7 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver.formats.expansion import expand
 from tests import oracle
+from tests.oracle.decisions import sensors_of
 
 
 def solved_by_pyagrum(document, folder):
@@ -22,6 +23,21 @@ def test_optimum_is_that_of_the_best_set(seed, decisions, tmp_path):
     best = oracle.expected_utility(document) + oracle.ranking(document)[0]["net"]
     assert af.solve(expand(af.load(document))).expected_utility == pytest.approx(best)
     assert solved_by_pyagrum(document, tmp_path) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_saved_question_is_drawn(seed, tmp_path):
+    document = oracle.random_diagram(seed, decisions=2, constraints=False)
+    for node in document["nodes"]:
+        if node["kind"] == "decision":  # `before` places only the sensors that have no such arc.
+            node["parents"] = [name for name in node["parents"] if name not in sensors_of(document)]
+    limits = {"budget": 2.5, "max_size": 1 + seed % 2}
+    asked = {"before": oracle.decision_order(document)[-1]}
+    asked["evidence"] = oracle.random_evidence(document, seed)
+    best = oracle.expected_utility(document, asked["evidence"])
+    best += oracle.ranking(document, **limits, **asked)[0]["net"]
+    af.save(document | {"question": limits | asked}, path := tmp_path / "all.net", expanded=True)
+    assert af.solve(path).expected_utility == pytest.approx(best)
 
 
 def test_pyagrum_agrees_with_select(tmp_path):
@@ -51,7 +67,7 @@ def test_new_nodes_keep_clear_of_the_models_ids():
 @pytest.mark.parametrize(
     ("document", "words"),
     [
-        (small(sensor={}, parents=["Act"]), "'S' depend on a decision"),
+        (small(sensor={}, parents=["Act"]), "'S' cannot be read before 'Act'"),
         (small(sensor={"status": "required", "requires": ["Buy_S"]}), "constraint on 'S'"),
         ({"nodes": small()["nodes"][:1]}, "a decision and a utility"),
     ],

@@ -7,6 +7,7 @@ import re
 import pytest
 
 import activefusion_solver as af
+from tests.shared_files import FAULTS, needs_shared
 from tests.solver.formats.sample_files import FORMATS, SAMPLES, edited, read, sample
 
 LOUD = {("worn", "low"): 0.8, ("worn", "high"): 0.9, ("ok", "mid"): 0.25, ("ok", "high"): 0.5}
@@ -145,10 +146,33 @@ def test_a_plain_network_saved_as_a_hugin_class():
     assert (model.document.name, model.document.description) == ("Pump", "Ours")
 
 
-def test_hugins_unedited_rows_of_ones_are_equal_chances():
-    model = edited("net", "(0.5 0.5)));", "(1 1)));")
+@pytest.mark.parametrize(
+    "change",
+    [("(0.5 0.5)));", "(1 1)));"), ("(0.1 0.9)", "(3 27)"), ("(0.25 0.75)", "(0.01 0.03)")],
+    ids=["unedited ones", "counts", "weights"],
+)
+def test_hugins_rows_may_have_any_sum(change):
+    model = edited("net", *change)
     assert_is_the_pump(model)
-    assert "'Noise' that hold only ones" in notes(model)
+    assert "as HUGIN rescales counts" in notes(model)
+
+
+@pytest.mark.parametrize(
+    ("format", "old", "new"),
+    [
+        ("net", "((0 1)", "((-1.2e-07 1.00000012)"),
+        ("net", "((0 1)", "((-1.2e-05 40)"),
+        ("dne", "((0, 1)", "((-1.2e-07, 1)"),
+        ("xdsl", "0.8 0.2 0 1", "0.8 0.2 -1.2e-07 1"),
+        ("pgmx", "0.8 0.2 0 1", "0.8 0.2 -1.2e-07 1"),
+    ],
+)
+def test_a_zero_that_was_rounded_below_zero(format, old, new):
+    model = edited(format, old, new)
+    assert_is_the_pump(model)
+    assert "Tiny negative numbers of 'Noise'" in notes(model)
+    with pytest.raises(af.InputError, match="negative number"):
+        edited(format, old, new.replace("-1.2e", "-120000e"))
 
 
 def test_openmarkovs_comments_lose_their_markup():
@@ -230,9 +254,27 @@ def test_openmarkovs_product_of_two_tables():
     assert af.solve(edited("pgmx", rate, by_load)).expected_utility == pytest.approx(-1.6 * 31)
 
 
+def test_openmarkov_scales_factors_and_not_their_product():
+    """With hours counted as a cost too, the signs cancel, and waiting earns 0.1 * 16 * 50."""
+    model = edited(
+        "pgmx", '"utility"><Criterion name="time" />', '"utility"><Criterion name="cost" />'
+    )
+    assert af.solve(model, {"Act": "wait"}).expected_utility == pytest.approx(80)
+    assert "Each factor of 'Total' was scaled" in notes(model)
+
+
+def test_a_utility_with_no_criterion_has_openmarkovs_first():
+    assert_is_the_pump(edited("pgmx", '"utility"><Criterion name="cost" />', '"utility">'))
+
+
+@needs_shared
+def test_a_product_of_a_cost_and_a_count():
+    assert af.solve(FAULTS / "scaled_product.pgmx").expected_utility == -20
+
+
 def test_a_cost_that_openmarkov_scales_as_a_gain_is_pointed_out():
     roles = '<CE_Criterion Criterion="cost" Value="Cost" /></MulticriteriaOptions>'
-    changes = ['name="cost"', 'name="time"', "</MulticriteriaOptions>", roles]
+    changes = ["</MulticriteriaOptions>", roles]
     assert "as a gain" not in notes(edited("pgmx", *changes))
     assert "'cost' is positive" in notes(edited("pgmx", *changes, 'Value="-1.0"', 'Value="2"'))
 

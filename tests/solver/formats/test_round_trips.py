@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import math
+import re
 
 import numpy as np
 import pyagrum as gum
@@ -14,6 +15,7 @@ import activefusion_solver as af
 from activefusion_solver.formats.reading import read_model
 from activefusion_solver.formats.writing import write_model
 from tests import oracle
+from tests.shared_files import CORPUS, needs_shared
 
 FORMATS = ["json", "xdsl", "net", "bifxml", "bif"]
 AWKWARD = ["a b", "a_b", "A b", "<5", ">=7.5", "12", "table", "node", 'say "x"', "50%", "é", "日本"]
@@ -32,11 +34,16 @@ def documents(draw, chance_only):
         parents = [n for n in nodes if n["kind"] != "utility" and random.random() < 0.8][::-1]
         rows = math.prod(len(parent["states"]) for parent in parents)
         node = {"id": name, "kind": kind, "parents": [parent["id"] for parent in parents]}
+        node |= {key: draw(st.none() | names) for key in ("label", "note", "identity")}
+        if node["label"] == name:
+            node["label"] = None
         if kind == "utility":
             node["table"] = random.normal(0, 1e3, rows).tolist()
         else:
             node["states"] = draw(st.lists(names, min_size=1, max_size=3, unique=True))
+            node["state_identities"] = {node["states"][0]: draw(names)}
         if kind == "chance":
+            node["unconfirmed"] = [rows - 1]
             node["table"] = random.dirichlet([0.3] * len(node["states"]), rows).tolist()
             others = [other["id"] for other in nodes if "sensor" in other]
             if draw(st.booleans()):
@@ -45,8 +52,16 @@ def documents(draw, chance_only):
                 node["sensor"]["requires"] = others[:1]
         nodes.append(node)
     sensors = [node["id"] for node in nodes if "sensor" in node]
+    of_kind = {node["kind"]: node["id"] for node in nodes}
+    question = {
+        "evidence": {node["id"]: node["states"][-1] for node in nodes[:2] if "states" in node},
+        "target": of_kind.get("chance"),
+        "before": of_kind.get("decision"),
+        "baseline": sensors[:1],
+    }
     return {
         "name": draw(names),
+        "question": question | {"stakes": 2.5, "objective": "decision", "budget": 0, "max_size": 0},
         "nodes": draw(st.permutations(nodes)),
         "setups": [{"id": draw(names), "cost": 2.5, "sensors": sensors}],
         "exclusive": [sensors[:2]],
@@ -99,6 +114,8 @@ def test_labels_positions_and_time_come_back(format):
     copy = round_trip(document, format)
     assert (copy.name, copy.description, copy.notes) == ("Old pump", "For tests.", document.notes)
     assert copy.nodes[:2] == document.nodes[:2]
+    assert copy.nodes[2].noisy_max == document.nodes[2].noisy_max
+    assert copy.nodes[3].outcomes == ["yes", "no", "no"]
     assert (copy.nodes[3].sample_size, copy.nodes[3].locked) == (40, True)
     for node, posterior in oracle.posteriors(network()).items():
         assert af.infer(copy).posteriors[node] == pytest.approx(posterior)
@@ -121,15 +138,66 @@ def test_edits_made_elsewhere_win_over_what_was_carried():
     assert "over time of 'Wear' were left out" in edited.import_notes[0]
 
 
+def test_a_table_edited_elsewhere_is_not_replaced_by_what_it_stood_for():
+    plant = {"id": "Plant", "kind": "chance", "states": ["north"], "table": [[1]]}
+    document = network()
+    document["nodes"].append(plant)
+    text = write_model(af.load(document), "bif").text
+    text = text.replace("(loud) 1.0, 0.0", "(loud) 0.5, 0.5").replace(
+        "table 1.0, 0.0", "table 0.9, 0.1"
+    )
+    text = re.sub(r"\(ok, ok\).*", "(ok, ok) 0.1, 0.1, 0.8;", text)
+    _, _, noise, trip, plant = read_model(text.encode()).nodes
+    assert (noise.table[3], trip.table[0], plant.table) == (
+        [0.1, 0.1, 0.8],
+        [0.5, 0.5],
+        [[0.9, 0.1]],
+    )
+
+
+def test_a_question_loses_only_what_was_edited_away():
+    question = {"evidence": {"Wear": "worn", "Trip": "no"}, "target": "Noise", "budget": 3}
+    text = write_model(af.load(network() | {"question": question}), "net").text
+    copy = read_model(text.replace('"worn" "ok"', '"bad" "ok"', 1).encode())
+    assert copy.as_data()["question"] == question | {"evidence": {"Trip": "no"}}
+    assert "The question named 'Wear'" in " ".join(copy.import_notes)
+
+
+@needs_shared
+@pytest.mark.parametrize("extension", FORMATS)
+def test_an_export_ranks_as_its_model_does(extension, tmp_path):
+    document = af.load(CORPUS / "bif/hepar2.bif").document.as_data()
+    for node in document["nodes"]:
+        if node["id"] in ("bilirubin", "fatigue", "alt", "ama"):
+            node["sensor"] = {"cost": 1}
+    question = {"target": "PBC", "stakes": 1000, "evidence": {"sex": "female"}, "max_size": 2}
+    af.save(document | {"question": question}, path := tmp_path / f"liver.{extension}")
+    wanted, found = af.select(document, **question).sets, af.select(path).sets
+    assert [each.sensors for each in found] == [each.sensors for each in wanted]
+    assert [each.net for each in found] == pytest.approx([each.net for each in wanted])
+
+
+def test_a_file_too_large_to_import_is_not_written():
+    with pytest.raises(af.InputError, match="too large to import again"):
+        write_model(af.load(network()), "bif", limit=500)
+
+
 @pytest.mark.parametrize("extension", ["bif", "net", "bifxml"])
 def test_pyagrum_reads_what_is_written(extension, tmp_path):
-    document = network(Trip={"id": "Trip 50%", "sensor": {"cost": 1e-7}}, Wear={"note": None})
+    document = network(
+        Trip={"id": 'Trip "50%"', "sensor": {"cost": 1e-7}}, Load={"label": '5" pipe'}
+    )
+    document |= {"name": "12", "description": 'A "pump" in C:\\'}
+    plant = {"id": "Plant", "kind": "chance", "states": ["north"], "parents": ["Wear"]}
+    site = {"id": "Site", "kind": "chance", "states": ["in", "out"], "parents": ["Plant", "Load"]}
+    document["nodes"] += [plant | {"table": [[1], [1]]}, site | {"table": [[0.2, 0.8], [0.6, 0.4]]}]
     document["nodes"][1]["table"] = [[1e-5, 1 - 1e-5]]
     af.save(document, path := tmp_path / f"pump.{extension}")
     theirs = gum.loadBN(str(path))
-    found = gum.getPosterior(theirs, target="Noise", evs={"Load": "ok"}).tolist()
-    wanted = oracle.posteriors(document, {"Load": "ok"})["Noise"]
-    assert found == pytest.approx(list(wanted.values()), abs=1e-6)
+    for target in ("Noise", "Site"):
+        found = gum.getPosterior(theirs, target=target, evs={"Load": "ok"}).tolist()
+        wanted = oracle.posteriors(document, {"Load": "ok"})[target]
+        assert found == pytest.approx(list(wanted.values()), abs=1e-6)
 
 
 @pytest.mark.parametrize("extension", ["bif", "net", "bifxml", "xdsl", "uai"])

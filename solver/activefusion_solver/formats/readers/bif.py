@@ -128,7 +128,8 @@ def _fill(scanner: Scanner, draft: Draft, table: _Table) -> None:
         raise scanner.error(f"'{node.id}' has a second table. Keep one.", node.id, table.at)
     node.parents = table.names[1:]
     *cards, width = shape = draft.shape(node)
-    draft.reserve(node.id, shape)
+    if "default" in table.lists:  # Otherwise the file holds each number, so its size bounds them.
+        draft.reserve(node.id, shape)
     rows = np.full((math.prod(cards), width), np.nan)
     if "table" in table.lists:  # Here alone, the child's states vary slowest.
         values = shaped(node.id, numbers(table.lists["table"], node.id), [width, *cards])

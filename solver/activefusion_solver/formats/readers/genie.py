@@ -24,7 +24,7 @@ def apply_drawing(draft: Draft, genie: Element) -> None:
                     draft.texts.append((caption, position))
             elif node := draft.nodes.get(element.get("id", "")):
                 node.label, node.position = text(element, "name"), position
-                node.note = "\n".join(filter(None, [_comment(element, "comment"), node.note]))
+                node.note = _comment(element, "comment")
         if window is not genie:
             name = text(window, "name") or window.get("id", "")
             draft.remark("The submodels {} were opened out onto one canvas.", name)

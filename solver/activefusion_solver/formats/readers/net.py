@@ -13,7 +13,6 @@ from activefusion_solver.formats.readers.scanner import (
     unquoted,
     without_comments,
 )
-from activefusion_solver.model.tables import Array
 
 _NET = re.compile(r"net\s*(?=\{)")
 _CLASS = re.compile(r"class\s+(\w+)\s*\{")
@@ -27,7 +26,9 @@ _KINDS: dict[str, Kind] = {"node": "chance", "decision": "decision", "utility": 
 
 
 def read(text: str) -> Draft:
-    scanner, draft = Scanner(without_comments(text, r"%[^\n]*", OPEN_STRING)), Draft()
+    scanner = Scanner(without_comments(text, r"%[^\n]*", OPEN_STRING))
+    # HUGIN saves rows as they were typed, new ones as ones, and normalises them when it compiles.
+    draft = Draft(rows_are_weights=True)
     potentials = []
     # HUGIN also saves a plain network as one class, with the network's attributes in its body.
     whole = scanner.match(_CLASS)
@@ -109,19 +110,9 @@ def _potential(draft: Draft, node: DraftNode, fields: dict[str, str]) -> None:
             draft.remark("The saved policy of {} was left out; solving finds the best.", node.id)
     elif "data" in fields:
         node.values = numbers(items(fields["data"]), node.id)
-        if node.kind == "chance" and (width := len(node.states)) > 1:
-            _even_out_ones(draft, node.id, node.values, width)
         if has_expressions:
             draft.remark("The saved tables of {} were used, not their expressions.", node.id)
     elif has_expressions:
         draft.refuse("tables given only by model_data expressions", node.id)
     if "experience" in fields:
         draft.remark("The experience counts of {} were left out.", node.id)
-
-
-def _even_out_ones(draft: Draft, name: str, values: Array, width: int) -> None:
-    """HUGIN fills a new table with ones, and saves the rows that nobody edited as they are."""
-    rows = values[: values.size // width * width].reshape(-1, width)
-    if (untouched := (rows == 1).all(axis=1)).any():
-        rows[untouched] = 1 / width
-        draft.remark("Rows of {} that hold only ones were read as equal chances.", name)

@@ -3,6 +3,7 @@
 import html
 import math
 import re
+from collections.abc import Collection
 from xml.etree.ElementTree import Element
 
 from activefusion_solver.errors import InputError
@@ -15,6 +16,7 @@ from activefusion_solver.formats.readers.utilities import Formula, combine_utili
 _NETWORKS = ("BayesianNetwork", "InfluenceDiagram", "LIMID")
 _KINDS: dict[str, Kind] = {"chance": "chance", "decision": "decision", "utility": "utility"}
 _FORMULAS: dict[str, Formula] = {"Sum": sum, "Product": math.prod}
+_DEFAULT_CRITERION = "---"
 
 
 def read(root: Element) -> Draft:
@@ -45,7 +47,14 @@ def read(root: Element) -> Draft:
             formulas[node.id] = formula
         else:
             define(draft, node, potential)
-    combine_utilities(draft, formulas, _scales(draft, root))
+    scales = _scales(draft, root, formulas)
+    for name, formula in formulas.items():
+        if formula is math.prod and any(scales.get(p, 1) != 1 for p in draft.nodes[name].parents):
+            sentence = (
+                "Each factor of {} was scaled by its own criterion first, as OpenMarkov does."
+            )
+            draft.remark(sentence, name)
+    combine_utilities(draft, formulas, scales)
     if kind == "LIMID":
         draft.notes.append("The file is a LIMID; without its forgetting it may be worth more.")
     for name in names(root, ".//finding"):
@@ -89,16 +98,21 @@ def _link(draft: Draft, link: Element) -> None:
         draft.refuse("link restrictions and revelation conditions", head.id)
 
 
-def _scales(draft: Draft, root: Element) -> dict[str, float]:
-    """Return what a unit of each utility's criterion is worth."""
+def _scales(draft: Draft, root: Element, formulas: Collection[str]) -> dict[str, float]:
+    """Return what a unit of each utility's criterion is worth.
+
+    As in OpenMarkov, a utility that names no criterion has the network's first. Only tables are
+    scaled: a sum or product takes its parents as scaled, and its own criterion counts for nothing.
+    """
+    first = next(iter(names(root, "probnet/decisioncriteria/criterion")), _DEFAULT_CRITERION)
     worth = {
         scale.get("Criterion"): float(numbers([scale.get("Value", "")], "Scale")[0])
         for scale in root.findall(".//unicriterion/scales/scale")
     }
     criteria = {
-        element.get("name", ""): criterion
+        name: next(iter(names(element, "criterion")), first)
         for element in root.findall("probnet/variables/variable[@role='utility']")
-        for criterion in names(element, "criterion")
+        if (name := element.get("name", "")) not in formulas
     }
     used = dict.fromkeys(criteria.values())
     if len(used) > 1 and all(worth.get(criterion, 1) == 1 for criterion in used):

@@ -73,14 +73,18 @@ def _as_sum(value: _Sum | float) -> _Sum:
 def combine_utilities(
     draft: Draft, formulas: Mapping[str, Formula], scales: Mapping[str, float] | None = None
 ) -> None:
-    """Replace the nodes that have `formulas`, then multiply what is left by its scale."""
+    """Multiply each table by its scale, then replace the nodes that have `formulas`."""
     draft.stop_if_refused()
     utilities = {name: node for name, node in draft.nodes.items() if node.kind == "utility"}
     arguments = {name: draft.nodes[name].parents for name in formulas}
     for name, parents in arguments.items():
         if any(draft.node(parent, f"'{name}'").kind != "utility" for parent in parents):
             raise unsupported("a function of both utilities and other nodes", [name])
-    sums = {name: _plain(draft, node) for name, node in utilities.items() if name not in formulas}
+    sums = {
+        name: _plain(draft, node) * (scales or {}).get(name, 1.0)
+        for name, node in utilities.items()
+        if name not in formulas
+    }
     try:
         order = [name for name in TopologicalSorter(arguments).static_order() if name in formulas]
     except CycleError as error:
@@ -105,7 +109,7 @@ def combine_utilities(
                 draft.remark(
                     "The utilities {} were merged into those that remain, which add up.", name
                 )
-            elif (weight := weights[name] * (scales or {}).get(name, 1.0)) != 1:
+            elif (weight := weights[name]) != 1:
                 node.values = node.values * weight + 0.0
                 draft.remark(f"The utilities of {{}} were multiplied by {weight:g}.", name)
 

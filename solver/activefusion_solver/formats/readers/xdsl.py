@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from activefusion_solver.errors import InputError, quoted
+from activefusion_solver.errors import InputError
+from activefusion_solver.formats.diagnosis import MARKS
 from activefusion_solver.formats.draft import CARRIER, Draft, DraftNode, Gate, Kind, shaped
 from activefusion_solver.formats.readers.expressions import parse_expression
 from activefusion_solver.formats.readers.genie import apply_drawing
@@ -46,6 +47,7 @@ def read(root: Element) -> Draft:
     for element in root.findall("observationcost/node"):
         node = draft.node(element.get("id", ""), "An observation cost")
         _observation_cost(draft, node, number_list(element, "cost", node.id))
+    _exclude_unranked(draft, elements)
     for section in root:
         if section.tag not in _SECTIONS:
             draft.remark("The file's sections {} were left out.", section.tag)
@@ -70,7 +72,7 @@ def _declare(draft: Draft, element: Element) -> DraftNode:
         if element.get("diagtype") == "target":
             draft.targets.append(node.id)
         elif element.get("diagtype") == "observation":
-            node.sensor = {"status": "required"} if element.get("mandatory") == "true" else {}
+            node.sensor = {"status": "required"} if _is_set(element, "mandatory") else {}
         if text(element, "obscost"):
             _observation_cost(draft, node, number_list(element, "obscost", node.id))
     return node
@@ -86,9 +88,27 @@ def _name_states(draft: Draft, node: DraftNode, element: Element) -> None:
         draft.remark("The intervals of the states of {} were left out.", node.id)
     named = list(zip(states, node.states, strict=True))
     node.state_labels = [state.get("label") or name for state, name in named]
-    if faults := [name for state, name in named if state.get("fault") == "true"]:
-        node.note = f"Fault: {quoted(faults)}."
-        draft.remark("The fault states of {} are kept only as notes.", node.id)
+    for mark in MARKS:
+        if names := [name for state, name in named if _is_set(state, mark)]:
+            node.marks[mark] = names
+
+
+def _is_set(element: Element, attribute: str) -> bool:
+    return element.get(attribute) in ("true", "1")
+
+
+def _exclude_unranked(draft: Draft, elements: dict[str, Element]) -> None:
+    """GeNIe suggests only ranked observations. It marks those, and leaves the others unmarked."""
+    observations = {n: e for n, e in elements.items() if e.get("diagtype") == "observation"}
+    any_ranked = any(_is_set(element, "ranked") for element in observations.values())
+    seen = {p for node in draft.nodes.values() if node.kind == "decision" for p in node.parents}
+    for name, element in observations.items():
+        node, said = draft.nodes[name], any_ranked or "ranked" in element.attrib
+        if node.sensor is None or not said or _is_set(element, "ranked") or "status" in node.sensor:
+            continue
+        # As an excluded sensor, a node would be hidden from the decision that it has an arc into.
+        node.sensor = None if name in seen else {"cost": 0.0} | node.sensor | {"status": "excluded"}
+        draft.remark("The observations {} are not ranked in GeNIe, so they are not offered.", name)
 
 
 def _define(draft: Draft, node: DraftNode, element: Element) -> None:

@@ -6,9 +6,9 @@ from itertools import product
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import CARRIER, Draft
 from activefusion_solver.formats.writers.naming import unreserved, word_or_number
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, plain_table, worded
+from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
 
-DIALECT = Dialect(unreserved, word_or_number, labels=False)
+DIALECT = Dialect(unreserved, word_or_number, unreserved, labels=False, single_states=False)
 
 
 def write(draft: Draft) -> Iterator[str]:
@@ -26,7 +26,7 @@ def write(draft: Draft) -> Iterator[str]:
         yield from _carried(node.carried)
         yield "}"
     for node in draft.nodes.values():
-        rows = plain_table(draft, node).reshape(-1, len(node.states))
+        rows = draft.table(node).reshape(-1, len(node.states))
         given = f" | {', '.join(node.parents)}" if node.parents else ""
         yield f"probability ( {node.id}{given} ) {{"
         keys = product(*(draft.nodes[name].states for name in node.parents))

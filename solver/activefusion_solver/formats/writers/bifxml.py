@@ -6,14 +6,15 @@ from xml.etree.ElementTree import Element
 from activefusion_solver.formats.draft import CARRIER, Draft
 from activefusion_solver.formats.writers.markup import add, lines
 from activefusion_solver.formats.writers.naming import printable
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, plain_table, worded
+from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
 
 
 def _name(text: str) -> str:
     return printable(text) or "x"
 
 
-DIALECT = Dialect(_name, _name)
+# pyAgrum cannot solve a diagram in which a utility has no parents.
+DIALECT = Dialect(_name, _name, _name, constant_utilities=False)
 
 
 def write(draft: Draft) -> Iterator[str]:
@@ -40,5 +41,5 @@ def write(draft: Draft) -> Iterator[str]:
             for parent in node.parents:
                 add(definition, "GIVEN", parent)
             if node.kind != "decision":
-                add(definition, "TABLE", worded(plain_table(draft, node)))
+                add(definition, "TABLE", worded(draft.table(node)))
     return lines(root)

@@ -43,6 +43,15 @@ def printable(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
+def paragraphs(text: str) -> str:
+    return "\n".join(map(printable, text.splitlines())).strip()
+
+
+def without_quotes(text: str) -> str:
+    """pyAgrum ends a string of a NET file at any quotation mark, escaped or not."""
+    return paragraphs(text).replace('"', "'")
+
+
 def quotable(name: str) -> str:
     """Any text that needs no escape between quotation marks."""
     return printable(name).replace('"', "'").replace("\\", "/") or "x"

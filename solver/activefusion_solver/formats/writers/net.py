@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from activefusion_solver.formats.draft import CARRIER, Draft
-from activefusion_solver.formats.writers.naming import quotable, unreserved
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, plain_table, worded
+from activefusion_solver.formats.writers.naming import quotable, unreserved, without_quotes
+from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
 from activefusion_solver.model.tables import Array
 
-DIALECT = Dialect(unreserved, quotable, comments=True, drawn=True)
+DIALECT = Dialect(
+    unreserved, quotable, quotable, without_quotes, comments=True, drawn=True, single_states=False
+)
 _KEYWORDS = {"chance": "node", "decision": "decision", "utility": "utility"}
 
 
@@ -28,12 +30,12 @@ def write(draft: Draft) -> Iterator[str]:
         given = f" | {' '.join(node.parents)}" if node.parents else ""
         yield f"\npotential ({node.id}{given})\n{{"
         if node.kind != "decision":
-            yield f"    data = {_nested(plain_table(draft, node))};"
+            yield f"    data = {_nested(draft.table(node))};"
         yield "}"
 
 
 def _string(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+    return '"' + text.replace("\\", "\\\\").replace("\n", "\\n") + '"'
 
 
 def _texts(attributes: dict[str, str | None]) -> list[str]:

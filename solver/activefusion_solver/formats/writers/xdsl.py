@@ -7,15 +7,39 @@ import numpy as np
 
 from activefusion_solver.formats.draft import CARRIER, Draft, DraftNode, Point
 from activefusion_solver.formats.writers.markup import add, lines
-from activefusion_solver.formats.writers.naming import identifier
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, plain_table, worded
+from activefusion_solver.formats.writers.naming import identifier, paragraphs
+from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
 
-DIALECT = Dialect(
-    identifier, identifier, comments=True, drawn=True, parents_first=True, time_plate=True
-)
 _HALF_SIZE = (60, 24)
 _FONT = {"color": "000000", "name": "Arial", "size": "8"}
 _SLICES = "10"
+
+
+def _is_compact(node: DraftNode) -> bool:
+    """GeNIe's gate lists the absent state last, and needs an idle state of each parent."""
+    if not (gate := node.gate):
+        return True
+    in_order = bool(gate.links) and gate.ranking in (None, node.states)
+    return in_order and all((link[:, -1] == 1).any() for link in gate.links)
+
+
+def _comment_text(text: str) -> str:
+    """GeNIe reads a backslash and an n as the end of a line, and has no way to escape them."""
+    return paragraphs(text).replace("\\n", "\\ n")
+
+
+DIALECT = Dialect(
+    identifier,
+    identifier,
+    identifier,
+    _comment_text,
+    comments=True,
+    drawn=True,
+    parents_first=True,
+    time_plate=True,
+    diagnosis=True,
+    compact=_is_compact,
+)
 
 
 def write(draft: Draft) -> Iterator[str]:
@@ -47,7 +71,9 @@ def _node(draft: Draft, nodes: Element, node: DraftNode) -> Element:
     tag, definition = _definition(draft, node)
     element = add(nodes, tag, id=node.id)
     for state, label in zip(node.states, node.state_labels or (), strict=True):
-        add(element, "state", **{"id": state} | ({"label": label} if label != state else {}))
+        attributes = {"id": state} | ({"label": label} if label != state else {})
+        marks = {mark: "true" for mark, states in node.marks.items() if state in states}
+        add(element, "state", **attributes, **marks)
     if node.carried:
         add(element, "property", node.carried, id=CARRIER)
     if node.parents:
@@ -64,21 +90,19 @@ def _definition(draft: Draft, node: DraftNode) -> tuple[str, dict[str, str]]:
         return "utility", {"utilities": worded(draft.table(node))}
     if node.outcomes is not None:
         return "deterministic", {"resultingstates": " ".join(node.outcomes)}
-    # GeNIe's gate lists the absent state last, and needs a state of each parent that does nothing.
-    gate = node.gate
-    fits = gate and gate.links and gate.ranking in (None, node.states)
-    if gate and fits and all((link[:, -1] == 1).any() for link in gate.links):
+    if gate := node.gate:
         orders = [np.argsort(link[:, -1], kind="stable") for link in gate.links]
         rows = [link[order] for link, order in zip(gate.links, orders, strict=True)]
         parameters = worded(np.vstack([*rows, gate.leak]))
         return "noisymax", {"strengths": worded(np.hstack(orders)), "parameters": parameters}
-    return "cpt", {"probabilities": worded(plain_table(draft, node))}
+    return "cpt", {"probabilities": worded(draft.table(node))}
 
 
 def _mark_for_diagnosis(draft: Draft, element: Element, node: DraftNode) -> None:
     if node.sensor:
-        element.attrib |= {"diagtype": "observation", "ranked": "true"}
-        if node.sensor["status"] == "required":
+        ranked = "false" if node.sensor["status"] == "excluded" else "true"
+        element.attrib |= {"diagtype": "observation", "ranked": ranked}
+        if node.sensor["status"] in ("required", "installed"):
             element.set("mandatory", "true")
     elif node.id in draft.targets:
         element.attrib |= {"diagtype": "target", "ranked": "true"}
