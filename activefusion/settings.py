@@ -1,5 +1,6 @@
 """Django's settings. With no environment variable set, they suit one machine and are safe."""
 
+import hashlib
 import re
 import sqlite3
 from importlib.util import find_spec
@@ -37,8 +38,6 @@ HTTPS = PUBLIC_URL.startswith("https://")
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
 SECURE_HSTS_SECONDS = 30 * 86_400 if HTTPS else 0
-# Cookies ignore ports, so Django's default name would clash with other sites on localhost.
-SESSION_COOKIE_NAME = "activefusion_session"
 SESSION_COOKIE_AGE = 30 * 86_400
 
 # Limits
@@ -85,6 +84,9 @@ if database["ENGINE"].endswith("sqlite3"):
         ),
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+# Cookies ignore ports, so each installation on a host needs a name of its own for its session.
+_installation = hashlib.sha256(f"cookie {SECRET_KEY} {database['NAME']}".encode()).hexdigest()
+SESSION_COOKIE_NAME = f"activefusion_session_{_installation[:8]}"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = env.str("CELERY_BROKER_URL", "")
 if BROKER_URL and "://" not in BROKER_URL:  # Celery would wait for RabbitMQ at that address.
@@ -154,7 +156,7 @@ REST_FRAMEWORK = {
         "activefusion.accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["activefusion.accounts.authentication.IsTheExpectedUser"],
     "DEFAULT_PARSER_CLASSES": ["activefusion.rest.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "activefusion.rest.parsers.AnswerRegardless",

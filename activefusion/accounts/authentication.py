@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 
 from activefusion.accounts.models import ApiToken, User
@@ -24,6 +25,22 @@ class TokenAuthentication(authentication.TokenAuthentication):
         if token.last_used is None or now - token.last_used > _LAST_USED_PRECISION:
             ApiToken.objects.filter(pk=token.pk).update(last_used=now)
         return token.user, token
+
+
+class IsTheExpectedUser(IsAuthenticated):
+    """Requires a login, and that of the user whom the request names, if it names one.
+
+    A browser's tabs share one session. Without this, a tab that was left open would go on saving
+    one person's edits under the name of whoever logged in next.
+    """
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if not super().has_permission(request, view):
+            return False
+        if request.headers.get("X-Expected-User") not in (None, str(request.user.pk)):
+            message = "Someone else has logged in on this browser. Reload the page."
+            raise AuthenticationFailed(message, "other_user")
+        return True
 
 
 def user_of(request: Request) -> User:

@@ -1,12 +1,17 @@
 import hashlib
 import secrets
+import unicodedata
 import uuid
 from typing import Any, Self
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
-from django.db.models.functions import Lower
 from django.utils import timezone
+
+
+def fold_case(name: str) -> str:
+    """Return what a name is compared by. Databases disagree on the case of accented letters."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 class User(AbstractUser):
@@ -15,9 +20,14 @@ class User(AbstractUser):
     first_name = None  # type: ignore[assignment]
     last_name = None  # type: ignore[assignment]
     name = models.CharField(max_length=150, blank=True)
+    username_key = models.TextField(editable=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(Lower("username"), name="username_in_any_case")]
+        constraints = [models.UniqueConstraint(fields=["username_key"], name="username_once")]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.username_key = self.username_key or fold_case(self.username)
+        super().save(*args, **kwargs)
 
 
 class Team(models.Model):

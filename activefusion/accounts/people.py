@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from activefusion.accounts import services
 from activefusion.accounts.authentication import user_of
-from activefusion.accounts.models import ApiToken, Credential, Invitation, Team, User
+from activefusion.accounts.models import ApiToken, Credential, Invitation, Team, User, fold_case
 from activefusion.accounts.serializers import (
     InvitationSerializer,
     InvitationWelcomeSerializer,
@@ -32,13 +32,23 @@ from activefusion.rest.views import StrictView, checked, refuse_body
 from activefusion_solver.errors import InputError
 
 
+class NameSearch(SearchFilter):
+    """Finds people by parts of their names, in any letter case and alike on every database."""
+
+    def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
+        words = [fold_case(word) for word in self.get_search_terms(request)]
+        if not words:
+            return queryset
+        names = ((person, fold_case(f"{person.username} {person.name}")) for person in queryset)
+        return [person for person, name in names if all(word in name for word in words)]
+
+
 class PersonViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[User]):
     """The people on this server, with whom things can be shared."""
 
     queryset = User.objects.filter(is_active=True).order_by("username")
     serializer_class = PersonSerializer
-    filter_backends = [SearchFilter]
-    search_fields = ["username", "name"]
+    filter_backends = [NameSearch]
 
 
 class TeamViewSet(StrictView, viewsets.ModelViewSet[Team]):
@@ -60,12 +70,7 @@ class TeamViewSet(StrictView, viewsets.ModelViewSet[Team]):
             raise PermissionDenied(f"Only {team.owner.username} can change this team.")
 
     def perform_create(self, serializer: serializers.BaseSerializer[Team]) -> None:
-        team = serializer.save(owner=self.request.user)
-        team.members.add(team.owner)
-
-    def perform_update(self, serializer: serializers.BaseSerializer[Team]) -> None:
-        team = serializer.save()
-        team.members.add(team.owner)
+        serializer.save(owner=self.request.user)
 
     @extend_schema(request=None, responses={204: None})
     @action(detail=True, methods=["post"])

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.password_validation import validate_password
+from django.db import transaction
 from django.db.models import QuerySet
 from rest_framework import serializers
 
@@ -38,6 +39,13 @@ class LoginSerializer(serializers.Serializer[None]):
     password = password_field()
 
 
+class LoginHelpSerializer(serializers.Serializer[dict[str, Any]]):
+    program = serializers.CharField(help_text="How its command is typed where it was started.")
+    prints_link = serializers.BooleanField(
+        help_text="The owner has no password, so each start prints a login link."
+    )
+
+
 class PasswordChangeSerializer(serializers.Serializer[None]):
     current_password = password_field(required=False)
     new_password = password_field(new=True)
@@ -73,11 +81,25 @@ class TeamField(serializers.PrimaryKeyRelatedField[Team]):
 class TeamSerializer(serializers.ModelSerializer[Team]):
     owner = PersonSerializer(read_only=True)
     members = PersonSerializer(many=True, read_only=True)
-    member_ids = PersonField(source="members", many=True, write_only=True, required=False)
+    member_ids = PersonField(
+        source="members", many=True, write_only=True, required=False, help_text="The whole list."
+    )
+    add_members = PersonField(many=True, write_only=True, required=False)
+    remove_members = PersonField(many=True, write_only=True, required=False)
 
     class Meta:
         model = Team
-        fields = ["id", "name", "owner", "members", "member_ids"]
+        fields = ["id", "name", "owner", "members", "member_ids", "add_members", "remove_members"]
+
+    @transaction.atomic
+    def save(self, **fields: Any) -> Team:
+        """Store the team. Adding and removing leave alone whoever joined or left meanwhile."""
+        added = self.validated_data.pop("add_members", [])
+        removed = self.validated_data.pop("remove_members", [])
+        team = super().save(**fields)
+        team.members.remove(*removed)
+        team.members.add(team.owner, *added)
+        return team
 
 
 class TeamNameSerializer(serializers.ModelSerializer[Team]):

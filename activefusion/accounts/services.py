@@ -9,7 +9,8 @@ from django.db import IntegrityError, transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from activefusion.accounts.models import Invitation, LoginLink, User
+from activefusion.accounts.models import Invitation, LoginLink, User, fold_case
+from activefusion.program import program_name
 from activefusion_solver.errors import InputError, did_you_mean
 
 LOGIN_LINK_LIFE = timedelta(hours=12)
@@ -17,14 +18,19 @@ INVITATION_LIFE = timedelta(days=7)
 
 
 def find_user(username: str) -> User | None:
-    return User.objects.filter(username__iexact=User.normalize_username(username)).first()
+    """Find a user in any letter case.
+
+    The exact spelling wins, since an upgraded server may hold two names that differ only in case.
+    """
+    exact = User.objects.filter(username=User.normalize_username(username)).first()
+    return exact or User.objects.filter(username_key=fold_case(username)).first()
 
 
 def known_user(username: str) -> User:
     if user := find_user(username):
         return user
     advice = did_you_mean(username, User.objects.values_list("username", flat=True))
-    advice = advice or " `activefusion token NAME --create` adds one."
+    advice = advice or f" `{program_name()} token NAME --create` adds one."
     raise InputError("unknown_user", f"There is no user '{username}'.{advice}")
 
 
@@ -32,7 +38,7 @@ def create_user(username: str, password: str | None = None, name: str = "") -> U
     user = User(username=User.normalize_username(username), name=name)
     user.set_password(password)
     try:
-        user.clean_fields()
+        user.clean_fields(exclude=["username_key"])
         with transaction.atomic():
             user.save()
     except ValidationError as error:
@@ -69,7 +75,7 @@ def set_password(user: User, password: str | None) -> None:
 def reset_password(user: User) -> str:
     """Forget a password, and return a login link from which to set a new one."""
     set_password(user, None)
-    return settings.PUBLIC_URL + login_path(user)
+    return f"{settings.PUBLIC_URL}{login_path(user)}?password"
 
 
 @transaction.atomic

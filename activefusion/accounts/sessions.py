@@ -1,6 +1,7 @@
 """Logging in and out, and one's own account."""
 
 from django.contrib import auth
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
@@ -17,10 +18,12 @@ from activefusion.accounts import services
 from activefusion.accounts.authentication import user_of
 from activefusion.accounts.models import LoginLink, User
 from activefusion.accounts.serializers import (
+    LoginHelpSerializer,
     LoginSerializer,
     MeSerializer,
     PasswordChangeSerializer,
 )
+from activefusion.program import program_name
 from activefusion.rest.parsers import SmallJSONParser
 from activefusion.rest.views import StrictView, checked, refuse_body
 from activefusion_solver.errors import InputError
@@ -55,6 +58,14 @@ class DoorView(APIView):
 
 
 class LoginView(DoorView):
+    @extend_schema(responses=LoginHelpSerializer)
+    def get(self, request: Request) -> Response:
+        """Learn how this server is run, for advice to someone who cannot log in."""
+        owners = User.objects.filter(is_superuser=True)
+        unprotected = owners.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+        facts = {"program": program_name(), "prints_link": unprotected.exists()}
+        return Response(LoginHelpSerializer(facts).data)
+
     @extend_schema(request=LoginSerializer, responses=MeSerializer)
     def post(self, request: Request) -> Response:
         """Start a browser session. Needs the CSRF cookie and header; scripts use a token."""
@@ -106,4 +117,5 @@ def follow_login_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = LoginLink.find(secret)
     if link and link.use_up():
         start_session(request, link.user)
+        return redirect("/account" if "password" in request.GET else "/")
     return redirect("/" if request.user.is_authenticated else "/login?link=expired")

@@ -10,6 +10,7 @@ import typer
 from django.conf import settings
 
 from activefusion.cli.worker import DEFAULT_WORKERS, WORKERS_HELP
+from activefusion.program import program_name
 from activefusion.serving import startup
 
 
@@ -39,6 +40,9 @@ def serve(
         if not (owner := ensure_owner()).has_usable_password():
             page += login_path(owner)
             typer.echo(f"This link logs you in, once: {page}")
+        else:
+            reset = f"{program_name()} user reset {owner.username}"
+            typer.echo(f"Log in as '{owner.username}'. If you forgot the password, run: {reset}")
         if browser and _has_screen():
             # Some browsers keep this call waiting until they are closed.
             threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()

@@ -21,7 +21,11 @@ def user(
 
     account = services.known_user(name)
     if action == "reset":
-        typer.echo(services.reset_password(account))
+        link = services.reset_password(account)
+        if link.startswith("/"):
+            advice = "Open this after the server's address, such as http://127.0.0.1:8000"
+            typer.echo(advice, err=True)
+        typer.echo(link)
     else:
         account.is_active = action == "enable"
         account.save(update_fields=["is_active"])

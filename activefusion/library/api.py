@@ -59,6 +59,7 @@ class ModelViewSet(ShareableViewSet):
     queryset = StoredModel.objects.all()
     filterset_class = ModelFilter
     viewer_actions = ("fork",)
+    owner_actions = (*ShareableViewSet.owner_actions, "accept")
     query_keys: tuple[str, ...] = ()
 
     def get_queryset(self) -> QuerySet[StoredModel]:
@@ -110,6 +111,7 @@ class ModelViewSet(ShareableViewSet):
                 self._file(model, fields.pop("collection"))
             if "tags" in fields:
                 services.set_tags(model, fields.pop("tags"))
+            services.change_tags(model, fields.pop("add_tags", ()), fields.pop("remove_tags", ()))
             document = model.latest.document
             if any(value != (document.get(key) or "") for key, value in fields.items()):
                 services.save_revision(
@@ -120,9 +122,16 @@ class ModelViewSet(ShareableViewSet):
     def _file(self, model: Any, collection: Collection | None) -> None:
         # Filing a model shares it with whoever has the collection.
         if model.role == Role.OWNER:
-            StoredModel.objects.filter(pk=model.pk).update(collection=collection)
+            services.file_model(model, collection)
         elif (collection and collection.pk) != model.visible_collection:
             raise PermissionDenied(f"Only the owner, {model.owner.username}, can move this model.")
+
+    @extend_schema(request=serializers.AcceptSerializer, responses={204: None})
+    @action(detail=True, methods=["post"], url_path="shares/accept")
+    def accept(self, request: Request, pk: str) -> Response:
+        """Say how far a share of another person's collection reaches your model in it."""
+        services.accept_share(self.get_object(), **checked(serializers.AcceptSerializer, request))
+        return Response(status=204)
 
     def perform_destroy(self, model: StoredModel) -> None:
         StoredModel.objects.filter(pk=model.pk).update(binned=timezone.now())
@@ -180,9 +189,8 @@ class ModelViewSet(ShareableViewSet):
         """Save an earlier revision again as the latest. What came after it stays in the history."""
         revision = self._revision(number)
         refuse_body(request)
-        model = revision.model
-        services.save_revision(model, user_of(request), revision.document, edited=model.revision)
-        return Response(self.get_serializer(model).data)
+        services.restore_revision(revision, user_of(request))
+        return Response(self.get_serializer(revision.model).data)
 
     @extend_schema(parameters=[serializers.ComparisonSerializer], responses=Difference)
     @action(detail=True)

@@ -53,10 +53,11 @@ class _Checked(NamedTuple):
     digests: list[str]
 
 
-def write_archive(collection: Collection) -> IO[bytes]:
+def write_archive(collection: Collection, reader: User) -> IO[bytes]:
     """Return a temporary file. Of the autosaves, it holds only those that are named or latest."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    models = collection.models.filter(binned=None).order_by("created").prefetch_related("tags")
+    models = StoredModel.objects.open_to(reader).filter(collection=collection)
+    models = models.order_by("created").prefetch_related("tags")
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         manifest = _Manifest(
             format="activefusion-collection/1",

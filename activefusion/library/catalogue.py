@@ -40,15 +40,19 @@ class CollectionViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, Sharea
     http_method_names = ["get", "post", "patch", "delete"]
 
     def get_queryset(self) -> QuerySet[Collection]:
-        count = Count("models", filter=Q(models__binned=None))
-        return super().get_queryset().annotate(model_count=count)
+        collections = super().get_queryset()
+        if getattr(self, "swagger_fake_view", False):
+            return collections
+        visible = StoredModel.objects.open_to(user_of(self.request)).values("pk")
+        return collections.annotate(model_count=Count("models", filter=Q(models__in=visible)))
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True)
     def archive(self, request: Request, pk: str) -> FileResponse:
         """Download the collection, with its models' tags and histories, as one zip file."""
         collection = self.get_object()
-        return download(write_archive(collection), collection.name, ".zip", "application/zip")
+        archive = write_archive(collection, user_of(request))
+        return download(archive, collection.name, ".zip", "application/zip")
 
     @extend_schema(request=ArchiveUploadSerializer, responses={201: CollectionSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])

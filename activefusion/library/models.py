@@ -1,13 +1,14 @@
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from activefusion.accounts.models import User
 from activefusion.columns import JSONText
-from activefusion.sharing.models import Role, Shareable, ShareableQuerySet
+from activefusion.sharing.models import Access, Role, Share, Shareable, ShareableQuerySet
 from activefusion_solver.errors import Flaw, InputError
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document, parse_document
@@ -15,7 +16,10 @@ from activefusion_solver.model.validation import find_flaws
 
 
 class Collection(Shareable):
-    """A folder of models. Whoever may view or edit it may do the same to them."""
+    """A folder of models. Whoever may view or edit it may do the same to them.
+
+    Other people's models are the exception: a share reaches one only with its owner's `Consent`.
+    """
 
     description = models.TextField(blank=True, max_length=10_000)
 
@@ -57,8 +61,33 @@ class StoredModel(Shareable):
 
     @classmethod
     def access(cls, user: User, role: Role) -> Q:
-        collections = Collection.objects.filter(Collection.access(user, role))
-        return super().access(user, role) | Q(collection__in=collections.values("pk"))
+        shares = Share.reaching(user, role)
+        consents = Consent.objects.filter(share__in=shares)
+        if role == Role.EDITOR:
+            consents = consents.filter(role=role)
+        at_home = Collection.objects.filter(pk=OuterRef("collection"), owner=OuterRef("owner"))
+        return (
+            super().access(user, role)
+            | Q(collection__in=Collection.objects.filter(owner=user).values("pk"))
+            | Q(Exists(at_home), collection__in=shares.values("thing"))
+            | Q(pk__in=consents.values("model"))
+        )
+
+    def list_access(self) -> list[Access]:
+        direct, collection = super().list_access(), self.collection
+        if collection is None:
+            return direct
+        inherited = [
+            replace(Access.by(each), collection=collection) for each in Share.of(collection)
+        ]
+        if collection.owner_id == self.owner_id:
+            return direct + inherited
+        accepted = dict(self.consents.values_list("share", "role"))
+        return [
+            *direct,
+            Access(Role.EDITOR, collection.owner, collection=collection),
+            *(_as_accepted(each, accepted) for each in inherited if each.user != self.owner),
+        ]
 
     @cached_property
     def latest(self) -> "Revision":
@@ -79,6 +108,30 @@ class StoredModel(Shareable):
             raise InputError("unknown_revision", message) from None
 
 
+class Consent(models.Model):
+    """An owner's word that a share of someone else's collection may reach a model, up to a role.
+
+    Without it, the collection's owner could hand the model on, unseen, to anyone.
+    """
+
+    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="consents")
+    share = models.ForeignKey(Share, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=6, choices=Role.choices[:2])
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "share"], name="consent_once")]
+
+    def __str__(self) -> str:
+        return f"Consent to {self.share}"
+
+
+def _as_accepted(access: Access, accepted: dict[Any, str]) -> Access:
+    role = accepted.get(access.share)
+    if role in (access.role, Role.EDITOR):
+        return access
+    return replace(access, role=role, offered=access.role)
+
+
 class Tag(models.Model):
     model = models.ForeignKey(StoredModel, models.CASCADE, related_name="tags")
     name = models.CharField(max_length=50, db_index=True)
@@ -92,7 +145,7 @@ class Tag(models.Model):
 
 
 class Revision(models.Model):
-    """One saved state of a model. Only its name ever changes."""
+    """One saved state of a model. Its document never changes."""
 
     model = models.ForeignKey(StoredModel, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()

@@ -68,10 +68,13 @@ class ModelSerializer(ModelSummarySerializer):
         return model.origin if known else model.origin | {"model": None}
 
 
+def tags_field(**options: Any) -> serializers.ListField:
+    tag = serializers.CharField(max_length=50)
+    return serializers.ListField(child=tag, max_length=MAX_TAGS, required=False, **options)
+
+
 class FilingSerializer(serializers.Serializer[None]):
-    tags = serializers.ListField(
-        child=serializers.CharField(max_length=50), max_length=MAX_TAGS, required=False
-    )
+    tags = tags_field(help_text="The whole list.")
     collection = CollectionField(required=False, allow_null=True)
 
 
@@ -82,6 +85,15 @@ class NewModelSerializer(FilingSerializer):
 class ModelDetailsSerializer(FilingSerializer):
     name = serializers.CharField(max_length=200, required=False)
     description = serializers.CharField(max_length=10_000, required=False, allow_blank=True)
+    add_tags = tags_field()
+    remove_tags = tags_field()
+
+
+class AcceptSerializer(serializers.Serializer[None]):
+    share = serializers.UUIDField(help_text="A share of the collection that holds the model.")
+    role = serializers.ChoiceField(
+        Role.values[:2], allow_null=True, help_text="The most that it may give; null for nothing."
+    )
 
 
 class SaveSerializer(serializers.Serializer[None]):

@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from datetime import timedelta
 from itertools import pairwise
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, ForeignObjectRel, OuterRef
 from django.utils import timezone
 
 from activefusion.accounts.models import User
-from activefusion.library.models import Revision, StoredModel, Tag
+from activefusion.library.models import Collection, Consent, Revision, StoredModel, Tag
+from activefusion.library.serializers import MAX_TAGS
 from activefusion.library.summary import summarise
 from activefusion.rest.errors import ConflictError
+from activefusion.sharing.models import Share
 from activefusion_solver.errors import InputError
 from activefusion_solver.model.document import parse_document
 
@@ -34,8 +37,45 @@ def create_model(
         revision.save()
         if tags:
             set_tags(model, tags)
+        _accept_present_shares(model)
     model.latest = revision
     return model
+
+
+@transaction.atomic
+def file_model(model: StoredModel, collection: Collection | None) -> None:
+    """Move a model into a collection, or out of any. That shares it with whoever has it now."""
+    if collection == model.collection:
+        return
+    model.collection = collection
+    StoredModel.objects.filter(pk=model.pk).update(collection=collection)
+    model.consents.all().delete()
+    _accept_present_shares(model)
+
+
+def _accept_present_shares(model: StoredModel) -> None:
+    if model.collection and model.collection.owner_id != model.owner_id:
+        shares = Share.of(model.collection)
+        Consent.objects.bulk_create(Consent(model=model, share=s, role=s.role) for s in shares)
+
+
+def accept_share(model: StoredModel, share: UUID, role: str | None) -> None:
+    """Let a share of another person's collection reach the model up to `role`, or not at all."""
+    collection = model.collection
+    if (
+        collection is None
+        or collection.owner_id == model.owner_id
+        or not Share.of(collection).filter(pk=share).exists()
+    ):
+        message = (
+            "That is not a share of another person's collection that holds this model. "
+            "List who has access again."
+        )
+        raise InputError("unknown_share", message)
+    if role is None:
+        model.consents.filter(share=share).delete()
+    else:
+        model.consents.update_or_create(share_id=share, defaults={"role": role})
 
 
 def fork(revision: Revision, owner: User, name: str | None = None) -> StoredModel:
@@ -75,6 +115,14 @@ def save_revision(
         setattr(model, column, value)
     model.latest = revision
     return revision
+
+
+@transaction.atomic
+def restore_revision(revision: Revision, author: User) -> None:
+    """Save a revision again as the latest, and keep for good the ones that this sets aside."""
+    model = revision.model
+    save_revision(model, author, revision.document, edited=model.revision)
+    model.revisions.filter(number__gte=revision.number, autosave=True).update(autosave=False)
 
 
 def draft_revision(document: object, **fields: Any) -> Revision:
@@ -121,6 +169,15 @@ def _thin_autosaves(model: StoredModel) -> None:
 def set_tags(model: StoredModel, names: Iterable[str]) -> None:
     model.tags.all().delete()
     Tag.objects.bulk_create(draft_tags(model, names), ignore_conflicts=True)
+
+
+@transaction.atomic
+def change_tags(model: StoredModel, add: Iterable[str], remove: Iterable[str]) -> None:
+    """Add and remove tags, leaving alone any that a colleague has changed meanwhile."""
+    model.tags.filter(name__in=[tag.name for tag in draft_tags(model, remove)]).delete()
+    Tag.objects.bulk_create(draft_tags(model, add), ignore_conflicts=True)
+    if Tag.objects.filter(model=model).count() > MAX_TAGS:
+        raise InputError("too_many_tags", f"A model can have {MAX_TAGS} tags. Remove some.")
 
 
 def draft_tags(model: StoredModel, names: Iterable[str]) -> list[Tag]:

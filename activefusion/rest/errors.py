@@ -1,6 +1,7 @@
 """One shape for every error: a code, a sentence, and the flaws with their places."""
 
 import logging
+import re
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -10,9 +11,13 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 
 from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.schema import Output
+from activefusion_solver.schema import Output, place_in_words
 
 _NOT_FOUND = "There is nothing at this address, or it is not shared with you."
+
+_UNNAMED_SUBJECT = re.compile(r"(It|This (field|list|value|dictionary)) ")
+_INDEX = re.compile(r"[0-9]{1,9}")
+_ENSURE = re.compile(r"Ensure this (?:field|value) (has|is) ")
 
 logger = logging.getLogger(__name__)
 
@@ -69,13 +74,31 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 def _field_flaws(detail: Any, path: tuple[str, ...]) -> Iterator[Flaw]:
     if isinstance(detail, dict):
         for key, inner in detail.items():
-            yield from _field_flaws(inner, path if key == "non_field_errors" else (*path, str(key)))
+            steps = () if key == "non_field_errors" else str(key).split(".")
+            yield from _field_flaws(inner, (*path, *steps))
     elif isinstance(detail, list):
-        for inner in detail:
-            yield from _field_flaws(inner, path)
+        for index, inner in enumerate(detail):
+            # A list holds either one field's messages, or the errors of each of its entries.
+            yield from _field_flaws(inner, path if isinstance(inner, str) else (*path, str(index)))
     else:
-        field = ".".join(path)
-        yield Flaw(detail.code, f"{field}: {detail}" if field else str(detail), field=field or None)
+        yield Flaw(detail.code, _sentence(path, str(detail)), field=".".join(path) or None)
+
+
+def _sentence(path: tuple[str, ...], message: str) -> str:
+    """Make one of the framework's messages, which speak of "this field", name its place."""
+    if not path:
+        return message
+    noun, steps = ("option", path[1:]) if path[0] == "options" and path[1:] else ("field", path)
+    subject = place_in_words(
+        [int(step) if _INDEX.fullmatch(step) else step for step in steps], noun
+    )
+    if unnamed := _UNNAMED_SUBJECT.match(message):
+        return f"{subject} {message[unnamed.end() :]}"
+    if ensure := _ENSURE.match(message):
+        verb = "have" if ensure[1] == "has" else "be"
+        return f"{subject} must {verb} {message[ensure.end() :]}"
+    names_itself = f"this {path[-1].rpartition('_')[2]} " in message.lower()
+    return message if names_itself else f"{subject} is not valid. {message}"
 
 
 def error_response(status: int, code: str, message: str) -> HttpResponse:

@@ -21,7 +21,7 @@ from activefusion.accounts.serializers import (
     TeamNameSerializer,
 )
 from activefusion.rest.views import StrictView, checked
-from activefusion.sharing.models import Role, Share, Shareable
+from activefusion.sharing.models import Access, Role, Share, Shareable
 
 
 class ShareableSerializer(serializers.ModelSerializer[Any]):
@@ -61,6 +61,28 @@ class ShareSerializer(serializers.ModelSerializer[Share]):
         fields = ["id", "user", "team", "role"]
 
 
+class ContainerSerializer(serializers.Serializer[Shareable]):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    owner = PersonSerializer()
+
+
+class AccessSerializer(serializers.Serializer[Access]):
+    """One way in. With neither a user nor a team, it is for everyone on the server."""
+
+    user = PersonSerializer(allow_null=True)
+    team = TeamNameSerializer(allow_null=True)
+    members = PersonSerializer(many=True, help_text="Those of the team.")
+    role = serializers.ChoiceField(
+        Role.values, allow_null=True, help_text="Null until you accept what is `offered`."
+    )
+    share = serializers.UUIDField(allow_null=True, help_text="Null for an owner.")
+    collection = ContainerSerializer(allow_null=True, help_text="If the access comes through one.")
+    offered = serializers.ChoiceField(
+        Role.values, allow_null=True, help_text="A role from the collection that awaits your word."
+    )
+
+
 class NewShareSerializer(serializers.Serializer[None]):
     user = PersonField(default=None, allow_null=True)
     team = TeamField(default=None, allow_null=True)
@@ -86,7 +108,7 @@ class ShareableViewSet(
 
     viewer_actions: tuple[str, ...] = ()
     """Actions that change nothing in the thing although they are POSTs."""
-    owner_actions: tuple[str, ...] = ("destroy", "shares", "share", "unshare")
+    owner_actions: tuple[str, ...] = ("destroy", "shares", "access", "share", "unshare")
 
     def get_queryset(self) -> QuerySet[Any]:
         things: Any = super().get_queryset()
@@ -107,9 +129,14 @@ class ShareableViewSet(
     @extend_schema(responses=ShareSerializer(many=True))
     @action(detail=True, pagination_class=None, filter_backends=[])
     def shares(self, request: Request, pk: str) -> Response:
-        """List whom it is shared with."""
-        shares = Share.objects.filter(thing=self.get_object().pk).select_related("user", "team")
-        return Response(ShareSerializer(shares.order_by("created"), many=True).data)
+        """List its own shares. `access` lists every way in."""
+        return Response(ShareSerializer(Share.of(self.get_object()), many=True).data)
+
+    @extend_schema(responses=AccessSerializer(many=True))
+    @action(detail=True, url_path="shares/access", pagination_class=None, filter_backends=[])
+    def access(self, request: Request, pk: str) -> Response:
+        """List everyone who has access, and how."""
+        return Response(AccessSerializer(self.get_object().list_access(), many=True).data)
 
     @extend_schema(request=NewShareSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
@@ -125,7 +152,7 @@ class ShareableViewSet(
         return Response(ShareSerializer(share).data, status=201)
 
     @extend_schema(parameters=[OpenApiParameter("share", UUID, "path")], responses={204: None})
-    @action(detail=True, methods=["delete"], url_path="shares/(?P<share>[^/]+)")
+    @action(detail=True, methods=["delete"], url_path="shares/(?P<share>[0-9a-fA-F-]+)")
     def unshare(self, request: Request, pk: str, share: str) -> Response:
         """Take a share back."""
         get_object_or_404(Share, thing=self.get_object().pk, pk=share).delete()

@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.db import models, transaction
@@ -26,6 +27,42 @@ class Share(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user or self.team or 'everyone'}: {self.role}"
+
+    @classmethod
+    def reaching(cls, user: User, role: Role) -> models.QuerySet["Share"]:
+        """Return the shares that make `user` at least a viewer, or an editor."""
+        shares = Share.objects.filter(
+            Q(user=user) | Q(team__in=user.teams.values("pk")) | Q(user=None, team=None)
+        )
+        return shares.filter(role=role) if role == Role.EDITOR else shares
+
+    @classmethod
+    def of(cls, thing: "Shareable") -> models.QuerySet["Share"]:
+        shares = Share.objects.filter(thing=thing.pk).select_related("user", "team")
+        return shares.order_by("created")
+
+
+@dataclass(frozen=True)
+class Access:
+    """One way into a thing: for a person, for a team, or with neither, for everyone."""
+
+    role: str | None
+    user: User | None = None
+    team: Team | None = None
+    share: uuid.UUID | None = None
+    collection: "Shareable | None" = None
+    offered: str | None = None
+    """A role that the collection's owner has given, and the thing's owner has not accepted."""
+
+    @classmethod
+    def by(cls, share: Share) -> "Access":
+        return cls(share.role, share.user, share.team, share.pk)
+
+    @property
+    def members(self) -> list[User]:
+        if self.team is None:
+            return []
+        return list(self.team.members.filter(is_active=True).order_by("username"))
 
 
 Thing = TypeVar("Thing", bound="Shareable")
@@ -73,9 +110,8 @@ class Shareable(models.Model):
     @classmethod
     def access(cls, user: User, role: Role) -> Q:
         """Return the condition under which `user` is at least a viewer, or an editor."""
-        shares = Share.objects.filter(
-            Q(user=user) | Q(team__in=user.teams.values("pk")) | Q(user=None, team=None)
-        )
-        if role == Role.EDITOR:
-            shares = shares.filter(role=role)
-        return Q(owner=user) | Q(pk__in=shares.values("thing"))
+        return Q(owner=user) | Q(pk__in=Share.reaching(user, role).values("thing"))
+
+    def list_access(self) -> list[Access]:
+        """Return everyone whom `access` lets in, and by what way."""
+        return [Access(Role.OWNER, self.owner), *map(Access.by, Share.of(self))]

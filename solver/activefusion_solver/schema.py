@@ -3,7 +3,8 @@
 A field's docstring is its help text on the command line and in the OpenAPI schema.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, Self, get_args
@@ -14,6 +15,9 @@ from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 from activefusion_solver.errors import Flaw, InputError
 
 _MOST_ERRORS = 200
+_TYPE_NAME = re.compile(
+    r"(constrained-)?(str|int|float|bool)|(list|dict|tuple|literal|function-\w+)\[.*"
+)
 _CONTAINERS = (list, tuple, dict)
 _DEEPEST_NUMBER = 4
 """No field nests its numbers deeper. Pydantic refuses what does, such as a list within itself."""
@@ -114,7 +118,24 @@ def complaint(detail: ErrorDetails) -> str:
     return f"is not valid: {reason[0].lower()}{reason[1:]}"
 
 
+def place_in_words(path: Sequence[str | int], noun: str) -> str:
+    """Name a place in nested input as the subject of a sentence. Entries count from 1.
+
+    >>> place_in_words(["tags", 1], "field")
+    "Entry 2 of the field 'tags'"
+    >>> place_in_words(["costs", "CRP"], "option")
+    "The entry 'CRP' of the option 'costs'"
+    """
+    # Pydantic also lists which member of a union it tried, such as `list[float]`.
+    first, *inner = [path[0], *(step for step in path[1:] if not _TYPE_NAME.fullmatch(str(step)))]
+    steps = [
+        f"entry {step + 1}" if isinstance(step, int) else f"the entry '{step}'" for step in inner
+    ]
+    words = " of ".join([*reversed(steps), f"the {noun} '{first}'"])
+    return words[0].upper() + words[1:]
+
+
 def _option_flaw(detail: ErrorDetails) -> Flaw:
     field = ".".join(map(str, detail["loc"]))
-    subject = f"The option '{field}'" if field else "The set of options"
+    subject = place_in_words(detail["loc"], "option") if field else "The set of options"
     return Flaw("bad_option", f"{subject} {complaint(detail)}.", field=field or None)

@@ -22,7 +22,7 @@ def test_a_login_leads_back_to_the_page_that_was_asked_for(visitors, user):
     log_in(page, user.username, user.password)
     expect(page.get_by_role("heading", name="Workers")).to_be_visible()
 
-    page.context.clear_cookies(name="activefusion_session")
+    page.context.clear_cookies(name=re.compile("activefusion_session"))
     expect(page.get_by_role("heading", name="Log in")).to_be_visible()
     expect(page).to_have_url("/jobs")
 

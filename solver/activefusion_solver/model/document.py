@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, ValidationError
 from pydantic_core import ErrorDetails
 
 from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.schema import Record, complaint, first_errors
+from activefusion_solver.schema import Record, complaint, first_errors, place_in_words
 
 FORMAT: Literal["activefusion/1"] = "activefusion/1"
 MAX_NODES = 20_000
@@ -199,5 +199,5 @@ def _shape_flaw(data: Mapping[str, Any], detail: ErrorDetails) -> Flaw:
         case _:
             node, owner, path = None, "the document", list(detail["loc"])
     field = ".".join(map(str, path))
-    subject = f"The field '{field}' of {owner}" if field else f"The entry for {owner}"
+    subject = f"{place_in_words(path, 'field')} of {owner}" if field else f"The entry for {owner}"
     return Flaw("bad_document", f"{subject} {complaint(detail)}.", node, field or None)
