@@ -75,6 +75,8 @@ class LoginView(DoorView):
         username = user.username if user else fields["username"]
         if not _password_is_right(request, username, fields["password"]) or user is None:
             raise InputError("wrong_login", "The username or the password is wrong.")
+        # Checking a password may hash it anew, and a session is tied to the hash.
+        user.refresh_from_db(fields=["password"])
         start_session(request._request, user)
         return Response(MeSerializer(user).data)
 
