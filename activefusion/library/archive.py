@@ -1,7 +1,9 @@
 """A collection as one zip file: a manifest, and each revision as an ordinary model document."""
 
+import re
 import tempfile
 import zlib
+from itertools import pairwise
 from typing import IO, Annotated, Any, Literal, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -23,6 +25,8 @@ from activefusion_solver.schema import Record, complaint, first_errors
 _MANIFEST = "collection.json"
 _MOST_REVISIONS = 20_000
 _BYTES_AT_ONCE = 2**20
+_LAST_NUMBER = 10**9
+_NUMBERED_FILE = re.compile(r".*/revision-([1-9][0-9]{0,8})\.json")
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 
@@ -31,6 +35,9 @@ class _ArchivedRevision(Record):
     file: str
     name: Text = Field(max_length=200)
     created: AwareDatetime
+    number: int | None = Field(default=None, ge=1, le=_LAST_NUMBER)
+    author: Text = Field(default="", max_length=200)
+    """A name only. Whoever made the file could have written any, so it is never an account."""
 
 
 class _ArchivedModel(Record):
@@ -46,10 +53,11 @@ class _Manifest(Record):
 
 
 class _Checked(NamedTuple):
-    """A model that is ready to save, with the digest of each of its revisions."""
+    """A model that is ready to save, with the number and digest of each of its revisions."""
 
     archived: _ArchivedModel
     model: StoredModel
+    numbers: list[int]
     digests: list[str]
 
 
@@ -73,10 +81,19 @@ def write_archive(collection: Collection, reader: User) -> IO[bytes]:
 def _write_model(archive: ZipFile, model: StoredModel, place: int) -> _ArchivedModel:
     kept = model.revisions.filter(Q(autosave=False) | ~Q(name="") | Q(number=model.revision))
     revisions = []
-    for revision in kept.order_by("number").iterator(chunk_size=1):
+    for revision in kept.select_related("author").order_by("number").iterator(chunk_size=1):
         file = f"{place}-{slugify(model.name)[:50]}/revision-{revision.number}.json"
         archive.writestr(file, to_json(revision.document))
-        revisions.append(_ArchivedRevision(file=file, name=revision.name, created=revision.created))
+        author = revision.author
+        revisions.append(
+            _ArchivedRevision(
+                file=file,
+                name=revision.name,
+                created=revision.created,
+                number=revision.number,
+                author=(author.name or author.username) if author else revision.imported_author,
+            )
+        )
     return _ArchivedModel(tags=[tag.name for tag in model.tags.all()], revisions=revisions)
 
 
@@ -101,6 +118,15 @@ def _bad(reason: str) -> InputError:
     return InputError("bad_archive", f"The archive cannot be imported: {reason}. {advice}")
 
 
+def _too_large() -> InputError:
+    message = (
+        f"An archive may hold {_MOST_REVISIONS:,} revisions and {settings.UPLOAD_LIMIT >> 20} MB "
+        "unpacked, and this one holds more. Split the collection and export its parts, or raise "
+        "ACTIVEFUSION_UPLOAD_MB on the server."
+    )
+    return InputError("archive_too_large", message)
+
+
 def _size(archive: ZipFile, name: str) -> int:
     try:
         member = archive.getinfo(name)
@@ -109,8 +135,8 @@ def _size(archive: ZipFile, name: str) -> int:
     # Other methods are unpacked without a bound, whatever size the member claims.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1:
         raise _bad(f"'{name}' is encrypted or packed in an unusual way")
-    if member.file_size > settings.JSON_LIMIT:
-        raise _bad(f"'{name}' is over the limit of {settings.JSON_LIMIT >> 20} MB")
+    if member.file_size > settings.UPLOAD_LIMIT:
+        raise _too_large()
     return member.file_size
 
 
@@ -133,16 +159,24 @@ def _read_manifest(archive: ZipFile) -> _Manifest:
         raise _bad(f"in '{_MANIFEST}', '{field}' {complaint(detail)}") from None
     sizes = [_size(archive, each.file) for model in manifest.models for each in model.revisions]
     if len(sizes) > _MOST_REVISIONS or sum(sizes) > settings.UPLOAD_LIMIT:
-        message = (
-            f"An archive may hold {_MOST_REVISIONS:,} revisions and {settings.UPLOAD_LIMIT >> 20} "
-            "MB unpacked, and this one holds more. Split the collection and export its parts."
-        )
-        raise InputError("archive_too_large", message)
+        raise _too_large()
     return manifest
 
 
+def _numbers(revisions: list[_ArchivedRevision]) -> list[int]:
+    """Keep the numbers, which reports cite. Release 0.1.0 gave them only in the files' names."""
+    numbers: list[int] = []
+    for each in revisions:
+        named = _NUMBERED_FILE.fullmatch(each.file)
+        following = numbers[-1] + 1 if numbers else 1
+        numbers.append(each.number or max(int(named[1]) if named else 0, following))
+    if any(later <= earlier for earlier, later in pairwise(numbers)):
+        raise _bad(f"the revisions from '{revisions[0].file}' on are not in rising order")
+    return numbers
+
+
 def _check_model(archive: ZipFile, archived: _ArchivedModel, collection: Collection) -> _Checked:
-    digests = []
+    numbers, digests = _numbers(archived.revisions), []
     for each in archived.revisions:
         document = booleans_as_numbers(_read(archive, each.file))
         try:
@@ -150,9 +184,9 @@ def _check_model(archive: ZipFile, archived: _ArchivedModel, collection: Collect
         except InputError as error:
             raise InputError(error.code, f"In '{each.file}': {error.message}", error.node) from None
         digests.append(revision.digest)
-    summary = services.summary_of(revision) | {"revision": len(digests)}
+    summary = services.summary_of(revision) | {"revision": numbers[-1]}
     model = StoredModel(owner=collection.owner, collection=collection, **summary)
-    return _Checked(archived, model, digests)
+    return _Checked(archived, model, numbers, digests)
 
 
 @transaction.atomic
@@ -164,9 +198,10 @@ def _store(archive: ZipFile, collection: Collection, checked: list[_Checked]) ->
         tag for each in checked for tag in services.draft_tags(each.model, each.archived.tags)
     )
     waiting, size = list[Revision](), 0
-    for archived, model, digests in checked:
-        for number, (each, digest) in enumerate(zip(archived.revisions, digests, strict=True), 1):
+    for archived, model, numbers, digests in checked:
+        for each, number, digest in zip(archived.revisions, numbers, digests, strict=True):
             fields = {"name": each.name, "created": each.created, "digest": digest}
+            fields["imported_author"] = each.author
             document = booleans_as_numbers(_read(archive, each.file))
             waiting.append(Revision(model=model, number=number, document=document, **fields))
             if (size := size + _size(archive, each.file)) > _BYTES_AT_ONCE:

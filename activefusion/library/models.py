@@ -152,6 +152,12 @@ class Revision(models.Model):
     name = models.CharField(max_length=200, blank=True)
     autosave = models.BooleanField(default=False)
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    imported_author = models.CharField(
+        max_length=200,
+        blank=True,
+        default="",
+        help_text="The author that an imported collection named. It is no account of this server.",
+    )
     created = models.DateTimeField(default=timezone.now)
     digest = models.CharField(max_length=64)
     document = JSONText()

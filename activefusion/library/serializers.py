@@ -116,8 +116,8 @@ class RevisionSummarySerializer(serializers.ModelSerializer[Revision]):
 
     class Meta:
         model = Revision
-        fields = ["number", "name", "autosave", "author", "created"]
-        read_only_fields = ["number", "autosave", "created"]
+        fields = ["number", "name", "autosave", "author", "imported_author", "created"]
+        read_only_fields = ["number", "autosave", "imported_author", "created"]
 
 
 class RevisionSerializer(RevisionSummarySerializer):

@@ -1,10 +1,13 @@
 import io
 import json
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from tests.server.samples import created, listed, pump, save, store
+
+RELEASED = Path(__file__).parents[1] / "stored" / "0.1.0.collection.zip"
 
 
 @pytest.fixture
@@ -38,18 +41,58 @@ def test_an_archive_carries_models_tags_and_named_versions(other, archive):
     assert listed(other, f"/api/models/{model}/revisions/") == ["", "Signed off", ""]
 
 
+def history(client, collection, **query):
+    [model] = listed(client, "/api/models/", "id", collection=collection["id"], **query)
+    rows = client.get(f"/api/models/{model}/revisions/").json()["results"]
+    return model, [(row["number"], row["author"], row["imported_author"]) for row in rows]
+
+
+def test_numbers_and_authors_are_kept_but_no_author_passes_for_an_account(other, archive):
+    collection = created(upload(other, archive))
+    model, rows = history(other, collection)
+    assert rows == [(4, None, "ada"), (3, None, "ada"), (1, None, "ada")]
+    assert save(other, model, pump(name="Mine"), 4).json()["revision"] == 5
+    again = other.get(f"/api/collections/{collection['id']}/archive/").getvalue()
+    _, rows = history(other, created(upload(other, again)))
+    assert rows[:2] == [(5, None, "ben"), (4, None, "ada")]
+
+
+def test_revisions_out_of_order_are_refused(other, archive):
+    manifest = json.loads(ZipFile(io.BytesIO(archive)).read("collection.json"))
+    manifest["models"][0]["revisions"][0]["number"] = 3
+    answer = upload(other, altered(archive, "collection.json", json.dumps(manifest))).json()
+    assert "not in rising order" in answer["message"]
+
+
+def test_an_archive_of_the_first_release_opens_whole(api):
+    collection = created(upload(api, RELEASED.read_bytes()))
+    assert (collection["name"], collection["description"]) == ("Plant", "Pumps of the north plant.")
+    assert sorted(listed(api, "/api/models/")) == ["Draft", "Latest"]
+    model, rows = history(api, collection, tag="pumps")
+    assert rows == [(4, None, ""), (3, None, ""), (1, None, "")]
+    with ZipFile(RELEASED) as released:
+        for entry, number in zip(
+            json.loads(released.read("collection.json"))["models"][0]["revisions"],
+            (1, 3, 4),
+            strict=True,
+        ):
+            revision = api.get(f"/api/models/{model}/revisions/{number}/").json()
+            assert revision["document"] == json.loads(released.read(entry["file"]))
+            assert (revision["name"], revision["created"]) == (entry["name"], entry["created"])
+
+
 @pytest.mark.parametrize(
     ("ending", "content", "said"),
     [
         ("revision-4.json", json.dumps({"nodes": 3}), "revision-4.json"),
         ("revision-1.json", "{", "not valid JSON"),
         ("collection.json", "{}", "'format' is missing"),
-        ("revision-1.json", " " * 2**21, "over the limit of 1 MB"),
+        ("revision-1.json", " " * 2**21, "1 MB unpacked"),
     ],
     ids=["document", "json", "manifest", "size"],
 )
 def test_a_bad_archive_stores_nothing(other, archive, settings, ending, content, said):
-    settings.JSON_LIMIT = 2**20
+    settings.UPLOAD_LIMIT = 2**20
     assert said in upload(other, altered(archive, ending, content)).json()["message"]
     assert listed(other, "/api/collections/") == listed(other, "/api/models/") == []
 

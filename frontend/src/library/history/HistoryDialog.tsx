@@ -54,6 +54,8 @@ export default function HistoryDialog({ model, onRestored, onClose }: Props) {
                       description={[
                         formatDate(revision.created),
                         revision.author && personName(revision.author),
+                        revision.imported_author &&
+                          `imported, credited to ${revision.imported_author}`,
                       ]
                         .filter(Boolean)
                         .join(" · ")}
