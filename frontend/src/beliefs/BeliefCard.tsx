@@ -1,7 +1,8 @@
 import { titleOf } from "../document/lookup";
 import type { DiagramNode } from "../document/types";
 import { CARD } from "../editor/drawing/geometry";
-import { openTab, select, setFinding } from "../workspace/store";
+import { setFinding } from "../workspace/question";
+import { openTab, select } from "../workspace/store";
 import classes from "./Beliefs.module.css";
 import { type Bar, useBars } from "./bars";
 

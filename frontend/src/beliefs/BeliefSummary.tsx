@@ -1,5 +1,6 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
 import { formatNumber, formatPercent } from "../ui/format";
+import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
 import { Findings } from "./Findings";
 import { useBeliefs } from "./store";
@@ -18,7 +19,7 @@ function Figure({ name, value }: { name: string; value: string }) {
 /** The findings, and the figures that belong to the whole model. */
 export function BeliefSummary() {
   const { solution, evidenceProbability, error, outdated } = useBeliefs();
-  const found = useWorkspace((state) => Object.keys(state.framing.evidence).length > 0);
+  const found = useWorkspace((state) => Object.keys(questionOf(state).evidence).length > 0);
   if (!found && !solution && !error) return null;
   return (
     <Paper withBorder px={10} py={6} role="status" aria-label="Beliefs" aria-busy={outdated}>

@@ -1,11 +1,12 @@
 import { Button, Group, Pill, Text } from "@mantine/core";
 import { findNode, titleOfId, titleOfState } from "../document/lookup";
-import { setFinding, setFraming, useWorkspace } from "../workspace/store";
+import { questionOf, setFinding, setQuestion } from "../workspace/question";
+import { useWorkspace } from "../workspace/store";
 
 /** The findings that have been entered, each with a way to take it back. */
 export function Findings() {
   const document = useWorkspace((state) => state.document);
-  const findings = Object.entries(useWorkspace((state) => state.framing.evidence));
+  const findings = Object.entries(useWorkspace(questionOf).evidence);
   if (findings.length === 0) return null;
   return (
     <Group gap={4} mah={92} style={{ overflowY: "auto" }}>
@@ -31,7 +32,11 @@ export function Findings() {
         );
       })}
       {findings.length > 1 && (
-        <Button size="compact-xs" variant="subtle" onClick={() => setFraming({ evidence: {} })}>
+        <Button
+          size="compact-xs"
+          variant="subtle"
+          onClick={() => setQuestion({ evidence: {} }, "Clear the findings")}
+        >
           Clear all
         </Button>
       )}

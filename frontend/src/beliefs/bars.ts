@@ -5,6 +5,7 @@ import { entry } from "../document/framing";
 import { statesOf, stateTitles } from "../document/lookup";
 import type { DiagramNode } from "../document/types";
 import { formatNumber, formatPercent } from "../ui/format";
+import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
 import { useBeliefs } from "./store";
 
@@ -24,7 +25,7 @@ export interface Bar {
 const SHORTEST = 0.15;
 
 export function useBars(node: DiagramNode): Bar[] {
-  const finding = useWorkspace((state) => entry(state.framing.evidence, node.id));
+  const finding = useWorkspace((state) => entry(questionOf(state).evidence, node.id));
   const [posterior, utilities] = useBeliefs(
     useShallow(({ posteriors, solution }) => [
       entry(posteriors, node.id),

@@ -8,6 +8,7 @@ import { sameMeaning } from "../document/compare";
 import { hasDecision } from "../document/lookup";
 import type { Diagram } from "../document/types";
 import { flush, useSaving } from "../workspace/autosave";
+import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
 
 /** Edits come in runs, so they wait for a pause; a finding is answered at once. */
@@ -64,7 +65,7 @@ function useMeaning(): Diagram {
 /** Keeps `useBeliefs` up to date for as long as it is mounted. */
 export function LiveBeliefs() {
   const meaning = useMeaning();
-  const evidence = useWorkspace((state) => state.framing.evidence);
+  const evidence = useWorkspace((state) => questionOf(state).evidence);
   const troubled = useSaving((state) => Boolean(state.trouble));
   useEffect(() => () => useBeliefs.setState({}, true), []);
   useEffect(() => {

@@ -3,7 +3,6 @@ import { addArc, arcProblem, removeArc, setParents } from "./arcs";
 import { sameDocument, sameMeaning } from "./compare";
 import { fullTable, setDefinition } from "./definitions";
 import { copy, paste, readFragment } from "./fragment";
-import { fitFraming, followRename, OPEN_FRAMING } from "./framing";
 import { earlierParents, findNode, updateNode } from "./lookup";
 import { removeNodes, renameNode } from "./nodes";
 import { describeRemoval, everything, NOTHING } from "./selection";
@@ -158,22 +157,6 @@ describe("what refers to a node", () => {
     expect(describeRemoval(PUMP, { ...NOTHING, nodes: ["Heat"] })).toBe(
       "“Loss” keeps the rows where Heat was “yes”.",
     );
-  });
-
-  test("includes the findings and the target", () => {
-    const framing = { ...OPEN_FRAMING, evidence: { Noise: "yes", Heat: "yes" }, target: "Noise" };
-    expect(followRename(framing, { from: "Noise", to: "Sound" })).toMatchObject({
-      evidence: { Sound: "yes", Heat: "yes" },
-      target: "Sound",
-    });
-    expect(followRename(framing, { node: "Heat", from: "yes", to: "hot" }).evidence).toEqual({
-      Noise: "yes",
-      Heat: "hot",
-    });
-    expect(fitFraming(framing, removeNodes(PUMP, new Set(["Noise"])))).toEqual({
-      ...OPEN_FRAMING,
-      evidence: { Heat: "yes" },
-    });
   });
 });
 

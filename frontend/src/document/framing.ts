@@ -1,71 +1,96 @@
-/** The question asked of a model: what is already known, and what is to be decided. */
+/**
+ * The question asked of a model: what is already known, what is to be decided, and within what
+ * limits. A document stores only the parts that are set; the screens work with all of them.
+ */
 
-import { findNode, hasDecision, statesOf } from "./lookup";
+import type { Schemas } from "../api/types";
+import { hasDecision } from "./lookup";
 import type { Diagram } from "./types";
 
-export interface Framing {
+export type StoredQuestion = Schemas["Question"];
+
+export interface Question {
   evidence: Record<string, string>;
   target: string | null;
   stakes: number | null;
   objective: "decision" | "information";
   before: string | null;
-}
-
-export const OPEN_FRAMING: Framing = {
-  evidence: {},
-  target: null,
-  stakes: null,
-  objective: "decision",
-  before: null,
-};
-
-/** A new name for a node, or for a state of `node`. */
-export interface Rename {
-  node?: string;
-  from: string;
-  to: string;
-}
-
-export function followRename(framing: Framing, { node, from, to }: Rename): Framing {
-  const id = <Id extends string | null>(old: Id) => (node === undefined && old === from ? to : old);
-  const findings = Object.entries(framing.evidence).map(([owner, state]) => [
-    id(owner),
-    owner === node && state === from ? to : state,
-  ]);
-  const evidence = Object.fromEntries(findings);
-  return { ...framing, evidence, target: id(framing.target), before: id(framing.before) };
-}
-
-/** `framing` without what names nodes or states that `diagram` lacks; itself if nothing does. */
-export function fitFraming(framing: Framing, diagram: Diagram): Framing {
-  const ofKind = (id: string | null, kind: string) =>
-    id !== null && findNode(diagram, id)?.kind === kind ? id : null;
-  const findings = Object.entries(framing.evidence);
-  const kept = findings.filter(([id, state]) => statesOf(findNode(diagram, id)).includes(state));
-  const evidence = kept.length === findings.length ? framing.evidence : Object.fromEntries(kept);
-  const target = ofKind(framing.target, "chance");
-  const before = ofKind(framing.before, "decision");
-  const same =
-    evidence === framing.evidence && target === framing.target && before === framing.before;
-  return same ? framing : { ...framing, evidence, target, before };
+  budget: number | null;
+  max_size: number | null;
+  /** Current practice: the sensors in use today. */
+  baseline: string[] | null;
 }
 
 /** Whether the analyses of `diagram` are about a target, and not about its own decisions. */
-export function needsTarget(diagram: Diagram, framing: Framing): boolean {
-  return framing.objective === "information" || !hasDecision(diagram);
+export function needsTarget(diagram: Diagram, { objective }: StoredQuestion): boolean {
+  return objective === "information" || !hasDecision(diagram);
 }
 
-/** Whether the question is open without the framing: there is no decision, or there are several. */
+/** Whether the model leaves open what sensors are for: it has no decision, or several. */
 export function asksFraming({ nodes }: Diagram): boolean {
   return nodes.filter(({ kind }) => kind === "decision").length !== 1;
 }
 
-/** The framing as options of an analysis, with what does not apply to this model left blank. */
-export function problemOptions(workspace: { document: Diagram; framing: Framing }): Framing {
-  const { document, framing } = workspace;
-  return needsTarget(document, framing)
-    ? { ...framing, target: framing.target ?? document.targets[0] ?? null, before: null }
-    : { ...framing, target: null, stakes: null };
+/** Every part of a question, with those that do not apply to this model left blank. */
+export function completeQuestion(diagram: Diagram, stored?: StoredQuestion | null): Question {
+  const { evidence, target, stakes, objective, before, budget, max_size, baseline } = stored ?? {};
+  const targeted = needsTarget(diagram, { objective });
+  return {
+    evidence: evidence ?? {},
+    target: targeted ? (target ?? diagram.targets[0] ?? null) : null,
+    stakes: targeted ? (stakes ?? null) : null,
+    objective: objective ?? "decision",
+    before: targeted ? null : (before ?? null),
+    budget: budget ?? null,
+    max_size: max_size ?? null,
+    baseline: baseline ?? null,
+  };
+}
+
+/** The parts of a question that apply to this model and are no default; undefined if none is. */
+export function storedQuestion(diagram: Diagram, question: StoredQuestion) {
+  const whole = completeQuestion(diagram, question);
+  const blank = completeQuestion(diagram);
+  const set = (Object.keys(whole) as (keyof Question)[])
+    .filter((part) => JSON.stringify(whole[part]) !== JSON.stringify(blank[part]))
+    .map((part) => [part, whole[part]]);
+  return set.length > 0 ? (Object.fromEntries(set) as StoredQuestion) : undefined;
+}
+
+export function withQuestion(diagram: Diagram, asked: StoredQuestion): Diagram {
+  const question = storedQuestion(diagram, asked);
+  const same = JSON.stringify(question) === JSON.stringify(diagram.question ?? undefined);
+  return same ? diagram : { ...diagram, question };
+}
+
+/** A network that gains a decision has no more use for a target, and the solver would refuse one. */
+export function withFittingQuestion(diagram: Diagram): Diagram {
+  const { question } = diagram;
+  const targeted = question && (question.target != null || question.stakes != null);
+  return targeted && !needsTarget(diagram, question) ? withQuestion(diagram, question) : diagram;
+}
+
+const PROBLEM = ["evidence", "objective", "target", "stakes", "before"] as const;
+const LIMITED_PROBLEM = [...PROBLEM, "budget", "max_size"] as const;
+
+const PARTS_TAKEN: Record<string, readonly (keyof Question)[]> = {
+  infer: ["evidence"],
+  solve: ["evidence"],
+  voi: PROBLEM,
+  select: LIMITED_PROBLEM,
+  frontier: LIMITED_PROBLEM,
+  sweep: LIMITED_PROBLEM,
+  tornado: LIMITED_PROBLEM,
+  uncertainty: LIMITED_PROBLEM,
+  plan: LIMITED_PROBLEM,
+  compare: LIMITED_PROBLEM,
+  explain: [...LIMITED_PROBLEM, "baseline"],
+};
+
+/** The parts of a question that an analysis takes as options. Learning and replays take none. */
+export function questionFor(analysis: string, question: Question): Partial<Question> {
+  const parts = entry(PARTS_TAKEN, analysis) ?? [];
+  return Object.fromEntries(parts.map((part) => [part, question[part]]));
 }
 
 /** The value under a key that a user chose, which may be "constructor" as well as any other. */

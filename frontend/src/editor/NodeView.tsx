@@ -5,6 +5,7 @@ import { BeliefCard } from "../beliefs/BeliefCard";
 import { entry } from "../document/framing";
 import { titleOf, titleOfState } from "../document/lookup";
 import { attempt } from "../workspace/history";
+import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
 import { retitle, rewriteNote } from "./actions";
 import classes from "./Canvas.module.css";
@@ -73,8 +74,8 @@ export const NodeView = memo(function NodeView({
 }: NodeProps<NodeOnCanvas>) {
   const lit = useWorkspace(({ highlighted }) => highlighted.includes(node.id));
   const flaw = useWorkspace(({ flaws }) => firstFlawOf(flaws, node.id));
-  const finding = useWorkspace(({ framing }) =>
-    titleOfState(node, entry(framing.evidence, node.id)),
+  const finding = useWorkspace((state) =>
+    titleOfState(node, entry(questionOf(state).evidence, node.id)),
   );
   const showBeliefs = useEditor((editor) => editor.showBeliefs);
   const renaming = useIsRenaming("node", node.id);

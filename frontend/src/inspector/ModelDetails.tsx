@@ -1,12 +1,12 @@
 import { Alert, Button, Group, List, Stack, Text } from "@mantine/core";
 import { CircleCheck, CircleDashed, Tag } from "lucide-react";
-import { problemOptions } from "../document/framing";
 import { hasDecision, isSensor, titleOfId, withLabels } from "../document/lookup";
 import type { Diagram } from "../document/types";
 import { chooseSensors } from "../sensors/dialogs";
 import { plural } from "../ui/format";
 import { CommitTextarea } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
+import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
 import { Part } from "./Part";
 
@@ -33,10 +33,7 @@ function ImportNotes({ notes }: { notes: string[] }) {
 }
 
 export function TargetOffer({ diagram }: { diagram: Diagram }) {
-  const { target } = problemOptions({
-    document: diagram,
-    framing: useWorkspace((state) => state.framing),
-  });
+  const { target } = useWorkspace(questionOf);
   const readOnly = useWorkspace((state) => state.readOnly);
   if (readOnly || hasDecision(diagram) || diagram.nodes.length < 2) return null;
   const chosen = target !== null && diagram.nodes.some(isSensor);

@@ -1,3 +1,4 @@
+import { Stack } from "@mantine/core";
 import { type ComponentType, lazy, Suspense, useMemo } from "react";
 import type { AnalysisName, ModelDocument, Schemas } from "../api/types";
 import { asDiagram } from "../document/types";
@@ -5,6 +6,7 @@ import { ComparisonView } from "../fusion/views/ComparisonView";
 import { PlanView } from "../fusion/views/PlanView";
 import { TrackView } from "../fusion/views/TrackView";
 import { Loading } from "../ui/states";
+import { Stamp } from "./stamp/Stamped";
 import { BuiltView } from "./views/BuiltView";
 import { ExplanationView } from "./views/ExplanationView";
 import { FrontierView } from "./views/FrontierView";
@@ -36,7 +38,8 @@ const VIEWS: { [A in AnalysisName]: ComponentType<ViewProps<A> & Choice> } = {
 };
 
 interface Props extends Choice {
-  job: Pick<Schemas["Job"], "analysis" | "result"> & Partial<Pick<Schemas["Job"], "best">>;
+  job: Pick<Schemas["Job"], "analysis" | "revision" | "options" | "result"> &
+    Partial<Pick<Schemas["Job"], "best">>;
   /** The revision that the job ran on. Without it, nodes go by their ids. */
   document?: ModelDocument;
 }
@@ -50,8 +53,11 @@ export function JobResult({ job, document, ...choice }: Props) {
     job.analysis === "build" ? BuiltView : VIEWS[job.analysis as AnalysisName]
   ) as ComponentType<object>;
   return (
-    <Suspense fallback={<Loading />}>
-      <View {...{ result, diagram, document, ...choice }} />
-    </Suspense>
+    <Stack gap="xs" data-stamped>
+      {document && <Stamp job={job} diagram={diagram} />}
+      <Suspense fallback={<Loading />}>
+        <View {...{ result, diagram, document, ...choice }} />
+      </Suspense>
+    </Stack>
   );
 }

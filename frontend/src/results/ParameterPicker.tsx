@@ -56,6 +56,24 @@ function firstIn(diagram: Diagram, kind: Kind, id = holders(diagram, kind)[0]?.v
   return { kind, id, given, state: statesOf(node)[0] };
 }
 
+/** Whether the model has the number that `parameter` names. */
+export function namesNumberOf(diagram: Diagram, { kind, id, state, given = {} }: Parameter) {
+  if (!KINDS[kind].holder) return true;
+  if (!holders(diagram, kind).some(({ value }) => value === id)) return false;
+  const node = findNode(diagram, id ?? "");
+  if (!node || (kind !== "probability" && kind !== "utility")) return true;
+  const conditions = Object.entries(given);
+  const gated = node.kind === "chance" && node.noisy_max;
+  return (
+    (kind === "utility" || statesOf(node).includes(state ?? "")) &&
+    (Boolean(gated) || conditions.length === node.parents.length) &&
+    conditions.every(
+      ([parent, own]) =>
+        node.parents.includes(parent) && statesOf(findNode(diagram, parent)).includes(own),
+    )
+  );
+}
+
 /** A number to start from: the first probability of the model, which is usually a prior. */
 export function firstParameter(document: ModelDocument): Parameter {
   const diagram = asDiagram(document);

@@ -2,7 +2,7 @@ import { Button, Group, Modal, Select, Stack, Text, TextInput } from "@mantine/c
 import { ClipboardPaste } from "lucide-react";
 import { useState } from "react";
 import { decisionsInOrder, pathBetween } from "../document/arcs";
-import { asksFraming, problemOptions } from "../document/framing";
+import { asksFraming, withQuestion } from "../document/framing";
 import {
   asOptions,
   at,
@@ -20,7 +20,8 @@ import type { Entry, Sheet } from "../tables/sheet";
 import { plural } from "../ui/format";
 import { BeforeField, readStakes } from "../workspace/FramingFields";
 import { editOrThrow } from "../workspace/history";
-import { requestSolve, setFraming, useWorkspace } from "../workspace/store";
+import { dropOwnQuestion, questionOf } from "../workspace/question";
+import { requestSolve, useWorkspace } from "../workspace/store";
 import { closeSensorDialog } from "./dialogs";
 import { withSensors } from "./sheet";
 
@@ -44,7 +45,7 @@ function timing(diagram: Diagram, node: DiagramNode, decision: DiagramNode | und
 
 function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Diagram) => void }) {
   const nodes = readable(diagram);
-  const before = useWorkspace((state) => state.framing.before);
+  const { before } = useWorkspace(questionOf);
   const decision = findNode(diagram, before ?? "") ?? decisionsInOrder(diagram)[0];
   const sheet: Sheet = {
     columns: [
@@ -85,8 +86,8 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Di
 export function ChoiceDialog() {
   const [opened] = useState(useWorkspace.getState);
   const [diagram, setDiagram] = useState(opened.document);
-  const [target, setTarget] = useState(problemOptions(opened).target);
-  const [stakes, setStakes] = useState(String(opened.framing.stakes ?? ""));
+  const [target, setTarget] = useState(questionOf(opened).target);
+  const [stakes, setStakes] = useState(String(questionOf(opened).stakes ?? ""));
   const [importing, setImporting] = useState(false);
   const [refusal, setRefusal] = useState<string | null>(null);
   const targets = target === null ? [] : [target, ...diagram.targets.filter((id) => id !== target)];
@@ -100,8 +101,13 @@ export function ChoiceDialog() {
     if (!decides && worth === null)
       throw new EditError("Say what naming the target rightly is worth.");
     if (sensors === 0) throw new EditError("Give at least one node a cost.");
-    editOrThrow("Choose the sensors", () => (decides ? diagram : { ...diagram, targets }));
-    if (!decides) setFraming({ target, stakes: worth, objective: "decision" });
+    // The question may have changed since the dialog opened, in its own “Read sensors before”.
+    const question = questionOf(useWorkspace.getState());
+    const aim = decides ? {} : ({ target, stakes: worth, objective: "decision" } as const);
+    editOrThrow("Choose the sensors", () =>
+      withQuestion(decides ? diagram : { ...diagram, targets }, { ...question, ...aim }),
+    );
+    dropOwnQuestion();
     closeSensorDialog();
     requestSolve();
   }

@@ -2,12 +2,13 @@ import { Group, NativeSelect, Select, Stack } from "@mantine/core";
 import { useMemo } from "react";
 import { Findings } from "../beliefs/Findings";
 import { decisionsInOrder } from "../document/arcs";
-import { asksFraming, type Framing, needsTarget, problemOptions } from "../document/framing";
+import { asksFraming, needsTarget, type Question } from "../document/framing";
 import { asOptions, hasDecision } from "../document/lookup";
 import { readField } from "../document/numbers";
 import { EditError } from "../document/types";
-import { CommitInput } from "./CommitInput";
-import { setFraming, useWorkspace } from "./store";
+import { OptionField } from "../results/panel/OptionField";
+import { questionOf, setQuestion } from "./question";
+import { useWorkspace } from "./store";
 
 export function readStakes(text: string): number | null {
   if (!text.trim()) return null;
@@ -17,37 +18,38 @@ export function readStakes(text: string): number | null {
   return stakes;
 }
 
-/** Which of several decisions the readings arrive in time for. */
+/** Which of several decisions the readings arrive in time for, where no arc says so. */
 export function BeforeField({ size }: { size?: "xs" }) {
   const document = useWorkspace((state) => state.document);
-  const before = useWorkspace((state) => state.framing.before);
+  const { before } = useWorkspace(questionOf);
   const decisions = useMemo(() => asOptions(decisionsInOrder(document)), [document]);
   return (
     <NativeSelect
       size={size}
       label="Read sensors before"
+      title="A sensor with an arc into a decision is read just before that decision instead."
       data={decisions.map(({ value, label }, index) => ({
         value: index ? value : "",
         label: `Decision ${index + 1}: ${label}`,
       }))}
       value={before === decisions[0]?.value ? "" : (before ?? "")}
-      onChange={({ target }) => setFraming({ before: target.value || null })}
+      onChange={({ target }) => setQuestion({ before: target.value || null })}
     />
   );
 }
 
-/** The question that every analysis tab shares: objective, target, stakes and findings. */
+/** What sensors are valued for: the question's objective, target, stakes and findings. */
 export function FramingFields() {
   const document = useWorkspace((state) => state.document);
-  const framing = useWorkspace((state) => state.framing);
-  const targeted = needsTarget(document, framing);
+  const question = useWorkspace(questionOf);
+  const targeted = needsTarget(document, question);
   return (
     <Stack gap="xs">
       <Group gap="xs" align="flex-start" grow>
         <NativeSelect
           size="xs"
           label="Value"
-          value={framing.objective}
+          value={question.objective}
           data={[
             {
               value: "decision",
@@ -55,7 +57,9 @@ export function FramingFields() {
             },
             { value: "information", label: "Information" },
           ]}
-          onChange={({ target }) => setFraming({ objective: target.value as Framing["objective"] })}
+          onChange={({ target }) =>
+            setQuestion({ objective: target.value as Question["objective"] })
+          }
         />
         {targeted && (
           <Select
@@ -66,17 +70,17 @@ export function FramingFields() {
             limit={200}
             allowDeselect={false}
             data={asOptions(document.nodes.filter(({ kind }) => kind === "chance"))}
-            value={problemOptions({ document, framing }).target}
-            onChange={(target) => setFraming({ target })}
+            value={question.target}
+            onChange={(target) => setQuestion({ target })}
           />
         )}
         {targeted && (
-          <CommitInput
-            readOnly={false}
-            label={framing.objective === "information" ? "Worth of a bit" : "Worth if right"}
+          <OptionField
+            allowZero={false}
+            label={question.objective === "information" ? "Worth of a bit" : "Worth if right"}
             placeholder="Not in money"
-            value={String(framing.stakes ?? "")}
-            onCommit={(text) => setFraming({ stakes: readStakes(text) })}
+            value={question.stakes}
+            onChange={(stakes) => setQuestion({ stakes: stakes ?? null })}
           />
         )}
         {!targeted && asksFraming(document) && <BeforeField size="xs" />}

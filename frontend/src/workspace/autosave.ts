@@ -2,12 +2,12 @@
 
 import { create } from "zustand";
 import { api, byId, ok } from "../api/client";
-import { fitFraming, OPEN_FRAMING } from "../document/framing";
 import { asDiagram, type Diagram, type Document } from "../document/types";
 import { placeAll } from "../editor/layout/placement";
 import { isCrowded, spreadOut } from "../editor/layout/spacing";
+import { readOwnQuestion } from "./ownQuestion";
 import { type Listener, Saver, type Server, type Stored, type Trouble } from "./Saver";
-import { findDraft, readView, writeView } from "./storage";
+import { findDraft } from "./storage";
 import { useWorkspace } from "./store";
 
 /** A request that outlives its page may carry 64 kB, and a character takes up to three bytes. */
@@ -54,7 +54,6 @@ function startSaver(modelId: string, revision: number, saved: Diagram): Saver {
 
 useWorkspace.subscribe((now, before) => {
   if (!saver) return;
-  if (now.framing !== before.framing) writeView(now.modelId, { framing: now.framing });
   if (now.document === before.document) return;
   saver.changed(now.document);
   // An undo can return to what is saved, which leaves the server nothing to confirm.
@@ -82,7 +81,7 @@ async function prepare(modelId: string) {
       flaws: stored.flaws,
       unsaved: Boolean(draft),
       readOnly: stored.role === "viewer",
-      framing: fitFraming({ ...OPEN_FRAMING, ...readView(modelId).framing }, document),
+      ownQuestion: readOwnQuestion(modelId),
     });
     saver = startSaver(modelId, stored.revision, saved);
     if (draft) saver.resume(draft);

@@ -1,17 +1,17 @@
 /** Edits, and their undoing. Documents share what an edit left alone, so a step costs little. */
 
-import { fitFraming, followRename, type Rename } from "../document/framing";
+import { withFittingQuestion } from "../document/framing";
 import { within } from "../document/selection";
 import { asDiagram, type Diagram, type Document, EditError, refusalOf } from "../document/types";
 import { placeQuickly } from "../editor/layout/placement";
 import { notifyError } from "../ui/notify";
-import { type Step, useWorkspace, type Workspace } from "./store";
+import { type Rename, type Step, useWorkspace, type Workspace } from "./store";
 
 const MOST_STEPS = 500;
 const BURST_MS = 700;
 
 interface EditOptions {
-  /** What the edit renames, so that findings and the selection follow. */
+  /** What the edit renames, so that the selection follows. */
   rename?: Rename;
   /** Join the step before if it has the same label and was just made, as a held key's are. */
   burst?: boolean;
@@ -20,7 +20,7 @@ interface EditOptions {
 let lastEditAt = 0;
 
 function show(document: Diagram, history: Pick<Workspace, "past" | "future">, rename?: Rename) {
-  useWorkspace.setState(({ framing, selection }) => {
+  useWorkspace.setState(({ selection }) => {
     const nodes = selection.nodes.map((id) =>
       rename && rename.node === undefined && id === rename.from ? rename.to : id,
     );
@@ -29,7 +29,6 @@ function show(document: Diagram, history: Pick<Workspace, "past" | "future">, re
       document,
       unsaved: true,
       soughtFlaw: null,
-      framing: fitFraming(rename ? followRename(framing, rename) : framing, document),
       selection: within(document, { ...selection, nodes }),
     };
   });
@@ -49,7 +48,7 @@ export function editOrThrow(
   const joins = burst && past.at(-1)?.label === label && Date.now() - lastEditAt < BURST_MS;
   lastEditAt = Date.now();
   const steps = joins ? past : [...past.slice(1 - MOST_STEPS), { label, document, rename }];
-  show(placeQuickly(asDiagram(changed)), { past: steps, future: [] }, rename);
+  show(placeQuickly(withFittingQuestion(asDiagram(changed))), { past: steps, future: [] }, rename);
 }
 
 /** Run `action`. An `EditError` is shown as a notification, and the answer is false. */

@@ -1,6 +1,6 @@
 /** What this browser keeps of a model: edits that the server lacks, and the question being asked. */
 
-import type { Framing } from "../document/framing";
+import type { StoredQuestion } from "../document/framing";
 import type { Diagram } from "../document/types";
 
 export interface Draft {
@@ -13,11 +13,15 @@ export interface Draft {
 }
 
 export interface View {
-  framing?: Framing;
+  /** Null once this browser has gone back to the model's question. */
+  question?: StoredQuestion | null;
+  /** Part of the question, as release 0.1.0 kept it. */
+  framing?: StoredQuestion;
   showBeliefs?: boolean;
 }
 
 const draftPrefix = (modelId: string) => `activefusion.draft.${modelId}.`;
+export const resultsKey = (modelId: string) => `activefusion.results.${modelId}`;
 const viewKey = (modelId: string) => `activefusion.view.${modelId}`;
 
 export function read<Value>(key: string): Value | null {

@@ -2,10 +2,17 @@
 
 import { create } from "zustand";
 import type { Flaw } from "../api/types";
-import { type Framing, fitFraming, OPEN_FRAMING, type Rename } from "../document/framing";
+import type { StoredQuestion } from "../document/framing";
 import { isSensor } from "../document/lookup";
 import { NOTHING, type Selection } from "../document/selection";
 import { asDiagram, type Diagram } from "../document/types";
+
+/** A new name for a node, or for a state of `node`. */
+export interface Rename {
+  node?: string;
+  from: string;
+  to: string;
+}
 
 /** One undo step: the document on its other side. */
 export interface Step {
@@ -24,7 +31,8 @@ export interface Workspace {
   /** What keeps that revision from being solved. */
   flaws: Flaw[];
   readOnly: boolean;
-  framing: Framing;
+  /** Asked in place of the document's question; see `ownQuestion.ts`. Read it with `questionOf`. */
+  ownQuestion: StoredQuestion | null;
   selection: Selection;
   highlighted: readonly string[];
   past: Step[];
@@ -43,7 +51,7 @@ export const useWorkspace = create<Workspace>(() => ({
   unsaved: false,
   flaws: [],
   readOnly: true,
-  framing: OPEN_FRAMING,
+  ownQuestion: null,
   selection: NOTHING,
   highlighted: [],
   past: [],
@@ -64,21 +72,6 @@ export function highlight(ids: readonly string[]) {
 
 export function openTab(tab: string) {
   useWorkspace.setState({ tab });
-}
-
-export function setFraming(change: Partial<Framing>) {
-  useWorkspace.setState(({ framing, document }) => ({
-    framing: fitFraming({ ...framing, ...change }, document),
-  }));
-}
-
-/** Enter a finding, or with null take it back. */
-export function setFinding(node: string, state: string | null) {
-  const others = Object.entries(useWorkspace.getState().framing.evidence).filter(
-    ([id]) => id !== node,
-  );
-  const findings = state === null ? others : [...others, [node, state]];
-  setFraming({ evidence: Object.fromEntries(findings) });
 }
 
 /** With no sensor there is nothing to rank, so this leads to where they are added. */

@@ -3,13 +3,14 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useState } from "react";
 import { useSearchParams } from "wouter";
 import { api, byId, ok } from "../../api/client";
+import { completeQuestion, questionFor } from "../../document/framing";
 import { asDiagram } from "../../document/types";
 import { optionsLine } from "../../jobs/names";
 import { useModel, useRevision } from "../../library/queries";
-import { deskOf, spendingLimits } from "../../results/panel/desk";
 import { plural } from "../../ui/format";
 import { Page } from "../../ui/Page";
 import { ErrorNotice, Loaded } from "../../ui/states";
+import { byNames, readOwnQuestion } from "../../workspace/ownQuestion";
 import { BACK, type Design } from "../types";
 import { CasesSection } from "./CasesSection";
 import { asAxis, asDraft, fitted } from "./draft";
@@ -41,11 +42,13 @@ export default function NewExperimentPage() {
   );
 }
 
-/** One job: the model under the limits on its Results tab. */
-function designFor(model: string): Design {
-  const limits = Object.entries(spendingLimits(deskOf(model).getState()));
-  const grid = limits.flatMap(([vary, value]) => (value == null ? [] : { vary, values: [value] }));
-  return { models: [{ model }], grid };
+/** One job: the model with its question, or with the question that this browser asks instead. */
+async function designFor(model: string): Promise<Design> {
+  const own = readOwnQuestion(model);
+  if (!own) return { models: [{ model }] };
+  const diagram = asDiagram((await ok(api.GET("/api/models/{id}/", byId(model)))).document);
+  const question = completeQuestion(diagram, byNames(diagram, own));
+  return { models: [{ model }], options: questionFor("select", question) };
 }
 
 function DesignForm({ first }: { first: Design }) {

@@ -2,17 +2,16 @@ import { Button, Group, SegmentedControl, Stack } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { ListTree, Play, Scale, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
-import { useShallow } from "zustand/react/shallow";
 import { asksFraming } from "../../document/framing";
 import { Answered } from "../../results/panel/Answered";
-import { spendingLimits, useDesk } from "../../results/panel/desk";
 import { OptionalNumber } from "../../results/panel/fields";
-import { useInquiry } from "../../results/panel/useInquiry";
+import { QuestionLimits } from "../../results/panel/QuestionLimits";
+import { useKeptAnalysis } from "../../results/panel/useKeptAnalysis";
 import { IconButton } from "../../ui/IconButton";
 import { Empty } from "../../ui/states";
-import { problemOptions, useWorkspace } from "../../workspace";
+import { useWorkspace } from "../../workspace";
 import { FramingFields } from "../../workspace/FramingFields";
-import { LimitFields } from "../LimitFields";
+import { OwnQuestionNotice } from "../../workspace/OwnQuestionNotice";
 import { PersistFields, usePersist } from "../PersistFields";
 import { ComparisonView } from "../views/ComparisonView";
 import { PlanView } from "../views/PlanView";
@@ -24,23 +23,24 @@ const VIEWS = [
 
 export default function PlanPanel() {
   const modelId = useWorkspace((state) => state.modelId);
-  return <Plans key={modelId} modelId={modelId} />;
+  return <Plans key={modelId} />;
 }
 
-function Plans({ modelId }: { modelId: string }) {
+function Plans() {
   const document = useWorkspace((state) => state.document);
-  const framing = useWorkspace(useShallow(problemOptions));
-  const stored = useDesk(modelId);
-  const limits = spendingLimits(stored.desk);
   const [view, setView] = useState("plan");
   const [expanded, { toggle }] = useDisclosure();
   const [steps, setSteps] = useState<number>();
   const persist = usePersist(document);
   const lasting = view === "compare" && (steps ?? 1) > 1;
 
-  const plan = useInquiry("plan", { ...framing, ...limits }, stored);
-  const over = (steps ?? 1) > 1 ? { steps, persist: persist.value } : {};
-  const compare = useInquiry("compare", { ...framing, before: null, ...limits, ...over }, stored);
+  const plan = useKeptAnalysis("plan");
+  const overTime = (steps ?? 1) > 1;
+  const compare = useKeptAnalysis("compare", {
+    before: null,
+    steps: overTime ? steps : undefined,
+    persist: overTime ? persist.value : undefined,
+  });
   const ask = () => void (view === "plan" ? plan : compare).ask();
 
   return (
@@ -62,10 +62,7 @@ function Plans({ modelId }: { modelId: string }) {
         }}
       >
         <Group gap="xs" align="end" wrap="nowrap">
-          <LimitFields
-            limits={limits}
-            onChange={(own) => stored.update({ limits: { ...stored.desk.limits, ...own } })}
-          />
+          <QuestionLimits />
           {view === "compare" && (
             <OptionalNumber
               label="Time steps"
@@ -88,12 +85,13 @@ function Plans({ modelId }: { modelId: string }) {
             onClick={toggle}
           />
         </Group>
+        <OwnQuestionNotice />
         {(expanded || asksFraming(document)) && <FramingFields />}
         {lasting && <PersistFields {...persist} />}
       </Stack>
       {view === "plan" ? (
         <Answered
-          inquiry={plan}
+          by={plan}
           doing="Planning"
           askAgain={ask}
           empty={
@@ -108,7 +106,7 @@ function Plans({ modelId }: { modelId: string }) {
         </Answered>
       ) : (
         <Answered
-          inquiry={compare}
+          by={compare}
           doing="Simulating"
           askAgain={ask}
           empty={

@@ -8,7 +8,7 @@ import { hasDecision } from "../../document/lookup";
 import { JobProgress } from "../../ui/JobProgress";
 import { Row, Rows } from "../../ui/Rows";
 import { ErrorNotice } from "../../ui/states";
-import { flush, problemOptions, useWorkspace } from "../../workspace";
+import { flush, questionOf, useWorkspace } from "../../workspace";
 import { FramingFields } from "../../workspace/FramingFields";
 import { LimitFields, type Limits } from "../LimitFields";
 import { runLine, useRuns, useStartRun } from "../live/queries";
@@ -28,7 +28,7 @@ function OverTime({ model }: { model: string }) {
   const replay = useJob("track");
 
   const start = useStartRun(async () => {
-    const { target, stakes, objective } = problemOptions(useWorkspace.getState());
+    const { target, stakes, objective } = questionOf(useWorkspace.getState());
     const options = { target, stakes, objective, ...limits, persist: persist.value };
     return { model, revision: await flush(), options };
   });

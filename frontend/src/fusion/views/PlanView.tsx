@@ -2,7 +2,7 @@ import { Button, Group } from "@mantine/core";
 import { ChevronsDownUp, ChevronsUpDown, Printer } from "lucide-react";
 import { useRef, useState } from "react";
 import { usePrinting } from "../../results/views/Figure";
-import { ProofBadge, ResultFrame } from "../../results/views/parts";
+import { ResultFrame, Standing } from "../../results/views/parts";
 import type { ViewProps } from "../../results/views/types";
 import { amounts, setTitle, VALUE_NAMES } from "../../results/views/words";
 import { formatNumber, formatPercent } from "../../ui/format";
@@ -20,7 +20,7 @@ export function PlanView({ result, diagram }: ViewProps<"plan">) {
   const control = { variant: "subtle", size: "compact-xs" };
   return (
     <div ref={sheet}>
-      <ResultFrame result={result}>
+      <ResultFrame result={result} withStanding>
         <Worth result={result} diagram={diagram} />
         {inReport ? (
           <p className="quiet">
@@ -78,7 +78,7 @@ function Worth({ result, diagram }: ViewProps<"plan">) {
         {method === "sampled" && (
           <span className="badge doubt">Estimated: {interval.map(amount).join(" to ")} (95%)</span>
         )}
-        <ProofBadge optimality={result.optimality} />
+        <Standing of={result} />
       </div>
       <dl className="figures">
         {figures.map(([name, figure]) => (

@@ -1,7 +1,7 @@
 import { DEFAULT_THEME } from "@mantine/core";
 import { cssVariables } from "../../app/theme";
 
-/** Prints a copy of `element` under a title, in the light colours, and nothing else of the page. */
+/** Prints a result under a title and its stamp, in the light colours, and nothing else of the page. */
 export function printAlone(element: HTMLElement, title: string) {
   document.querySelector(".plan-on-paper")?.remove();
   const paper = document.createElement("div");
@@ -11,7 +11,7 @@ export function printAlone(element: HTMLElement, title: string) {
   }
   const heading = document.createElement("h1");
   heading.textContent = title;
-  paper.append(heading, element.cloneNode(true));
+  paper.append(heading, (element.closest("[data-stamped]") ?? element).cloneNode(true));
   document.body.append(paper);
   addEventListener("afterprint", () => paper.remove(), { once: true });
   print();

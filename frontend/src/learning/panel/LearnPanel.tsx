@@ -7,7 +7,7 @@ import { useJob } from "../../api/useJob";
 import type { Diagram } from "../../document/types";
 import { JobProgress } from "../../ui/JobProgress";
 import { ErrorNotice, Loading } from "../../ui/states";
-import { flush, useWorkspace } from "../../workspace";
+import { flush, questionOf, useWorkspace } from "../../workspace";
 import { useDatasets } from "../datasets";
 import { UploadButton } from "../UploadButton";
 import { MatchPreview } from "./MatchPreview";
@@ -61,13 +61,13 @@ export default function LearnPanel() {
   const learn = () =>
     run.start(async () => {
       const revision = await flush();
-      const { modelId: model, document, framing } = useWorkspace.getState();
+      const { modelId: model, document } = useWorkspace.getState();
       setOrigin(document);
       const options = {
         ...settings,
         ...matches,
         prior_rows: settings.prior_rows || null,
-        target: settings.target ?? framing.target,
+        target: settings.target ?? questionOf(useWorkspace.getState()).target,
       };
       const body = { model, revision, datasets, options };
       return ok(api.POST("/api/datasets/learn/", { body }));

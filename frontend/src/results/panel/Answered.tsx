@@ -1,19 +1,15 @@
-import { Alert, Button, Group, Stack, Text } from "@mantine/core";
-import { Download, History } from "lucide-react";
+import { Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { withLabels } from "../../document/lookup";
-import { downloadCsv } from "../../ui/download";
-import { formatAgo } from "../../ui/format";
 import { JobProgress } from "../../ui/JobProgress";
 import { ErrorNotice } from "../../ui/states";
 import { useWorkspace } from "../../workspace";
 import { type Tabulated, tabulate } from "../csv";
-import type { Answer, Inquiry } from "./useInquiry";
-
-const CHANGED = { model: "The model has changed", options: "The options have changed" };
+import { Notice, Stamped } from "../stamp/Stamped";
+import type { Answer, KeptAnalysis } from "./useKeptAnalysis";
 
 interface Props<A extends Tabulated> {
-  inquiry: Inquiry<A>;
+  by: KeptAnalysis<A>;
   /** What is being done meanwhile, such as "Searching". */
   doing: string;
   askAgain: () => void;
@@ -22,72 +18,36 @@ interface Props<A extends Tabulated> {
   children: (answer: Answer<A>) => ReactNode;
 }
 
-/** An inquiry's progress, its error, and its answer with where that came from. */
-export function Answered<A extends Tabulated>(props: Props<A>) {
-  const { inquiry, doing, askAgain, empty, children } = props;
-  const { answer, running, error, job, analysis } = inquiry;
+/** An analysis's progress, its error, and its answer with where that came from. */
+export function Answered<A extends Tabulated>({ by, doing, askAgain, empty, children }: Props<A>) {
+  const { answer, running, restoring, error, job, analysis } = by;
   const diagram = useWorkspace((state) => state.document);
-  const provisional = running && answer?.job.id === job?.id;
-  const faded = !provisional && (running || answer?.stale);
+  const idle = !(running || restoring || error);
+  const answersLatest = answer?.job.id === job?.id;
+  const cancelled = idle && job?.state === "cancelled" && !answer?.stale;
+  const again = { verb: "Solve again", onClick: askAgain };
   return (
     <Stack gap="sm">
-      <JobProgress run={inquiry} label={doing} />
+      <JobProgress run={by} label={doing} />
       <ErrorNotice error={error} reword={(text) => withLabels(diagram, text)} onRetry={askAgain} />
-      {job?.state === "cancelled" && answer?.job.id !== job.id ? (
+      {cancelled && (
         <Notice
-          text="Cancelled before there was an answer."
-          verb="Solve again"
-          onClick={askAgain}
+          text={`Cancelled before ${answersLatest ? "it was finished" : "there was an answer"}.`}
+          {...again}
         />
-      ) : (
-        answer?.stale &&
-        !(running || error) && (
-          <Notice
-            text={`Stale. ${CHANGED[answer.stale]} since.`}
-            verb="Update"
-            onClick={askAgain}
-          />
-        )
       )}
       {answer && !error && (
-        <div aria-busy={running} style={{ filter: faded ? "grayscale(1)" : undefined }}>
-          {children(answer)}
-          <Group justify="space-between" mt="xs">
-            <Text size="xs" c="dimmed">
-              {provisional ? "Best so far" : `Solved ${formatAgo(answer.job.created)}`} · revision{" "}
-              {answer.job.revision}
-            </Text>
-            <Button
-              variant="subtle"
-              size="compact-xs"
-              leftSection={<Download size={13} />}
-              onClick={() => {
-                const name = `${answer.diagram.name} ${analysis} r${answer.job.revision}.csv`;
-                downloadCsv(name, tabulate(analysis, answer.result));
-              }}
-            >
-              CSV
-            </Button>
-          </Group>
-        </div>
+        <Stamped
+          job={answer.job}
+          outdated={answer.stale && "The options have changed"}
+          onUpdate={askAgain}
+          updating={running && !(answersLatest && !answer.job.result)}
+          table={() => tabulate(analysis, answer.result)}
+        >
+          {() => children(answer)}
+        </Stamped>
       )}
-      {!(answer || running || error || job) && empty}
+      {idle && !answer && !job && (empty ?? <Notice text="Not solved yet." {...again} />)}
     </Stack>
-  );
-}
-
-function Notice({ text, verb, onClick }: { text: string; verb: string; onClick: () => void }) {
-  return (
-    <Alert color="yellow" p="xs" role="status">
-      <Group gap="xs" wrap="nowrap">
-        <History size={16} />
-        <Text size="xs" flex={1}>
-          {text}
-        </Text>
-        <Button variant="default" size="compact-xs" onClick={onClick}>
-          {verb}
-        </Button>
-      </Group>
-    </Alert>
   );
 }

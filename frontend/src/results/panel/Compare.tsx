@@ -1,17 +1,24 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import type { JobRequest } from "../../api/jobs";
 import { type Run, useAnalysis } from "../../api/useJob";
+import type { Question } from "../../document/framing";
 import { titleOf } from "../../document/lookup";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { ErrorNotice } from "../../ui/states";
-import { useWorkspace } from "../../workspace";
+import { questionOf, setBaseline, useWorkspace } from "../../workspace";
+import { useSaving } from "../../workspace/autosave";
+import { Notice, Stamp } from "../stamp/Stamped";
+import { useOrigin } from "../stamp/useOrigin";
 import { Margin } from "../views/parts";
 import { amounts, sameSet, shareOf, signed, VALUE_NAMES } from "../views/words";
-import type { Desk } from "./desk";
-import { purchasable } from "./fields";
-import type { Bench } from "./useBench";
+import { identitiesOf, sensorsOf } from "./choices";
+import { listedSensors } from "./fields";
+import { useRefusal } from "./OptionField";
+import { sharedOptions } from "./options";
+import { type SavedResults, useSavedResults } from "./saved";
 
 const NAMES = ["Today", "Set A", "Set B", "Set C", "Set D"];
 const MOST_COMPARED = NAMES.length - 1;
@@ -19,44 +26,54 @@ const SEARCHABLE_FROM = 20;
 const SHOWN_SENSORS = 60;
 
 /** The compared sets, with the chosen one among them; the oldest makes room if it must. */
-export function withCompared({ compared, chosen }: Desk): string[][] {
+export function withCompared({ compared, chosen }: SavedResults): string[][] {
   if (!chosen || compared.some((set) => sameSet(set, chosen))) return compared;
   return [...compared, chosen].slice(-MOST_COMPARED);
 }
 
-function useValue(sensors: string[] | undefined, question: Bench["question"]) {
-  const model = useWorkspace((state) => state.modelId);
-  const revision = useWorkspace((state) => state.revision);
-  const { budget, max_size, time_limit, ...problem } = question;
-  const options = sensors && { ...problem, sensors: sensors.toSorted() };
-  return useAnalysis("voi", options ? { model, revision, options, transient: true } : null);
+type Request = JobRequest<"voi"> & { revision: number };
+
+function useValue(sensors: string[] | undefined, shared: Request | null) {
+  const options = sensors && { ...shared?.options, sensors: sensors.toSorted() };
+  return useAnalysis("voi", shared && options ? { ...shared, options, transient: true } : null);
 }
 
 /** Sets side by side, each valued afresh as its sensors are ticked. The first is today's. */
-export function Compare({ bench: { desk, update, question } }: { bench: Bench }) {
+export function Compare() {
+  const model = useWorkspace((state) => state.modelId);
+  const revision = useWorkspace((state) => state.revision);
   const document = useWorkspace((state) => state.document);
+  const question = useWorkspace(questionOf);
+  const [saved, save] = useSavedResults();
   const [filter, setFilter] = useState("");
-  const { compared, baseline } = desk;
+  const { compared } = saved;
   useEffect(() => {
-    update(({ compared, chosen }) => (compared.length ? {} : { compared: [chosen ?? []] }));
-  }, [update]);
+    save(({ compared, chosen }) => (compared.length ? {} : { compared: [chosen ?? []] }));
+  }, [save]);
 
-  const sets = [baseline ?? [], ...compared];
+  // The server values a saved revision, so edits that it lacks must wait for their figures.
+  const isSaved = useOrigin({ revision })?.modelChanged === false;
+  const troubled = useSaving((state) => Boolean(state.trouble));
+  const refusal = useRefusal();
+  const options = sharedOptions("voi", question, saved);
+  const shared = isSaved && !refusal ? { model, revision, options } : null;
+  const sets = [question.baseline ?? [], ...compared.map((set) => sensorsOf(document, set))];
   const runs = [
-    useValue(sets[0], question),
-    useValue(sets[1], question),
-    useValue(sets[2], question),
-    useValue(sets[3], question),
-    useValue(sets[4], question),
+    useValue(sets[0], shared),
+    useValue(sets[1], shared),
+    useValue(sets[2], shared),
+    useValue(sets[3], shared),
+    useValue(sets[4], shared),
   ].slice(0, sets.length);
 
   const toggle = (column: number, id: string) => {
     const old = sets[column] ?? [];
     const set = old.includes(id) ? old.filter((other) => other !== id) : [...old, id];
-    if (column === 0) update({ baseline: set.length ? set : null });
-    else update({ compared: compared.with(column - 1, set), chosen: set });
+    if (column === 0) return setBaseline(set);
+    const chosen = identitiesOf(document, set);
+    save({ compared: compared.with(column - 1, chosen), chosen });
   };
-  const offered = purchasable(document);
+  const offered = listedSensors(document, sets);
   const matching = offered.filter((node) =>
     titleOf(node).toLowerCase().includes(filter.trim().toLowerCase()),
   );
@@ -70,7 +87,7 @@ export function Compare({ bench: { desk, update, question } }: { bench: Bench })
           flex="none"
           leftSection={<Plus size={13} />}
           disabled={compared.length >= MOST_COMPARED}
-          onClick={() => update({ compared: [...compared, compared.at(-1) ?? []] })}
+          onClick={() => save({ compared: [...compared, compared.at(-1) ?? []] })}
         >
           Add a set
         </Button>
@@ -84,7 +101,11 @@ export function Compare({ bench: { desk, update, question } }: { bench: Bench })
           onChange={(event) => setFilter(event.target.value)}
         />
       )}
-      <ErrorNotice error={runs.find(({ error }) => error)?.error} />
+      <ErrorNotice error={refusal ? new Error(refusal) : runs.find(({ error }) => error)?.error} />
+      {!isSaved && troubled && <Notice text="The sets will be valued once your edits are saved." />}
+      {isSaved && (
+        <Stamp job={{ analysis: "select", revision, options: question }} diagram={document} />
+      )}
       <table aria-label="Sets side by side">
         <thead className="pinned">
           <tr>
@@ -105,14 +126,14 @@ export function Compare({ bench: { desk, update, question } }: { bench: Bench })
                       label={`Remove ${NAMES[column]}`}
                       icon={X}
                       size="xs"
-                      onClick={() => update({ compared: compared.toSpliced(column - 1, 1) })}
+                      onClick={() => save({ compared: compared.toSpliced(column - 1, 1) })}
                     />
                   )}
                 </Group>
               </th>
             ))}
           </tr>
-          <Figures runs={runs} budget={question.budget ?? Number.POSITIVE_INFINITY} />
+          <Figures runs={runs} question={question} />
         </thead>
         <tbody>
           <tr>
@@ -123,7 +144,7 @@ export function Compare({ bench: { desk, update, question } }: { bench: Bench })
           {matching.slice(0, SHOWN_SENSORS).map((node) => (
             <tr key={node.id}>
               <th scope="row">{titleOf(node)}</th>
-              <td className="number quiet">{formatNumber(node.sensor.cost ?? 0)}</td>
+              <td className="number quiet">{formatNumber(node.sensor?.cost ?? 0)}</td>
               {sets.map((set, column) => (
                 <td key={NAMES[column]} className="number">
                   <input
@@ -153,8 +174,13 @@ export function Compare({ bench: { desk, update, question } }: { bench: Bench })
 type Valuing = Run<"voi"> & { outdated: boolean };
 type Value = NonNullable<Valuing["result"]>;
 
-function Figures({ runs, budget }: { runs: Valuing[]; budget: number }) {
-  const values = runs.map(({ result, error }) => (error ? undefined : result));
+/** The figures from before a tick stay, dimmed, only while the next are on their way. */
+const shownValue = ({ result, error, outdated, running }: Valuing) =>
+  error || (outdated && !running) ? undefined : result;
+
+function Figures({ runs, question }: { runs: Valuing[]; question: Question }) {
+  const budget = question.budget ?? Number.POSITIVE_INFINITY;
+  const values = runs.map(shownValue);
   const [today] = values;
   const { unit = "utility", perfect_information: perfect = 0 } = values.find(Boolean) ?? {};
   const amount = amounts(perfect);

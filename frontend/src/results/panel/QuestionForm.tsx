@@ -6,8 +6,10 @@ import { asksFraming } from "../../document/framing";
 import { IconButton } from "../../ui/IconButton";
 import { useWorkspace } from "../../workspace";
 import { FramingFields } from "../../workspace/FramingFields";
-import type { Desk, DeskProps, Limits } from "./desk";
-import { OptionalNumber } from "./fields";
+import { OwnQuestionNotice } from "../../workspace/OwnQuestionNotice";
+import { OptionField } from "./OptionField";
+import { QuestionLimits } from "./QuestionLimits";
+import { type SavedResults, useSavedResults } from "./saved";
 
 const SEARCHES = [
   { value: "auto", label: "Automatic" },
@@ -22,20 +24,22 @@ const METHODS = [
   { value: "clt", label: "Normal approximation" },
 ];
 
-interface Props extends DeskProps {
+type Limits = SavedResults["limits"];
+
+interface Props {
   ref: Ref<HTMLFormElement>;
   onSolve: () => void;
   /** More buttons for the first row. */
   children: ReactNode;
 }
 
-export function QuestionForm({ desk: { limits, ranking }, update, ref, onSolve, children }: Props) {
+export function QuestionForm({ ref, onSolve, children }: Props) {
+  const [{ limits, ranking }, save] = useSavedResults();
   const [expanded, { toggle }] = useDisclosure();
   const framed = useWorkspace(({ document }) => asksFraming(document));
   const limit = (name: Exclude<keyof Limits, "method">) => ({
     value: limits[name],
-    onChange: (value?: number) => update({ limits: { ...limits, [name]: value } }),
-    allowNegative: false,
+    onChange: (value?: number) => save({ limits: { ...limits, [name]: value } }),
   });
   const choice = { size: "xs", allowDeselect: false, flex: "2 1 130px" };
   return (
@@ -48,13 +52,7 @@ export function QuestionForm({ desk: { limits, ranking }, update, ref, onSolve, 
       }}
     >
       <Group gap="xs" align="end" wrap="nowrap">
-        <OptionalNumber label="Budget" placeholder="No limit" {...limit("budget")} />
-        <OptionalNumber
-          label="Most sensors"
-          placeholder="No limit"
-          allowDecimal={false}
-          {...limit("max_size")}
-        />
+        <QuestionLimits />
         <Button
           type="submit"
           size="xs"
@@ -74,6 +72,7 @@ export function QuestionForm({ desk: { limits, ranking }, update, ref, onSolve, 
         />
         {children}
       </Group>
+      <OwnQuestionNotice />
       {(expanded || framed) && <FramingFields />}
       {expanded && (
         <>
@@ -83,38 +82,40 @@ export function QuestionForm({ desk: { limits, ranking }, update, ref, onSolve, 
               label="Search"
               data={SEARCHES}
               value={ranking.search ?? "auto"}
-              onChange={(search) => update({ ranking: { ...ranking, search } as Desk["ranking"] })}
+              onChange={(search) =>
+                save({ ranking: { ...ranking, search } as SavedResults["ranking"] })
+              }
             />
             <Select
               {...choice}
               label="Method"
               data={METHODS}
               value={limits.method ?? "auto"}
-              onChange={(method) => update({ limits: { ...limits, method } as Limits })}
+              onChange={(method) => save({ limits: { ...limits, method } as Limits })}
             />
           </Group>
           <Group gap="xs">
-            <OptionalNumber
+            <OptionField
               label="Sets to rank"
               placeholder="10"
               allowDecimal={false}
               allowZero={false}
               value={ranking.top}
-              onChange={(top) => update({ ranking: { ...ranking, top } })}
+              onChange={(top) => save({ ranking: { ...ranking, top } })}
             />
-            <OptionalNumber
+            <OptionField
               label="Time limit (s)"
               placeholder="30"
               allowZero={false}
               {...limit("time_limit")}
             />
-            <OptionalNumber
+            <OptionField
               label="Tolerance"
               placeholder="0.005"
               allowZero={false}
               {...limit("tolerance")}
             />
-            <OptionalNumber label="Seed" placeholder="0" allowDecimal={false} {...limit("seed")} />
+            <OptionField label="Seed" placeholder="0" allowDecimal={false} {...limit("seed")} />
           </Group>
         </>
       )}

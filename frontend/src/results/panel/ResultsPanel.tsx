@@ -4,13 +4,14 @@ import { highlight, takeSolveRequest, useWorkspace } from "../../workspace";
 import { ReportButton } from "../report/ReportButton";
 import { setKey } from "../views/words";
 import { Compare } from "./Compare";
-import type { View } from "./desk";
+import { identitiesOf, useChoice } from "./choices";
 import { QuestionForm } from "./QuestionForm";
 import { Sensitivity } from "./Sensitivity";
-import { Frontier, Policy, Ranking, rank, Why } from "./sections";
-import { type Bench, useBench } from "./useBench";
+import { useSavedResults, type View } from "./saved";
+import { Frontier, Policy, Ranking, Why } from "./sections";
+import { type Analyses, useAnalyses } from "./useAnalyses";
 
-const SECTIONS: Record<View, { label: string; Section: ComponentType<{ bench: Bench }> }> = {
+const SECTIONS: Record<View, { label: string; Section: ComponentType<Analyses> }> = {
   ranking: { label: "Ranking", Section: Ranking },
   why: { label: "Why", Section: Why },
   compare: { label: "Compare", Section: Compare },
@@ -21,13 +22,22 @@ const SECTIONS: Record<View, { label: string; Section: ComponentType<{ bench: Be
 
 export default function ResultsPanel() {
   const modelId = useWorkspace((state) => state.modelId);
-  return <Results key={modelId} modelId={modelId} />;
+  return <Results key={modelId} />;
 }
 
-function Results({ modelId }: { modelId: string }) {
-  const bench = useBench(modelId);
-  const { desk, update } = bench;
-  const { Section } = SECTIONS[desk.view];
+function Results() {
+  const analyses = useAnalyses();
+  const [{ view }, save] = useSavedResults();
+  const { chosen } = useChoice()();
+  const { Section } = SECTIONS[view];
+
+  async function rank() {
+    save({ view: "ranking" });
+    const { document } = useWorkspace.getState();
+    const job = await analyses.select.ask();
+    const best = (job?.result ?? job?.best)?.sets[0];
+    if (best) save({ chosen: identitiesOf(document, best.sensors) });
+  }
 
   const requested = useWorkspace((state) => state.solveRequested);
   const form = useRef<HTMLFormElement>(null);
@@ -37,7 +47,7 @@ function Results({ modelId }: { modelId: string }) {
   }, [requested]);
 
   const open = useWorkspace((state) => state.tab === "results");
-  const lit = setKey(desk.chosen ?? []);
+  const lit = setKey(chosen ?? []);
   useEffect(() => {
     if (!open) return;
     highlight(JSON.parse(lit));
@@ -46,8 +56,8 @@ function Results({ modelId }: { modelId: string }) {
 
   return (
     <Stack gap="sm">
-      <QuestionForm ref={form} desk={desk} update={update} onSolve={() => rank(bench)}>
-        <ReportButton bench={bench} />
+      <QuestionForm ref={form} onSolve={rank}>
+        <ReportButton {...analyses} />
       </QuestionForm>
       <SegmentedControl
         aria-label="View"
@@ -55,10 +65,10 @@ function Results({ modelId }: { modelId: string }) {
         fullWidth
         withItemsBorders={false}
         data={Object.entries(SECTIONS).map(([value, { label }]) => ({ value, label }))}
-        value={desk.view}
-        onChange={(view) => update({ view: view as View })}
+        value={view}
+        onChange={(view) => save({ view: view as View })}
       />
-      {!requested && <Section bench={bench} />}
+      {!requested && <Section {...analyses} />}
     </Stack>
   );
 }

@@ -1,28 +1,33 @@
 import { Button, Group, SegmentedControl, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { OptionsOf } from "../../api/types";
-import { useWorkspace } from "../../workspace";
+import type { Diagram } from "../../document/types";
+import { questionOf, useWorkspace } from "../../workspace";
 import { firstParameter, type Parameter, ParameterPicker } from "../ParameterPicker";
 import { SweepView } from "../views/SweepView";
 import { TornadoView } from "../views/TornadoView";
 import { UncertaintyView } from "../views/UncertaintyView";
 import { Answered } from "./Answered";
+import { parameterByIdentities, parameterByNames, useChoice } from "./choices";
 import { OptionalNumber } from "./fields";
-import type { Bench } from "./useBench";
-import { useAskFor } from "./useInquiry";
+import { type SweepSettings, useSavedResults } from "./saved";
+import type { Analyses } from "./useAnalyses";
+import { useAskFor } from "./useKeptAnalysis";
 
 const PARTS = ["What matters most", "Vary one number", "Uncertain tables"] as const;
 const SPREADS = [0.1, 0.2, 0.5];
 
-interface Props {
-  bench: Bench;
-}
+type OnPick = (parameter: Parameter, diagram: Diagram) => void;
 
-export function Sensitivity({ bench }: Props) {
+export function Sensitivity(analyses: Analyses) {
   const [part, setPart] = useState<string>(PARTS[0]);
-  const sweepOver = (vary: Parameter) => {
-    bench.update({ sweep: { vary } });
-    void bench.sweep.ask({ vary });
+  const [, save] = useSavedResults();
+  // The bar may be one of a stale chart, whose nodes have other names by now.
+  const sweepOver: OnPick = (parameter, diagram) => {
+    const stored = parameterByIdentities(diagram, parameter);
+    const vary = parameterByNames(useWorkspace.getState().document, stored);
+    save({ sweep: { vary: stored } });
+    if (vary) void analyses.sweep.ask({ vary });
     setPart(PARTS[1]);
   };
   return (
@@ -43,16 +48,17 @@ export function Sensitivity({ bench }: Props) {
           </Button>
         ))}
       </Group>
-      {part === PARTS[0] && <Tornado bench={bench} onPick={sweepOver} />}
-      {part === PARTS[1] && <Sweep bench={bench} />}
-      {part === PARTS[2] && <Uncertainty bench={bench} />}
+      {part === PARTS[0] && <Tornado {...analyses} onPick={sweepOver} />}
+      {part === PARTS[1] && <Sweep {...analyses} />}
+      {part === PARTS[2] && <Uncertainty {...analyses} />}
     </>
   );
 }
 
-function Tornado({ bench: { tornado, desk }, onPick }: Props & { onPick: (p: Parameter) => void }) {
+function Tornado({ tornado, onPick }: Analyses & { onPick: OnPick }) {
+  const { chosen } = useChoice()();
   const [spread, setSpread] = useState(tornado.answer?.job.options.spread ?? 0.2);
-  const details = { sensors: desk.chosen, spread };
+  const details = { sensors: chosen, spread };
   useAskFor(tornado, details);
   return (
     <>
@@ -66,47 +72,60 @@ function Tornado({ bench: { tornado, desk }, onPick }: Props & { onPick: (p: Par
           onChange={(share) => setSpread(Number(share))}
         />
       </Group>
-      <Answered inquiry={tornado} doing="Varying" askAgain={() => tornado.ask(details)}>
-        {({ result, diagram }) => <TornadoView result={result} diagram={diagram} onPick={onPick} />}
+      <Answered by={tornado} doing="Varying" askAgain={() => tornado.ask(details)}>
+        {({ result, diagram }) => (
+          <TornadoView result={result} diagram={diagram} onPick={(bar) => onPick(bar, diagram)} />
+        )}
       </Answered>
     </>
   );
 }
 
-function Sweep({ bench: { sweep, desk, update, question, choice } }: Props) {
+function Sweep({ sweep }: Analyses) {
   const document = useWorkspace((state) => state.document);
-  const details = desk.sweep ?? { vary: firstParameter(document) };
+  const { stakes } = useWorkspace(questionOf);
+  const choiceIn = useChoice();
+  const [saved, save] = useSavedResults();
+  const vary = saved.sweep && parameterByNames(document, saved.sweep.vary);
+  const details: SweepSettings = vary
+    ? { ...saved.sweep, vary }
+    : { vary: firstParameter(document) };
+  const keep = (next: SweepSettings) =>
+    save({ sweep: { ...next, vary: parameterByIdentities(document, next.vary) } });
   const end = (name: "low" | "high") => ({
     placeholder: "Automatic",
     value: details[name],
-    onChange: (value?: number) => update({ sweep: { ...details, [name]: value } }),
+    onChange: (value?: number) => keep({ ...details, [name]: value }),
   });
   const run = () => sweep.ask(details);
   return (
     <>
       <ParameterPicker
         document={document}
-        value={details.vary as Parameter}
-        onChange={(vary) => update({ sweep: { vary } })}
-        withStakes={question.stakes !== null}
+        value={details.vary}
+        onChange={(other) => keep({ vary: other })}
+        withStakes={stakes !== null}
       />
       <RunForm verb="Sweep" onRun={run}>
         <OptionalNumber label="From" {...end("low")} />
         <OptionalNumber label="To" {...end("high")} />
       </RunForm>
       <Answered
-        inquiry={sweep}
+        by={sweep}
         doing="Sweeping"
         askAgain={run}
         empty={<Hint>Find how far a number can move before another set becomes the best.</Hint>}
       >
-        {({ result, diagram }) => <SweepView result={result} diagram={diagram} {...choice} />}
+        {({ result, diagram }) => (
+          <SweepView result={result} diagram={diagram} {...choiceIn(diagram)} />
+        )}
       </Answered>
     </>
   );
 }
 
-function Uncertainty({ bench: { uncertainty, choice } }: Props) {
+function Uncertainty({ uncertainty }: Analyses) {
+  const choiceIn = useChoice();
   const sized = useWorkspace(({ document }) =>
     document.nodes.some((node) => node.kind === "chance" && node.sample_size),
   );
@@ -119,7 +138,8 @@ function Uncertainty({ bench: { uncertainty, choice } }: Props) {
   const hint = (
     <Hint>
       Your probabilities are estimates. Say how many cases they rest on, and see how often each set
-      would still be the best. A node's own sample size comes first.
+      would still be the best. A node's own sample size comes first. Each set keeps the policy that
+      is best for the tables as they stand.
     </Hint>
   );
   return (
@@ -141,8 +161,10 @@ function Uncertainty({ bench: { uncertainty, choice } }: Props) {
           onChange={(draws) => setDetails({ ...details, draws })}
         />
       </RunForm>
-      <Answered inquiry={uncertainty} doing="Drawing tables" askAgain={run} empty={hint}>
-        {({ result, diagram }) => <UncertaintyView result={result} diagram={diagram} {...choice} />}
+      <Answered by={uncertainty} doing="Drawing tables" askAgain={run} empty={hint}>
+        {({ result, diagram }) => (
+          <UncertaintyView result={result} diagram={diagram} {...choiceIn(diagram)} />
+        )}
       </Answered>
     </>
   );

@@ -2,12 +2,18 @@ import { MultiSelect, TextInput, type TextInputProps, Tooltip } from "@mantine/c
 import { useMemo, useState } from "react";
 import { asOptions, isSensor } from "../../document/lookup";
 import { readNumber } from "../../document/numbers";
-import type { Diagram } from "../../document/types";
+import type { ChanceNode, Diagram } from "../../document/types";
 import { useWorkspace } from "../../workspace";
 
 /** The sensors that a set can hold. Installed ones are read whatever is bought. */
 export const purchasable = ({ nodes }: Diagram) =>
   nodes.filter(isSensor).filter(({ sensor }) => sensor.status !== "installed");
+
+/** Those, and any other node that is in one of `sets`, so that it can be seen and taken out. */
+export function listedSensors(diagram: Diagram, sets: string[][]): ChanceNode[] {
+  const listed = new Set([...purchasable(diagram).map(({ id }) => id), ...sets.flat()]);
+  return diagram.nodes.filter((node) => node.kind === "chance").filter(({ id }) => listed.has(id));
+}
 
 interface NumberRules {
   allowNegative?: boolean;
@@ -15,13 +21,16 @@ interface NumberRules {
   allowDecimal?: boolean;
 }
 
-type OptionalProps = Omit<TextInputProps, "value" | "onChange"> &
+export type OptionalProps = Omit<TextInputProps, "value" | "onChange"> &
   NumberRules & {
     value: number | null | undefined;
     onChange: (value: number | undefined) => void;
   };
 
-function read(text: string, rules: NumberRules): { number?: number; fault?: string } {
+export function readOptional(
+  text: string,
+  rules: NumberRules,
+): { number?: number; fault?: string } {
   if (!text.trim()) return {};
   try {
     const number = readNumber(text, "amount");
@@ -39,10 +48,31 @@ export function OptionalNumber(props: OptionalProps) {
   const { value, onChange, allowNegative, allowZero, allowDecimal, ...input } = props;
   const rules = { allowNegative, allowZero, allowDecimal };
   const [typed, setTyped] = useState("");
-  const [typing, setTyping] = useState(false);
   // What was typed stays, such as "5%" or a slip, until the value is changed from elsewhere.
-  const text = read(typed, rules).number === (value ?? undefined) ? typed : String(value ?? "");
-  const { fault = "" } = read(text, rules);
+  const text =
+    readOptional(typed, rules).number === (value ?? undefined) ? typed : String(value ?? "");
+  return (
+    <NumberText
+      {...input}
+      text={text}
+      fault={readOptional(text, rules).fault}
+      onText={(next) => {
+        setTyped(next);
+        onChange(readOptional(next, rules).number);
+      }}
+    />
+  );
+}
+
+type TextProps = Omit<TextInputProps, "value" | "onChange"> & {
+  text: string;
+  /** Why the text is refused. It is shown once typing ends, and stops the field's form. */
+  fault?: string;
+  onText: (text: string) => void;
+};
+
+export function NumberText({ text, fault = "", onText, onBlur, ...input }: TextProps) {
+  const [typing, setTyping] = useState(false);
   return (
     <Tooltip
       label={<span role="alert">{fault}</span>}
@@ -61,15 +91,17 @@ export function OptionalNumber(props: OptionalProps) {
         ref={(element) => element?.setCustomValidity(fault)}
         value={text}
         error={Boolean(fault)}
-        onBlur={() => setTyping(false)}
+        onBlur={(event) => {
+          setTyping(false);
+          onBlur?.(event);
+        }}
         onInvalid={(event) => {
           event.preventDefault();
           setTyping(false);
         }}
         onChange={({ target }) => {
           setTyping(true);
-          setTyped(target.value);
-          onChange(read(target.value, rules).number);
+          onText(target.value);
         }}
       />
     </Tooltip>
@@ -85,7 +117,10 @@ interface SensorsProps {
 
 export function SensorsField({ value, placeholder, ...field }: SensorsProps) {
   const document = useWorkspace((state) => state.document);
-  const sensors = useMemo(() => asOptions(purchasable(document)), [document]);
+  const sensors = useMemo(
+    () => asOptions(listedSensors(document, [value ?? []])),
+    [document, value],
+  );
   return (
     <MultiSelect
       size="xs"

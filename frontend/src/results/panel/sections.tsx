@@ -7,53 +7,45 @@ import { hasDecision } from "../../document/lookup";
 import { addSensor, chooseSensors } from "../../sensors/dialogs";
 import { formatNumber } from "../../ui/format";
 import { Empty } from "../../ui/states";
-import { requestSolve, useWorkspace } from "../../workspace";
+import { questionOf, requestSolve, setBaseline, useWorkspace } from "../../workspace";
 import { ExplanationView } from "../views/ExplanationView";
 import { bestWithin, FrontierView } from "../views/FrontierView";
 import { PolicyView } from "../views/PolicyView";
 import { RankingView } from "../views/RankingView";
 import { Answered } from "./Answered";
 import { withCompared } from "./Compare";
+import { useChoice } from "./choices";
 import { purchasable, SensorsField } from "./fields";
-import type { Bench } from "./useBench";
-import { useAskFor } from "./useInquiry";
+import { useSavedResults } from "./saved";
+import type { Analyses } from "./useAnalyses";
+import { useAskFor } from "./useKeptAnalysis";
 
-interface Props {
-  bench: Bench;
-}
-
-export async function rank({ select, update }: Bench) {
-  update({ view: "ranking" });
-  const job = await select.ask();
-  const best = (job?.result ?? job?.best)?.sets[0];
-  if (best) update({ chosen: best.sensors });
-}
-
-export function Ranking({ bench }: Props) {
-  const { select, choice, update } = bench;
+export function Ranking({ select }: Analyses) {
+  const [, save] = useSavedResults();
+  const choiceIn = useChoice();
   const action = { variant: "default", size: "compact-xs" };
   const actions = (
     <Group gap="xs" justify="end">
       <Button
         {...action}
         leftSection={<Lightbulb size={13} />}
-        onClick={() => update({ view: "why" })}
+        onClick={() => save({ view: "why" })}
       >
         Explain
       </Button>
       <Button
         {...action}
         leftSection={<Columns3 size={13} />}
-        onClick={() => update((desk) => ({ view: "compare", compared: withCompared(desk) }))}
+        onClick={() => save((saved) => ({ view: "compare", compared: withCompared(saved) }))}
       >
         Add to comparison
       </Button>
     </Group>
   );
   return (
-    <Answered inquiry={select} doing="Searching" askAgain={requestSolve} empty={<NothingYet />}>
+    <Answered by={select} doing="Searching" askAgain={requestSolve} empty={<NothingYet />}>
       {({ result, diagram }) => (
-        <RankingView result={result} diagram={diagram} actions={actions} {...choice} />
+        <RankingView result={result} diagram={diagram} actions={actions} {...choiceIn(diagram)} />
       )}
     </Answered>
   );
@@ -64,7 +56,7 @@ function NothingYet() {
   const decides = useWorkspace(({ document }) => hasDecision(document));
   const readOnly = useWorkspace((state) => state.readOnly);
   const hint = sensors
-    ? "Press Solve to rank every set of sensors by what it adds to the decision, less what it costs."
+    ? "Press Solve to rank every set of sensors by its expected value of sample information (EVSI), less what it costs."
     : "This model has no sensor to buy yet. A sensor is a node that can be read for a price.";
   return (
     <Empty icon={ListOrdered} title="Which sensors are worth their cost?" hint={hint}>
@@ -77,37 +69,47 @@ function NothingYet() {
   );
 }
 
-export function Why({ bench: { explain, desk, update } }: Props) {
-  const details = { sensors: desk.chosen, baseline: desk.baseline };
+export function Why({ explain, select }: Analyses) {
+  const { chosen, onChoose } = useChoice()();
+  const { baseline } = useWorkspace(questionOf);
+  const ranking = select.answer?.stale ? undefined : select.answer?.result;
+  const details = { sensors: chosen, baseline };
   useAskFor(explain, details);
   return (
     <>
       <Group gap="xs" grow align="start">
         <SensorsField
           label="Set to explain"
-          placeholder={desk.chosen ? "No sensors" : "The best set"}
-          value={desk.chosen}
-          onChange={(chosen) => update({ chosen })}
+          placeholder={chosen ? "No sensors" : "The best set"}
+          value={chosen}
+          onChange={onChoose}
         />
         <SensorsField
           label="Current practice"
           placeholder="What is used today"
-          value={desk.baseline}
-          onChange={(sensors) => update({ baseline: sensors.length ? sensors : null })}
+          value={baseline}
+          onChange={setBaseline}
         />
       </Group>
-      <Answered inquiry={explain} doing="Explaining" askAgain={() => explain.ask(details)}>
-        {({ result, diagram }) => <ExplanationView result={result} diagram={diagram} />}
+      <Answered by={explain} doing="Explaining" askAgain={() => explain.ask(details)}>
+        {({ result, diagram, stale }) => (
+          <ExplanationView
+            result={result}
+            diagram={diagram}
+            ranking={stale ? undefined : ranking}
+          />
+        )}
       </Answered>
     </>
   );
 }
 
-export function Frontier({ bench: { frontier, choice } }: Props) {
+export function Frontier({ frontier }: Analyses) {
+  const choiceIn = useChoice();
   useAskFor(frontier, {});
   const [wanted, setWanted] = useState(Number.POSITIVE_INFINITY);
   return (
-    <Answered inquiry={frontier} doing="Tracing the frontier" askAgain={() => frontier.ask()}>
+    <Answered by={frontier} doing="Tracing the frontier" askAgain={() => frontier.ask()}>
       {({ result, diagram }) => {
         const costs = result.points.map(({ cost }) => cost);
         const [least, most] = [Math.min(...costs), Math.max(...costs)];
@@ -116,7 +118,7 @@ export function Frontier({ bench: { frontier, choice } }: Props) {
         const budget = most > least ? Math.min(Math.max(wanted, min), max) : undefined;
         const slide = (value: number) => {
           setWanted(value);
-          choice.onChoose((bestWithin(result.points, value) ?? result.best).sensors);
+          choiceIn(diagram).onChoose((bestWithin(result.points, value) ?? result.best).sensors);
         };
         const slider = budget !== undefined && (
           <Stack gap={2}>
@@ -132,16 +134,16 @@ export function Frontier({ bench: { frontier, choice } }: Props) {
             />
           </Stack>
         );
-        return <FrontierView {...{ result, diagram, budget, slider }} {...choice} />;
+        return <FrontierView {...{ result, diagram, budget, slider }} {...choiceIn(diagram)} />;
       }}
     </Answered>
   );
 }
 
-export function Policy({ bench: { solve } }: Props) {
+export function Policy({ solve }: Analyses) {
   useAskFor(solve, {});
   return (
-    <Answered inquiry={solve} doing="Finding the policy" askAgain={() => solve.ask()}>
+    <Answered by={solve} doing="Finding the policy" askAgain={() => solve.ask()}>
       {({ result, diagram }) => <PolicyView result={result} diagram={diagram} />}
     </Answered>
   );

@@ -1,10 +1,13 @@
 import type { ReactNode } from "react";
 import type { OptionsOf, ResultOf } from "../../api/types";
-import { titleOfId } from "../../document/lookup";
+import { decisionsInOrder } from "../../document/arcs";
+import type { Question } from "../../document/framing";
+import { titleOf, titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { DiagramSvg } from "../../editor/drawing/DiagramSvg";
 import { PlanView } from "../../fusion/views/PlanView";
 import { formatDate } from "../../ui/format";
+import { questionRows } from "../stamp/stamp";
 import { Assumptions } from "../views/Assumptions";
 import { ExplanationView } from "../views/ExplanationView";
 import { FrontierView } from "../views/FrontierView";
@@ -12,17 +15,16 @@ import { RankingView } from "../views/RankingView";
 import { SweepView } from "../views/SweepView";
 import { TornadoView } from "../views/TornadoView";
 import { UncertaintyView } from "../views/UncertaintyView";
-import { stateTitle } from "../views/words";
 
-/** Everything in a report. It is all about one revision and one set of options. */
-export interface Findings {
+/** Everything in a report. It is all about one revision and one question. */
+export interface ReportContent {
   diagram: Diagram;
   revision: number;
   written: string;
+  question: Question;
+  /** Those of the ranking, which say how it was solved. */
   options: OptionsOf<"select">;
   solver: string;
-  /** Whether the set explained is the first in the ranking. */
-  isBest: boolean;
   ranking: ResultOf<"select">;
   explanation: ResultOf<"explain">;
   frontier: ResultOf<"frontier">;
@@ -32,22 +34,26 @@ export interface Findings {
   uncertainty?: ResultOf<"uncertainty">;
 }
 
-export function Report(findings: Findings) {
-  const { diagram, explanation, plan, sweep, uncertainty } = findings;
+export function Report(content: ReportContent) {
+  const { diagram, revision, question, ranking, explanation, plan, sweep, uncertainty } = content;
+  const asked = questionRows({ analysis: "explain", options: question }, diagram);
   return (
     <main>
       <header>
         <h1>{diagram.name || "Untitled model"}</h1>
         <p>
-          Which sensors are worth their cost? · Revision {findings.revision} ·{" "}
-          {formatDate(findings.written)}
+          Revision {revision} · {formatDate(content.written)}
         </p>
       </header>
-      <Section title={findings.isBest ? "Recommendation" : "The set under consideration"}>
-        <ExplanationView result={explanation} diagram={diagram} />
+      <Section title="The question">
+        <p>{purpose(content)}</p>
+        <Facts rows={[["Revision", revision], ...asked]} />
+      </Section>
+      <Section title="Recommendation">
+        <ExplanationView result={explanation} diagram={diagram} ranking={ranking} />
       </Section>
       <Section title="The ranking">
-        <RankingView result={findings.ranking} diagram={diagram} />
+        <RankingView result={ranking} diagram={diagram} />
       </Section>
       {plan && (
         <Section title="Reading one sensor at a time">
@@ -55,10 +61,10 @@ export function Report(findings: Findings) {
         </Section>
       )}
       <Section title="What each budget buys">
-        <FrontierView result={findings.frontier} diagram={diagram} />
+        <FrontierView result={content.frontier} diagram={diagram} />
       </Section>
       <Section title="Which numbers matter most">
-        <TornadoView result={findings.tornado} diagram={diagram} />
+        <TornadoView result={content.tornado} diagram={diagram} />
       </Section>
       {sweep && (
         <Section title="Where the choice would change">
@@ -80,18 +86,12 @@ export function Report(findings: Findings) {
         <Assumptions diagram={diagram} />
       </Section>
       <Section title="The options">
-        <dl className="options">
-          {optionRows(findings).map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
+        <Facts rows={optionRows(content)} />
         <p className="description">
-          Gross value is the gain in expected utility from reading a set before deciding; net value
-          is that less the set's cost. It assumes a risk-neutral decision maker, with costs and
-          utilities in one unit.
+          Gross value is the expected value of sample information (EVSI): the gain in expected
+          utility from reading a set and then following the best policy. Net value is that less the
+          set's cost. No set is worth more than perfect information (EVPI). The report assumes a
+          risk-neutral decision maker, with costs and utilities in one unit.
         </p>
       </Section>
     </main>
@@ -107,26 +107,36 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
-function optionRows({ diagram, revision, options, solver }: Findings) {
-  const title = (id?: string | null) => id && titleOfId(diagram, id);
-  const findings = Object.entries(options.evidence ?? {}).map(
-    ([id, state]) => `${title(id)} is ${stateTitle(diagram, id, state)}`,
+function Facts({ rows }: { rows: [string, ReactNode][] }) {
+  return (
+    <dl className="options">
+      {rows.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   );
-  const rows = {
-    Revision: revision,
-    Findings: findings.join("; ") || "none",
-    Budget: options.budget ?? "no limit",
-    "Most sensors": options.max_size ?? "no limit",
-    Objective: options.objective,
-    Target: title(options.target),
-    Stakes: options.stakes,
-    "Read before": title(options.before),
+}
+
+function purpose({ diagram, question: { objective, target } }: ReportContent): string {
+  const opening = "Which sensors are worth their cost";
+  if (target === null) {
+    const decisions = decisionsInOrder(diagram).map(titleOf);
+    return `${opening} in deciding ${new Intl.ListFormat("en").format(decisions)}?`;
+  }
+  const aim = objective === "information" ? "learning about" : "naming the state of";
+  return `${opening} in ${aim} ${titleOfId(diagram, target)}?`;
+}
+
+function optionRows({ options, solver }: ReportContent) {
+  return Object.entries({
     Search: options.search ?? "default",
     Method: options.method ?? "default",
     Tolerance: options.tolerance ?? "default",
     Seed: options.seed ?? "default",
     "Time limit": options.time_limit ? `${options.time_limit} s` : "default",
     ActiveFusion: solver,
-  };
-  return Object.entries(rows).filter(([, value]) => value != null);
+  });
 }

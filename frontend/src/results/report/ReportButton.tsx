@@ -2,15 +2,15 @@ import { useMutation } from "@tanstack/react-query";
 import { Printer } from "lucide-react";
 import { download } from "../../ui/download";
 import { IconButton } from "../../ui/IconButton";
-import type { Bench } from "../panel/useBench";
+import type { Analyses } from "../panel/useAnalyses";
 import { gather } from "./gather";
 
-export function ReportButton({ bench }: { bench: Bench }) {
+export function ReportButton(analyses: Analyses) {
   const { mutate, isPending } = useMutation({
     mutationFn: async () => {
-      const [findings, { reportHtml }] = await Promise.all([gather(bench), import("./html")]);
-      const name = `${findings.diagram.name} report r${findings.revision}.html`;
-      download(name, reportHtml(findings), "text/html");
+      const [content, { reportHtml }] = await Promise.all([gather(analyses), import("./html")]);
+      const name = `${content.diagram.name} report r${content.revision}.html`;
+      download(name, reportHtml(content), "text/html");
     },
   });
   return (

@@ -1,49 +1,61 @@
 import { runJob } from "../../api/jobs";
 import type { OptionsOf, ResultOf } from "../../api/types";
-import { flush, useWorkspace } from "../../workspace";
+import { flush, questionOf, useWorkspace } from "../../workspace";
 import type { Tabulated } from "../csv";
-import type { Bench } from "../panel/useBench";
-import type { Inquiry } from "../panel/useInquiry";
-import { sameSet } from "../views/words";
-import type { Findings } from "./Report";
+import { commitOptions } from "../panel/OptionField";
+import { includesOptions, sharedOptions } from "../panel/options";
+import { savedResultsOf } from "../panel/saved";
+import type { Analyses } from "../panel/useAnalyses";
+import type { KeptAnalysis } from "../panel/useKeptAnalysis";
+import { withOneValueForEachSet } from "./oneValue";
+import type { ReportContent } from "./Report";
 
-const current = <A extends Tabulated>({ answer, running }: Inquiry<A>) =>
-  answer && !answer.stale && !running ? answer : undefined;
-
-/** Answers the tab's question for the model as it stands, reusing what is already up to date. */
-export async function gather(bench: Bench): Promise<Findings> {
-  const { question, desk } = bench;
+/**
+ * Answers the question for the model as it stands, reusing what is already up to date. The report
+ * is about the best set, whichever set the analyst happens to be looking at.
+ */
+export async function gather(analyses: Analyses): Promise<ReportContent> {
+  commitOptions();
+  const workspace = useWorkspace.getState();
+  const { modelId: model, document: diagram } = workspace;
+  const question = questionOf(workspace);
+  const saved = savedResultsOf(model).getState();
   const revision = await flush();
-  const { modelId: model, document: diagram } = useWorkspace.getState();
 
-  async function run<A extends Tabulated>(analysis: A, options: OptionsOf<A>) {
+  function current<A extends Tabulated>({ analysis, answer, running }: KeptAnalysis<A>) {
+    if (!answer || answer.stale || running) return undefined;
+    const wanted = sharedOptions(analysis, question, saved);
+    return includesOptions(answer.job.options, wanted) ? answer : undefined;
+  }
+
+  async function run<A extends Tabulated>(analysis: A, details?: Partial<OptionsOf<A>>) {
+    const options = { ...sharedOptions(analysis, question, saved), ...details };
     const job = await runJob(analysis, { model, revision, options });
     if (!job.result) throw new Error("One of the report's jobs was cancelled.");
     return { job, result: job.result as ResultOf<A> };
   }
 
-  const ranking = current(bench.select) ?? (await run("select", { ...question, ...desk.ranking }));
-  const best = ranking.result.sets[0]?.sensors ?? [];
-  const sensors = (current(bench.select) && desk.chosen) || best;
-  const spread = bench.tornado.answer?.job.options.spread;
+  const ranking = current(analyses.select) ?? (await run("select"));
+  const sensors = ranking.result.sets[0]?.sensors ?? [];
+  const spread = analyses.tornado.answer?.job.options.spread;
   const [explanation, frontier, tornado] = await Promise.all([
-    run("explain", { ...question, sensors, baseline: desk.baseline }),
-    current(bench.frontier) ?? run("frontier", question),
-    run("tornado", { ...question, sensors, spread }),
+    run("explain", { sensors }),
+    current(analyses.frontier) ?? run("frontier"),
+    run("tornado", { sensors, spread }),
   ]);
-  return {
+  return withOneValueForEachSet({
     diagram,
     revision,
     written: new Date().toISOString(),
+    question,
     options: ranking.job.options,
     solver: ranking.job.solver,
-    isBest: sameSet(sensors, best),
     ranking: ranking.result,
     explanation: explanation.result,
     frontier: frontier.result,
     tornado: tornado.result,
-    plan: current(bench.plan)?.result,
-    sweep: current(bench.sweep)?.result,
-    uncertainty: current(bench.uncertainty)?.result,
-  };
+    plan: current(analyses.plan)?.result,
+    sweep: current(analyses.sweep)?.result,
+    uncertainty: current(analyses.uncertainty)?.result,
+  });
 }

@@ -6,7 +6,7 @@ import { chartToSvg } from "../../charts/engine";
 import planStyle from "../../fusion/views/plan.css?inline";
 import { PrintedChart } from "../views/Figure";
 import resultStyle from "../views/result.css?inline";
-import { type Findings, Report } from "./Report";
+import { Report, type ReportContent } from "./Report";
 import reportStyle from "./report.css?inline";
 
 const CHART_SIZE = { width: 700, height: 280 };
@@ -17,7 +17,7 @@ function printedChart(option: ChartOption) {
 }
 
 /** One HTML file that needs nothing else, and whose policy forbids it to run or load anything. */
-export function reportHtml(findings: Findings): string {
+export function reportHtml(content: ReportContent): string {
   const page = (
     <html lang="en" style={cssVariables(DEFAULT_THEME).light}>
       <head>
@@ -27,12 +27,12 @@ export function reportHtml(findings: Findings): string {
           content="default-src 'none'; style-src 'unsafe-inline'"
         />
         <meta name="viewport" content="width=device-width" />
-        <title>{`${findings.diagram.name}, revision ${findings.revision}`}</title>
+        <title>{`${content.diagram.name}, revision ${content.revision}`}</title>
         <style>{resultStyle + planStyle + reportStyle}</style>
       </head>
       <body>
         <PrintedChart value={printedChart}>
-          <Report {...findings} />
+          <Report {...content} />
         </PrintedChart>
       </body>
     </html>

@@ -2,16 +2,33 @@ import type { Schemas } from "../../api/types";
 import { titleOfId } from "../../document/lookup";
 import { formatNumber } from "../../ui/format";
 import { DecisionAccount } from "./DecisionAccount";
-import { Margin, ResultFrame, SensorChips, SetCard } from "./parts";
+import { bestTitle, Margin, ResultFrame, SensorChips, SetCard, Standing } from "./parts";
 import type { ViewProps } from "./types";
-import { amounts, setTitle, signed, VALUE_NAMES } from "./words";
+import { amounts, sameSet, setTitle, signed, VALUE_NAMES } from "./words";
 
 type Props = ViewProps<"explain">;
 
-export function ExplanationView({ result, diagram }: Props) {
+/** If the set is the first of `ranking`, it is shown as the best, with that ranking's standing. */
+export function ExplanationView({
+  result,
+  diagram,
+  ranking,
+}: Props & { ranking?: Schemas["Selection"] }) {
+  const first = sameSet(ranking?.sets[0]?.sensors, result.sensors) ? ranking : undefined;
+  const standing = {
+    optimality: first?.optimality,
+    cut_short: result.cut_short || Boolean(first?.cut_short),
+  };
   return (
-    <ResultFrame result={result}>
-      <SetCard title="This set" diagram={diagram} value={result} of={result} />
+    <ResultFrame result={result} withStanding>
+      <SetCard
+        title={first ? bestTitle(first) : "This set"}
+        diagram={diagram}
+        value={result}
+        of={result}
+      >
+        <Standing of={standing} />
+      </SetCard>
       {result.comparison && (
         <Comparison result={result} diagram={diagram} comparison={result.comparison} />
       )}

@@ -3,7 +3,7 @@ import type { ChartOption } from "../../charts/Chart";
 import { formatNumber, plural } from "../../ui/format";
 import type { Palette } from "../../ui/palette";
 import { Figure } from "./Figure";
-import { Disclosure, ProofBadge, ResultFrame, SetCard } from "./parts";
+import { bestTitle, Disclosure, ResultFrame, SetCard, Standing } from "./parts";
 import { SetTable } from "./SetTable";
 import type { Choice, SetValue, ViewProps } from "./types";
 import { setTitle, VALUE_NAMES } from "./words";
@@ -30,7 +30,7 @@ export function FrontierView({ result, diagram, budget, slider, ...choice }: Pro
   );
   const table = { diagram, of: result, ...choice };
   return (
-    <ResultFrame result={result}>
+    <ResultFrame result={result} withStanding>
       <Figure
         label="The most value that can be had at each cost"
         height={230}
@@ -42,12 +42,12 @@ export function FrontierView({ result, diagram, budget, slider, ...choice }: Pro
       />
       {slider}
       <SetCard
-        title={budget === undefined ? "Best set" : `Best within ${formatNumber(budget)}`}
+        title={budget === undefined ? bestTitle(result) : `Best within ${formatNumber(budget)}`}
         diagram={diagram}
         value={picked}
         of={result}
       >
-        <ProofBadge optimality={result.optimality} />
+        <Standing of={result} />
       </SetCard>
       {near_ties.length > 0 && (
         <>

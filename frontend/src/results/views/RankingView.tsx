@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "../../api/types";
 import { formatNumber, plural } from "../../ui/format";
-import { ProofBadge, ResultFrame, SetCard } from "./parts";
+import { bestTitle, ResultFrame, SetCard, Standing } from "./parts";
 import { SetTable } from "./SetTable";
 import type { Choice, ViewProps } from "./types";
 
@@ -10,15 +10,10 @@ type Props = ViewProps<"select"> & Choice & { actions?: ReactNode };
 export function RankingView({ result, diagram, ...table }: Props) {
   const [best, ...others] = result.sets;
   return (
-    <ResultFrame result={result}>
+    <ResultFrame result={result} withStanding={Boolean(best)}>
       {best && (
-        <SetCard
-          title={result.optimality === "unproven" ? "Best set found" : "Best set"}
-          diagram={diagram}
-          value={best}
-          of={result}
-        >
-          <ProofBadge optimality={result.optimality} />
+        <SetCard title={bestTitle(result)} diagram={diagram} value={best} of={result}>
+          <Standing of={result} />
         </SetCard>
       )}
       <SetTable
@@ -31,7 +26,8 @@ export function RankingView({ result, diagram, ...table }: Props) {
         {...table}
       />
       <p className="quiet">
-        {verdict(result)} Perfect information is worth {formatNumber(result.perfect_information)}.
+        {verdict(result)} Perfect information (EVPI) is worth{" "}
+        {formatNumber(result.perfect_information)}.
         {others.some((set) => set.tied_with_best) &&
           " A set marked =1 cannot be told from the best."}
         {result.sets.some((set) => set.idle.length) &&

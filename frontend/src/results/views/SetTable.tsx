@@ -6,7 +6,7 @@ import { formatNumber } from "../../ui/format";
 import { usePrinting } from "./Figure";
 import { chipClass, Margin, SensorChips, Share } from "./parts";
 import type { Choice, SetValue, Unit } from "./types";
-import { amounts, sameSet, setKey, shareOf, VALUE_NAMES } from "./words";
+import { amounts, FIGURE_HELP, sameSet, setKey, shareOf, VALUE_NAMES } from "./words";
 
 const SHOWN_SENSORS = 8;
 const REPEATED_SENSORS = 6;
@@ -101,10 +101,14 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
         <tr>
           {ranked && <th className="number narrow">#</th>}
           <th>Sensors</th>
-          {priced && <th className="number narrow">Gross</th>}
+          {priced && (
+            <th className="number narrow" title={FIGURE_HELP["Gross value"]}>
+              Gross
+            </th>
+          )}
           <th className="number narrow">Cost</th>
           <th className="number narrow">{priced ? "Net" : VALUE_NAMES[of.unit]}</th>
-          <th className="number narrow" title="Gross value as a share of perfect information">
+          <th className="number narrow" title={FIGURE_HELP["Of perfect information"]}>
             Share
           </th>
         </tr>

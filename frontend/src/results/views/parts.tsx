@@ -7,22 +7,29 @@ import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { usePrinting } from "./Figure";
 import type { SetValue, Unit } from "./types";
-import { amounts, shareOf, VALUE_NAMES } from "./words";
+import { amounts, FIGURE_HELP, shareOf, VALUE_NAMES } from "./words";
 import "./result.css";
 
 interface FrameProps {
   result: Pick<Schemas["Selection"], "notes" | "cut_short"> & { summary?: string };
+  /** The view says beside its recommendation if the work stopped early; see `Standing`. */
+  withStanding?: boolean;
   children: ReactNode;
 }
 
 /** A result's finding above its details, and its caveats below them. */
-export function ResultFrame({ result: { summary, notes, cut_short }, children }: FrameProps) {
-  const caveats = cut_short ? ["Stopped early: this is the best answer so far.", ...notes] : notes;
+export function ResultFrame({ result, withStanding, children }: FrameProps) {
+  const { summary, notes, cut_short } = result;
   return (
     <div className="result">
+      {cut_short && !withStanding && (
+        <p className="row">
+          <StoppedBadge /> <span className="quiet">This is the best answer so far.</span>
+        </p>
+      )}
       {summary && <p className="lead">{summary}</p>}
       {children}
-      {caveats.map((note) => (
+      {notes.map((note) => (
         <p className="quiet" key={note}>
           {note}
         </p>
@@ -75,6 +82,27 @@ export function ProofBadge({ optimality }: { optimality: keyof typeof CLAIMS }) 
   return <span className={`badge ${tone}`}>{CLAIMS[optimality]}</span>;
 }
 
+function StoppedBadge() {
+  return (
+    <span className="badge doubt" title="A time limit or a cancel ended the work.">
+      Stopped early
+    </span>
+  );
+}
+
+/** How far a recommendation can be trusted. It goes wherever the recommendation does. */
+export function Standing({ of }: { of: { optimality?: keyof typeof CLAIMS; cut_short: boolean } }) {
+  return (
+    <>
+      {of.optimality && <ProofBadge optimality={of.optimality} />}
+      {of.cut_short && <StoppedBadge />}
+    </>
+  );
+}
+
+export const bestTitle = ({ optimality }: { optimality: keyof typeof CLAIMS }) =>
+  optimality === "unproven" ? "Best set found" : "Best set";
+
 /** How far off an estimate may be, to go under its figure. */
 export function Margin({ value }: { value: SetValue }) {
   return value.method !== "exact" && <div className="quiet">{marginOf(value) ?? "approx."}</div>;
@@ -122,7 +150,9 @@ export function SetCard({ title, diagram, value, of, children }: CardProps) {
       <dl className="figures">
         {figures.map(([name, figure]) => (
           <div key={name}>
-            <dt className="quiet">{name}</dt>
+            <dt className="quiet" title={FIGURE_HELP[name ?? ""]}>
+              {name}
+            </dt>
             <dd>{figure}</dd>
           </div>
         ))}

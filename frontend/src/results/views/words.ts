@@ -9,6 +9,13 @@ export const VALUE_NAMES: Record<Unit, string> = {
   bits: "Bits",
 };
 
+/** What the figures of a set are called in decision analysis. */
+export const FIGURE_HELP: Record<string, string> = {
+  "Gross value": "The expected value of sample information (EVSI)",
+  "Net value": "The expected value of sample information (EVSI), less the cost",
+  "Of perfect information": "As a share of the expected value of perfect information (EVPI)",
+};
+
 export const setKey = (sensors: string[]) => JSON.stringify(sensors.toSorted());
 
 export const sameSet = (a?: string[] | null, b?: string[] | null) =>

@@ -1,0 +1,24 @@
+import { questionOf, setQuestion, useWorkspace } from "../../workspace";
+import { OptionField } from "./OptionField";
+
+/** The question's limits, which hold for a plan as well as for a fixed set. */
+export function QuestionLimits() {
+  const { budget, max_size } = useWorkspace(questionOf);
+  return (
+    <>
+      <OptionField
+        label="Budget"
+        placeholder="No limit"
+        value={budget}
+        onChange={(amount) => setQuestion({ budget: amount ?? null }, "Change the budget")}
+      />
+      <OptionField
+        label="Most sensors"
+        placeholder="No limit"
+        allowDecimal={false}
+        value={max_size}
+        onChange={(count) => setQuestion({ max_size: count ?? null }, "Change the most sensors")}
+      />
+    </>
+  );
+}

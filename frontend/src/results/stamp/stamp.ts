@@ -1,0 +1,64 @@
+/** What a result is about, in words: its revision and its question. Screens, prints and files share them. */
+
+import { completeQuestion, type Question, questionFor } from "../../document/framing";
+import { titleOfId } from "../../document/lookup";
+import type { Diagram } from "../../document/types";
+import type { Cell } from "../../ui/download";
+import { formatNumber } from "../../ui/format";
+import { setTitle, stateTitle } from "../views/words";
+
+/** As much of a job as says what it was asked. */
+export interface Asked {
+  analysis: string;
+  revision?: number | null;
+  options: object;
+}
+
+const inFull = (amount?: number | null) => (amount == null ? null : formatNumber(amount, 12));
+
+/** The options given to a job win over the question saved in the revision that it ran on. */
+export function questionOfJob({ analysis, options }: Asked, diagram: Diagram): Partial<Question> {
+  return questionFor(analysis, completeQuestion(diagram, { ...diagram.question, ...options }));
+}
+
+/** A name and a value for each part of the question that the job takes and that applies. */
+export function questionRows(job: Asked, diagram: Diagram): [string, string][] {
+  const question = questionOfJob(job, diagram);
+  const { evidence, objective, target, stakes, before, budget, max_size, baseline } = question;
+  const findings = Object.entries(evidence ?? {}).map(
+    ([id, state]) => `${titleOfId(diagram, id)} is ${stateTitle(diagram, id, state)}`,
+  );
+  const informs = objective === "information";
+  const rows = {
+    [informs ? "Information about" : "Target"]: target && titleOfId(diagram, target),
+    [informs ? "Worth of a bit" : "Worth if right"]: inFull(stakes),
+    Findings: evidence && (findings.join(", ") || "none"),
+    "Read before": before && titleOfId(diagram, before),
+    Budget: budget === null ? "no limit" : inFull(budget),
+    "Most sensors": inFull(max_size),
+    "Current practice": baseline && setTitle(diagram, baseline),
+  };
+  return Object.entries(rows).filter((row): row is [string, string] => Boolean(row[1]));
+}
+
+export function questionLine(job: Asked, diagram: Diagram): string {
+  return questionRows(job, diagram)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(" · ");
+}
+
+export function stampLine(job: Asked, diagram: Diagram): string {
+  const revision = job.revision != null && `Revision ${job.revision}`;
+  return [revision, questionLine(job, diagram)].filter(Boolean).join(" · ");
+}
+
+/** The stamp goes in columns of every row, so that the file stays one table and survives sorting. */
+export function stampedTable(table: Cell[][], job: Asked, diagram: Diagram, caveats: string[]) {
+  const [header = [], ...rows] = table;
+  const stamp = [diagram.name, job.revision, questionLine(job, diagram), caveats.join(" ")];
+  const body = rows.length > 0 ? rows : [header.map(() => null)];
+  return [
+    [...header, "model", "revision", "question", "caveat"],
+    ...body.map((row) => [...row, ...stamp]),
+  ];
+}
