@@ -94,7 +94,7 @@ def test_results_outlive_a_reload_go_stale_and_export_names_as_text(page, user):
     assert (first["sensors"], float(first["net"])) == (f"'{name}", pytest.approx(30))
     page.set_content(downloaded(page, "Download a printable report"))
     expect(page.get_by_role("heading", level=1)).to_have_text("<i>Pump</i>")
-    expect(page.locator("main")).to_contain_text(re.compile("Revision2.*Budget20"))
+    expect(page.locator("main")).to_contain_text(re.compile("Revision3.*Budget20"))
     expect(page.locator("b, i, script, [src], [href^=http]")).to_have_count(0)
 
 
