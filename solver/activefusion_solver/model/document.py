@@ -199,5 +199,7 @@ def _shape_flaw(data: Mapping[str, Any], detail: ErrorDetails) -> Flaw:
         case _:
             node, owner, path = None, "the document", list(detail["loc"])
     field = ".".join(map(str, path))
-    subject = f"{place_in_words(path, 'field')} of {owner}" if field else f"The entry for {owner}"
+    # Only a file that was written by hand has a misspelt key, and its author looks for the path.
+    steps = [field] if detail["type"] == "extra_forbidden" else path
+    subject = f"{place_in_words(steps, 'field')} of {owner}" if field else f"The entry for {owner}"
     return Flaw("bad_document", f"{subject} {complaint(detail)}.", node, field or None)
