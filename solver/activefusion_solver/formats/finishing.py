@@ -13,7 +13,6 @@ from activefusion_solver.formats.draft import Draft, DraftNode, Point
 from activefusion_solver.formats.restoring import restore, restore_arcs
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import FORMAT, Document, Rows, parse_document
-from activefusion_solver.model.network import Factor
 from activefusion_solver.model.table_checks import ROUNDING, row_states, when
 from activefusion_solver.model.tables import Array
 
@@ -172,13 +171,10 @@ def _tidied(draft: Draft, node: dict[str, Any]) -> dict[str, Any]:
 
 def _check_impossible(model: Model, blanks: _Blanks) -> None:
     """Refuse a blank row that can occur, which it can if it does when decisions are random."""
+    from activefusion_solver.formats.information import with_random_decisions
     from activefusion_solver.inference.posteriors import joint
 
-    cards = model.network.cards
-    network = model.network.with_chance(
-        Factor((decision,), np.ones(cards[decision]) / cards[decision])
-        for decision in model.network.decisions
-    )
+    network = with_random_decisions(model.network)
     for node, blank in blanks:
         parents = network.parents[model.index[name := node["id"]]]
         if (rows := np.flatnonzero(blank & (joint(network, parents, {}) > 0))).size:

@@ -19,7 +19,7 @@ from activefusion_solver.inference.timeline import Timeline, reading_names, sens
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import MAX_TABLE_CELLS
 from activefusion_solver.model.graph import Adjacency, reachable
-from activefusion_solver.model.network import Factor
+from activefusion_solver.model.network import Factor, Network
 
 MAX_DECISIONS = 1_000
 """Ordering the decisions takes time and memory that grow with the square of their number."""
@@ -82,9 +82,17 @@ def no_forgetting_note(model: Model, filed: Mapping[str, Sequence[str]]) -> str:
         return f"{_NO_FORGETTING} The arcs that this implies do not change the answer."
     more = f" and {len(arcs) - _ARCS_NAMED} more" if arcs[_ARCS_NAMED:] else ""
     return (
-        f"{_NO_FORGETTING} The answer {'relies' if small else 'may rely'} on these implied arcs, "
+        f"{_NO_FORGETTING} The best choices {'rely' if small else 'may rely'} on these implied arcs, "
         f"which the file does not draw: {', '.join(arcs[:_ARCS_NAMED])}{more}. A program that uses "
         "only the drawn arcs, as HUGIN and pyAgrum do, may find a lower value."
+    )
+
+
+def with_random_decisions(network: Network) -> Network:
+    """Turn each decision into a chance node whose options are equally likely."""
+    return network.with_chance(
+        Factor((decision,), np.ones(network.cards[decision]) / network.cards[decision])
+        for decision in network.decisions
     )
 
 
@@ -126,11 +134,14 @@ def _bayes_ball(
 
 
 def _used_by_best_policies(timeline: Timeline, drawn: _Arcs) -> _Arcs:
-    """Let each decision in turn forget what it can at no loss, and return what it must keep."""
-    strategy = best_strategy(timeline)
-    network, known = strategy.network, _sequence(timeline)
+    """Let each decision forget what it can at no loss, and return what it must keep.
+
+    Earlier decisions are taken at random, as LIMID solvers take them, so that every situation
+    counts which some choice can lead to.
+    """
+    network, known = with_random_decisions(timeline.network), _sequence(timeline)
     used: dict[int, list[int]] = {}
-    for policy in strategy.policies:
+    for policy in best_strategy(timeline).policies:
         decision = policy.decision
         given = {*policy.observes, *drawn[decision]}
         scope = tuple(v for v in known[: known.index(decision)] if v in given)
@@ -146,8 +157,4 @@ def _used_by_best_policies(timeline: Timeline, drawn: _Arcs) -> _Arcs:
                 used[decision].append(variable)
             else:
                 gains = without
-        # A tie may now be settled otherwise, which changes what later decisions meet.
-        choices = np.broadcast_to(gains.argmax(axis=-1), chances.shape)
-        table = np.eye(network.cards[decision])[choices]
-        network = network.with_chance([Factor((*scope, decision), table)])
     return used

@@ -36,6 +36,17 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
+def shortest(data: Any) -> Any:
+    """Return JSON data with whole numbers as integers: a table of 0.0 and 1.0 is twice as long."""
+    if isinstance(data, float):
+        return int(data) if data.is_integer() and abs(data) < 1e15 else data
+    if isinstance(data, list):
+        return list(map(shortest, data))
+    if isinstance(data, dict):
+        return {key: shortest(value) for key, value in data.items()}
+    return data
+
+
 def write(document: Document) -> str:
     """Write a node a line, which keeps large tables compact and differences readable."""
 

@@ -22,6 +22,12 @@ def read(content, **companions):
     return Model(read_model(data, "pump", companion))
 
 
+def meaning(document):
+    """A document without what an export may add: positions, and the notes of its import."""
+    drawing = {"nodes": {"__all__": {"position"}}, "import_notes": True}
+    return document.model_dump(exclude=drawing)
+
+
 def edited(format, *changes):
     """Read a sample after replacing texts, given as old, new, old, new and so on."""
     text = sample(format)

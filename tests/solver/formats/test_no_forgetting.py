@@ -105,6 +105,23 @@ def test_an_import_names_the_arcs_that_change_the_answer(tmp_path):
     assert "do not change the answer" in note_on_import(alarm(accuracy=0.5), tmp_path)
 
 
+@pytest.mark.parametrize("seed", [149, 167, 176, 199, 211, 277])
+def test_with_the_named_arcs_pyagrum_agrees(seed, tmp_path):
+    """With the drawn arcs alone, pyAgrum finds less in each of these diagrams."""
+    document = random_diagram(seed)
+    document["nodes"].pop()
+    nodes = {node["id"]: node for node in document["nodes"]}
+    for node in nodes.values():
+        node.pop("sensor", None)
+    model = af.load(document)
+    best = pytest.approx(oracle.expected_utility(document))
+    assert limid_value(as_pyagrum(document)) != best
+    drawn = {name: node["parents"] for name, node in nodes.items()}
+    for tail, head in named_arcs(information.no_forgetting_note(model, drawn)):
+        nodes[head]["parents"].append(tail)
+    assert limid_value(as_pyagrum(document)) == best
+
+
 def test_a_large_diagram_is_judged_by_its_arcs_alone(tmp_path):
     document = alarm()
     document["nodes"] += [chance(f"Other{number}", [], [[0.5, 0.5]]) for number in range(30)]

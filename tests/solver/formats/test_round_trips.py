@@ -16,6 +16,7 @@ from activefusion_solver.formats.reading import read_model
 from activefusion_solver.formats.writing import write_model
 from tests import oracle
 from tests.shared_files import CORPUS, needs_shared
+from tests.solver.formats.sample_files import meaning
 
 FORMATS = ["json", "xdsl", "net", "bifxml", "bif"]
 AWKWARD = ["a b", "a_b", "A b", "<5", ">=7.5", "12", "table", "node", 'say "x"', "50%", "é", "日本"]
@@ -67,11 +68,6 @@ def documents(draw, chance_only):
         "exclusive": [sensors[:2]],
         "targets": [node["id"] for node in nodes if node["kind"] == "chance"][:2],
     }
-
-
-def meaning(document):
-    drawing = {"nodes": {"__all__": {"position"}}, "import_notes": True}
-    return document.model_dump(exclude=drawing)
 
 
 def round_trip(document, format):

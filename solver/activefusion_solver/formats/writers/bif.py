@@ -5,8 +5,9 @@ from itertools import product
 
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import CARRIER, Draft
+from activefusion_solver.formats.writers.dialect import Dialect
 from activefusion_solver.formats.writers.naming import unreserved, word_or_number
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
+from activefusion_solver.formats.writers.preparing import pixels, worded
 
 DIALECT = Dialect(unreserved, word_or_number, unreserved, labels=False, single_states=False)
 

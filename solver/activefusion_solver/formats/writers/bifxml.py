@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from activefusion_solver.formats.draft import CARRIER, Draft
+from activefusion_solver.formats.writers.dialect import Dialect
 from activefusion_solver.formats.writers.markup import add, lines
 from activefusion_solver.formats.writers.naming import printable
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
+from activefusion_solver.formats.writers.preparing import pixels, worded
 
 
 def _name(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 Rule = Callable[[str], str]
 
@@ -68,3 +68,8 @@ def distinct(names: Iterable[str], rule: Rule) -> dict[str, str]:
                 legal[name] = f"{word}_{tried[word] + 1}"
             taken.add(legal[name])
     return legal
+
+
+def renamed(legal: Mapping[str, str]) -> dict[str, str]:
+    """Map each legal name back to the one it replaces, where they differ."""
+    return {word: name for name, word in legal.items() if name != word}

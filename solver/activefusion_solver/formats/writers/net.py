@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from activefusion_solver.formats.draft import CARRIER, Draft
+from activefusion_solver.formats.writers.dialect import Dialect
 from activefusion_solver.formats.writers.naming import quotable, unreserved, without_quotes
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
+from activefusion_solver.formats.writers.preparing import pixels, worded
 from activefusion_solver.model.tables import Array
 
 DIALECT = Dialect(

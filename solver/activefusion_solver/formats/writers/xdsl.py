@@ -6,9 +6,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from activefusion_solver.formats.draft import CARRIER, Draft, DraftNode, Point
+from activefusion_solver.formats.writers.dialect import Dialect
 from activefusion_solver.formats.writers.markup import add, lines
 from activefusion_solver.formats.writers.naming import identifier, paragraphs
-from activefusion_solver.formats.writers.preparing import Dialect, pixels, worded
+from activefusion_solver.formats.writers.preparing import pixels, worded
 
 _HALF_SIZE = (60, 24)
 _FONT = {"color": "000000", "name": "Arial", "size": "8"}
