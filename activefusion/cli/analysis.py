@@ -11,7 +11,9 @@ from activefusion_solver.model.diagram import Model
 
 def analysis_command(name: str) -> Command:
     @with_options(ANALYSES[name].options)
-    def command(model: Model, options: dict[str, Any], as_json: JsonFlag = False) -> None:
-        report(lambda monitor: af.run(name, model, monitor, **options), as_json)
+    def command(
+        model: Model, options: dict[str, Any], encoding: str | None, as_json: JsonFlag = False
+    ) -> None:
+        report(lambda monitor: af.run(name, model, monitor, encoding=encoding, **options), as_json)
 
     return command

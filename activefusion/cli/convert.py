@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from activefusion.cli.flags import EncodingFlag
 from activefusion.cli.text import printable
 from activefusion_solver.api.files import load, save, with_sensors
 
@@ -26,9 +27,12 @@ def convert(
         bool,
         typer.Option("--expanded", help="Draw a buy decision and a cost node for each sensor."),
     ] = False,
+    encoding: EncodingFlag = None,
 ) -> None:
     """Convert a model from one file format to another, and say what changed on the way."""
-    model = with_sensors(source, sensors) if sensors else load(source)
+    model = load(source, encoding=encoding)
+    if sensors:
+        model = with_sensors(model, sensors, encoding=encoding)
     export_notes = save(model, destination, expanded=expanded)
     for kind, notes in (("Import", model.document.import_notes), ("Export", export_notes)):
         for note in notes:

@@ -34,6 +34,14 @@ _COSTS_FILE = Annotated[
 ]
 _BEFORE_JSON = re.compile(r"=(?=\s*[\[{])")
 """The sign that ends the name, where the value may hold more: a state can be called ">= 5"."""
+EncodingFlag = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        help="The encoding of the text files, such as windows-1250, if they are not UTF-8.",
+    ),
+]
 _METAVARS: dict[object, str] = {int: "INTEGER", float: "NUMBER", str: "NAME"}
 
 
@@ -41,17 +49,21 @@ def with_options(schema: type[Options], skip: Collection[str] = ()) -> Callable[
     """Give a command a flag for each field of `schema`, bar those in `skip`.
 
     The command's parameter `options` receives the fields that were given, as a dict. If it has a
-    parameter `model`, that becomes a file argument and receives the loaded model. Its other
+    parameter `model`, that becomes a file argument and receives the loaded model. The
+    command also gets `--encoding`, which it receives if it has a parameter `encoding`. Its other
     parameters are typer's usual ones.
     """
     fields = schema.model_fields
     flags = [_Flag(name, fields[name]) for name in fields if name not in skip]
 
     def decorate(command: Command) -> Command:
+        takes_encoding = "encoding" in inspect.signature(command).parameters
+
         def run(**given: Any) -> None:
+            encoding = given["encoding"] if takes_encoding else given.pop("encoding")
             model = None
             if "model" in given:
-                model = given["model"] = load_model(given["model"])
+                model = given["model"] = load_model(given["model"], encoding)
             typed = [(flag, given.pop(flag.field)) for flag in flags]
             options = {flag.field: flag.read(text, model) for flag, text in typed if _given(text)}
             if (costs_file := given.pop("costs_file", None)) is not None:
@@ -74,9 +86,9 @@ def with_options(schema: type[Options], skip: Collection[str] = ()) -> Callable[
     return decorate
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path, encoding: str | None = None) -> Model:
     """Load a model, and say on standard error what importing it had to assume."""
-    model: Model = af.load(path)
+    model: Model = af.load(path, encoding=encoding)
     for note in model.document.import_notes:
         typer.echo(printable(f"Import note: {note}"), err=True)
     return model
@@ -190,13 +202,14 @@ def _parameters(command: Command, flags: list[_Flag]) -> Iterator[inspect.Parame
     for own in inspect.signature(command, eval_str=True).parameters.values():
         if own.name == "model":
             yield _keyword("model", _MODEL_FILE)
-        elif own.name != "options":
+        elif own.name not in ("options", "encoding"):
             yield _keyword(own.name, own.annotation, own.default)
-        else:
+        elif own.name == "options":
             for flag in flags:
                 yield flag.parameter()
                 if flag.field == "costs":
                     yield _keyword("costs_file", _COSTS_FILE, None)
+    yield _keyword("encoding", EncodingFlag, None)
 
 
 def _keyword(

@@ -45,6 +45,7 @@ def locate(
         typer.Option(metavar="FILE", help="Draw the simulation in a PNG, SVG or PDF file too."),
     ] = None,
     options: dict[str, Any],
+    encoding: str | None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find one item among many, or the few that matter, by asking about k clusters at a time."""
@@ -54,7 +55,7 @@ def locate(
     if not simulate and (plot or options.keys() & {"rivals", "runs", "size"}):
         message = "--plot, --rival, --runs and --size need --simulate. Add it."
         raise InputError("bad_option", message)
-    items = open_items(file) if file else sample(example) if example else None
+    items = open_items(file, encoding) if file else sample(example) if example else None
     if simulate:
         from activefusion.cli.plots import plotter
 

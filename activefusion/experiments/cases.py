@@ -12,7 +12,6 @@ from activefusion_solver.errors import InputError, did_you_mean
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.formats.sheets import Names, Sheet, read_sheet
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.numbers import decimal_mark, parse_number
 from activefusion_solver.formats.sheets.sheet import bare_heading
 from activefusion_solver.model.document import ChanceNode, DecisionNode, Document, Node
 
@@ -41,13 +40,11 @@ def read_cases(data: bytes, name: str, document: Document, analysis: str) -> lis
         raise InputError("empty_file", f"{name} has no cases. Add a row for each below the header.")
 
     numeric = [column for column, factor in factors.items() if factor.holds == "number"]
-    marks = set(filter(None, map(decimal_mark, {row[c] for row in rows for c in numeric})))
-    if sheet.from_workbook and marks:
-        marks.add(".")  # Whatever is typed as text, a workbook's true numbers have points.
+    read_number = sheet.number_reader(numeric)
 
     def number(text: str) -> Value:
         with suppress(ValueError):
-            return parse_number(text, marks, point_first=sheet.delimiter != ";")
+            return read_number(text)
         return text
 
     readers = {

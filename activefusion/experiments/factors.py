@@ -109,6 +109,6 @@ def _number(factor: Factor, value: Value) -> float:
     if isinstance(value, int | float):
         return value
     try:
-        return parse_number(str(value), point_first=False)
+        return parse_number(str(value))
     except ValueError as fault:
         raise InputError("bad_number", f"{factor.label}: '{str(value)[:80]}' {fault}") from None

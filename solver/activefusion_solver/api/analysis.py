@@ -24,15 +24,17 @@ SAVED = Saved.SAVED
 
 
 def run(analysis: str, model: ModelSource, monitor: Monitor | None = None, **options: Any) -> Any:
-    """Run any analysis by name."""
+    """Run any analysis by name. The option `encoding` is that of the model and costs files."""
     if analysis not in ANALYSES:
         advice = did_you_mean(analysis, ANALYSES) or f" Choose from {', '.join(ANALYSES)}."
         raise InputError("unknown_analysis", f"There is no analysis '{analysis}'.{advice}")
     options = {name: value for name, value in options.items() if value is not SAVED}
     if options.get("evidence") is None:
         options.pop("evidence", None)
-    entry, loaded = ANALYSES[analysis], load(model)
-    checked = parse_options(entry.options, loaded.document, open_costs(loaded, options))
+    encoding = options.pop("encoding", None)
+    entry, loaded = ANALYSES[analysis], load(model, encoding=encoding)
+    given = open_costs(loaded, options, encoding=encoding)
+    checked = parse_options(entry.options, loaded.document, given)
     return entry.run(loaded, checked, monitor)
 
 

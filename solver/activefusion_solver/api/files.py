@@ -20,15 +20,17 @@ FilePath = str | os.PathLike[str]
 ModelSource = Model | Document | Mapping[str, Any] | FilePath
 
 
-def load(source: ModelSource) -> Model:
+def load(source: ModelSource, *, encoding: str | None = None) -> Model:
     """Return the valid model in a file or a document.
 
-    What an import dropped, rescaled or assumed is in `model.document.import_notes`.
+    What an import dropped, rescaled or assumed is in `model.document.import_notes`. `encoding` is
+    that of a file which is not UTF-8.
     """
     if isinstance(source, Model):
         return source
     if isinstance(source, str | os.PathLike):
-        source = read_model(read_file(source), Path(source).name, partial(_companion, source))
+        name, companion = Path(source).name, partial(_companion, source)
+        source = read_model(read_file(source), name, companion, encoding=encoding)
     return Model(source if isinstance(source, Document) else parse_document(source))
 
 
@@ -47,31 +49,37 @@ def save(model: ModelSource, path: FilePath, *, expanded: bool = False) -> list[
     return notes
 
 
-def open_sheet(path: FilePath, expect: Iterable[str] = ()) -> "Sheet":
+def open_sheet(
+    path: FilePath, expect: Iterable[str] = (), *, encoding: str | None = None
+) -> "Sheet":
     """Read the spreadsheet at `path`. `expect` lists headings by which to know its header."""
     from activefusion_solver.formats.sheets import read_sheet
 
     if not isinstance(path, str | os.PathLike):
         message = f"Give the path of a spreadsheet; this is a {type(path).__name__}."
         raise InputError("bad_path", message)
-    return read_sheet(read_file(path), Path(path).name, expect)
+    return read_sheet(read_file(path), Path(path).name, expect, encoding=encoding)
 
 
-def open_costs(model: Model, options: Mapping[str, Any]) -> Mapping[str, Any]:
+def open_costs(
+    model: Model, options: Mapping[str, Any], *, encoding: str | None = None
+) -> Mapping[str, Any]:
     """Return `options` with a `costs` path replaced by the costs in that spreadsheet."""
     if not isinstance(path := options.get("costs"), str | os.PathLike):
         return options
     from activefusion_solver.formats.costs import COST_HEADINGS, SENSOR_HEADINGS, read_costs
 
-    sheet = open_sheet(path, [*SENSOR_HEADINGS, *COST_HEADINGS])
+    sheet = open_sheet(path, [*SENSOR_HEADINGS, *COST_HEADINGS], encoding=encoding)
     return {**options, "costs": read_costs(sheet, model.nodes)}
 
 
-def with_sensors(model: ModelSource, catalogue: FilePath) -> Model:
+def with_sensors(model: ModelSource, catalogue: FilePath, *, encoding: str | None = None) -> Model:
     """Return the model with the sensors of a spreadsheet; its assumptions join the import notes."""
     from activefusion_solver.formats.catalogue import HEADINGS, apply_catalogue
 
-    document, _, _, notes = apply_catalogue(load(model).document, open_sheet(catalogue, HEADINGS))
+    loaded = load(model, encoding=encoding)
+    sheet = open_sheet(catalogue, HEADINGS, encoding=encoding)
+    document, _, _, notes = apply_catalogue(loaded.document, sheet)
     return Model(document.model_copy(update={"import_notes": document.import_notes + notes}))
 
 

@@ -23,10 +23,12 @@ class Locator(Search):
         k: int = 8,
         noise: float = 0.1,
         goal: str = "one",
+        *,
+        encoding: str | None = None,
         **options: Any,
     ) -> None:
         checked = LocateOptions.parse({"k": k, "noise": noise, "goal": goal} | options)
-        super().__init__(open_items(items), checked)
+        super().__init__(open_items(items, encoding), checked)
 
     @classmethod
     def example(cls, name: str, **options: Any) -> Self:
@@ -34,7 +36,7 @@ class Locator(Search):
         return cls(sample(name), **options)
 
 
-def open_items(source: FilePath | Items) -> Items:
+def open_items(source: FilePath | Items, encoding: str | None = None) -> Items:
     if isinstance(source, Items):
         return source
-    return read_items(open_sheet(source, HEADINGS))
+    return read_items(open_sheet(source, HEADINGS, encoding=encoding))

@@ -48,9 +48,11 @@ class Catalogued(NamedTuple):
 
 
 class _Row:
-    def __init__(self, sheet: Sheet, columns: dict[str, int], index: int, cells: list[str]) -> None:
+    def __init__(
+        self, sheet: Sheet, columns: dict[str, int], index: int, texts: dict[str, str]
+    ) -> None:
         self._sheet, self._columns, self._index = sheet, columns, index
-        self.texts = dict.fromkeys(_COLUMNS, "") | {key: cells[at] for key, at in columns.items()}
+        self.texts = dict.fromkeys(_COLUMNS, "") | texts
         self.numbers: dict[str, float] = {}
 
     def place(self, key: str) -> str:
@@ -77,7 +79,7 @@ def apply_catalogue(document: Document, sheet: Sheet) -> Catalogued:
     rows = _rows(sheet, columns)
     data = document.as_data()
     nodes = {node["id"]: node for node in data["nodes"]}
-    known, notes = Names.of_nodes(document.nodes), list[str]()
+    known, notes = Names.of_nodes(document.nodes), sheet.notes
     sensors: dict[str, _Row] = {}
     for row in rows:
         name = known.find(row.texts["sensor"]) or row.texts["sensor"]
@@ -119,7 +121,11 @@ def _rows(sheet: Sheet, columns: dict[str, int]) -> list[_Row]:
         message = f"{sheet.name} lists more than the limit of {MAX_NODES:,} sensors. Shorten it."
         raise InputError("file_too_large", message)
     listed(sheet, sheet.require(*SENSOR_HEADINGS))
-    rows = [_Row(sheet, columns, *numbered) for numbered in enumerate(sheet.rows())]
+    cells = zip(*map(sheet.texts, columns.values()), strict=True)
+    rows = [
+        _Row(sheet, columns, index, dict(zip(columns, texts, strict=True)))
+        for index, texts in enumerate(cells)
+    ]
     readers = dict.fromkeys(["dropout", "sensitivity", "specificity"], _chances)
     for key, read in (readers | dict.fromkeys(["cost", "setup cost"], money)).items():
         for row, value in zip(
@@ -132,8 +138,10 @@ def _rows(sheet: Sheet, columns: dict[str, int]) -> list[_Row]:
 
 def _chances(sheet: Sheet, column: int) -> list[float | None]:
     """Read shares of 1. Bare numbers are percentages if the heading says so, or all exceed 1."""
-    values = sheet.numbers([column])[:, 0]
+    values = sheet.numbers([column], "probability")[:, 0]
     bare = np.array(["%" not in text for text in sheet.texts(column)]) & (values > 0)
+    if sheet.workbook and column in sheet.workbook.percent_columns:
+        bare &= values > 1  # The workbook stores what it shows as 5% as 0.05.
     if "%" in sheet.header[column] or (values[bare] > 1).all():
         values = np.where(bare, values / 100, values)
     for row in np.flatnonzero((values < 0) | (values > 1))[:1].tolist():
@@ -169,7 +177,7 @@ def _set_accuracy(document: Document, node: dict[str, Any], row: _Row) -> str:
     node.setdefault("sensor", {})["form"] = form if in_order else None
     table = table if in_order else table[:, ::-1]
     node |= {"parents": [cause.id], "table": table.round(15).tolist()}
-    node |= {"noisy_max": None, "outcomes": None}
+    node |= {"noisy_max": None, "outcomes": None, "unconfirmed": None}
     return f"A reading of '{positive}' is taken to point to {quoted(detected)} in '{cause.id}'."
 
 

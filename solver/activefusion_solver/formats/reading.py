@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats import native
-from activefusion_solver.formats.text import MAX_FILE_BYTES, decoded, unpacked
+from activefusion_solver.formats.text import MAX_FILE_BYTES, decoded, encoding_notes, unpacked
 from activefusion_solver.model.document import Document
 
 if TYPE_CHECKING:
     from activefusion_solver.formats.draft import Draft
 
 _XML = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*+<")
+_JSON = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*+[{\[]")
 _FIRST_WORD = re.compile(r"(?:\s++|(?://|[%#])[^\r\n]*+|/\*.*?\*/)*+(\w*)", re.DOTALL)
 _NET_WORDS = ("net", "node", "discrete", "continuous", "decision", "utility", "class")
 _DEFAULT_NAME = re.compile(r"|unknown|unnamedBN|anonymousBN|Network\d+|Sub0|Untitled(?:_\d+)?")
@@ -35,30 +36,41 @@ def read_model(
     name: str = "The file",
     companion: Callable[[str], bytes | None] = lambda extension: None,
     limit: int = MAX_FILE_BYTES,
+    *,
+    encoding: str | None = None,
 ) -> Document:
     """Return the document in a file's bytes. `name` is what messages call the file.
 
-    A UAI influence diagram asks `companion` for its ".id" and ".pvo" files.
+    A UAI influence diagram asks `companion` for its ".id" and ".pvo" files. JSON is Unicode
+    by its standard, so `encoding`, which may be meant for a spreadsheet beside it, passes it by.
     """
     if (extension := PurePath(name).suffix.lower()) in _SAVE_AS:
         raise InputError("unknown_format", f"{name} cannot be read. {_SAVE_AS[extension]}")
     data = unpacked(data, name, limit)
-    text = "" if _XML.match(data) else decoded(data, name)
-    if re.match(r"\s*[{\[]", text):
-        return native.read(text)
+    if _JSON.match(data):
+        file = decoded(data, name)
+        document = native.read(file.text)
+        if not file.assumed:
+            return document
+        note = f"{name} was read as {file.assumed}. If its letters look wrong, save it as UTF-8."
+        return document.model_copy(update={"import_notes": [*document.import_notes, note]})
+    is_xml = bool(_XML.match(data))
+    # XML declares its own encoding, which the parser follows unless it is handed text.
+    text, assumed = decoded(data, name, encoding) if encoding or not is_xml else ("", None)
     from activefusion_solver.formats.finishing import finish
 
     try:
-        draft = _xml_draft(data, name) if _XML.match(data) else _text_draft(text, name, companion)
+        draft = _xml_draft(text or data, name) if is_xml else _text_draft(text, name, companion)
     except RecursionError:
         message = f"{name} is nested far more deeply than a model is. Check that it is one."
         raise InputError("bad_syntax", message) from None
     if _DEFAULT_NAME.fullmatch(draft.name) and extension:
         draft.name = stem(name)
+    draft.notes += encoding_notes(name, assumed)
     return finish(draft)
 
 
-def _xml_draft(data: bytes, name: str) -> "Draft":
+def _xml_draft(data: bytes | str, name: str) -> "Draft":
     from activefusion_solver.formats.readers import bifxml, markup, pgmx, xdsl
 
     root = markup.parse_xml(data)

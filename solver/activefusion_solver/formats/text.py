@@ -1,13 +1,20 @@
 """From a file's bytes to its text."""
 
+import codecs
 import gzip
 import io
 import zlib
+from typing import NamedTuple
 
 from activefusion_solver.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
 """The most that any file may hold, once unpacked."""
+_WESTERN = "windows-1252"
+_USUAL = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": _WESTERN}
+_NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape")
+"""Python's codecs for other purposes. Some take time quadratic in the length of the text."""
+_OTHER_ENCODING = "Give its encoding, such as windows-1250 or shift_jis, or save it as UTF-8."
 
 
 def too_large(name: str, limit: int) -> InputError:
@@ -36,17 +43,42 @@ def unpacked(data: bytes, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def decoded(data: bytes, name: str) -> str:
-    """Return the text of a file in UTF-8, UTF-16 or Windows' Western encoding."""
-    if data.isascii() and b"\0" not in data:  # Spares most commands a slow import.
-        return data.decode()
+class Decoded(NamedTuple):
+    text: str
+    assumed: str | None
+    """The code page that was assumed, where the bytes are not Unicode and none was given."""
+
+
+def encoding_notes(name: str, assumed: str | None) -> list[str]:
+    """Word the note that names an assumed code page, if there is one."""
+    advice = "If its letters look wrong, give its encoding, such as windows-1250."
+    return [f"{name} is not UTF-8, so it was read as {assumed}. {advice}"] if assumed else []
+
+
+def decoded(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+    """Return a file's text. With no `encoding` it is UTF-8, UTF-16 or Windows' Western one."""
+    chosen = encoding or _usual_encoding(data)
+    try:
+        if codecs.lookup(chosen).name in _NOT_FOR_FILES:
+            raise LookupError
+        text = data.decode(chosen).removeprefix("\ufeff")
+    except UnicodeError:
+        message = f"{name} is not {chosen} text. {_OTHER_ENCODING}"
+        raise InputError("bad_file", message) from None
+    except (LookupError, ValueError):
+        message = f"'{chosen[:40]}' is not an encoding. Give one such as utf-8 or windows-1250."
+        raise InputError("bad_encoding", message) from None
+    if "\0" in text:
+        raise InputError("bad_file", f"{name} is not text, or not in {chosen}. {_OTHER_ENCODING}")
+    return Decoded(text, chosen if not encoding and chosen == _WESTERN else None)
+
+
+def _usual_encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    encodings = ["utf_8", "cp1252", "utf_16"]
-    matches = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False, threshold=9)
-    # Bytes are not valid UTF-8 by accident, however odd the text looks.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in (text := str(match)):
-        message = f"{name} is not text, or its encoding is unusual. Save it as UTF-8 text."
-        raise InputError("bad_file", message)
-    return text
+    # With a sample of one character, the library goes by which encodings the bytes are valid in.
+    # Judging how the text looks, it would take short UTF-8 such as "€;5" for Western.
+    match = from_bytes(
+        data, steps=1, chunk_size=1, threshold=9, cp_isolation=[*_USUAL], preemptive_behaviour=False
+    ).best()
+    return _USUAL[match.encoding] if match else _WESTERN

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
-from activefusion_solver.formats.sheets.numbers import decimal_mark, parse_number
+from activefusion_solver.formats.sheets.numbers import AmbiguousNumberError
 from activefusion_solver.model.tables import Array
 
 Indices = NDArray[np.intp]
@@ -82,23 +82,21 @@ class Column:
     @cached_property
     def numbers(self) -> Array:
         """Each value as a number; NaN if it is none."""
-        # Logs hold many distinct values; where a point must be decimal, `float` is far quicker.
-        plain = self.sheet.delimiter != ";" and not any("," in text for text in self.values)
-        marks = {"."} if plain else set(filter(None, map(decimal_mark, self.values)))
-        return np.array(
-            [
-                float(text) if plain and _PLAIN.fullmatch(text) else self._number(text, marks)
-                for text in self.values
-            ]
-        )
+        read = self.sheet.number_reader([self.position], "measurement")
 
-    def _number(self, text: str, marks: set[str]) -> float:
-        try:
-            # A sensor that reads "40%" is binned at 40, as its ranges would be written.
-            plain = text.removesuffix("%")
-            return parse_number(plain, marks, point_first=self.sheet.delimiter != ";")
-        except ValueError:
-            return math.nan
+        def number(index: int, text: str) -> float:
+            # Logs hold many distinct values, and `float` is far quicker where it is safe.
+            if _PLAIN.fullmatch(text) and text[-4:-3] != ".":
+                return float(text)
+            try:
+                # A sensor that reads "40%" is binned at 40, as its ranges would be written.
+                return read(text.removesuffix("%"))
+            except AmbiguousNumberError as fault:
+                raise InputError("bad_number", f"{self.place(index)}: '{text}' {fault}") from None
+            except ValueError:
+                return math.nan
+
+        return np.array([number(*value) for value in enumerate(self.values)])
 
     def first_row_number(self, value: int) -> int:
         """Return the number that a spreadsheet shows beside the first row with a value."""

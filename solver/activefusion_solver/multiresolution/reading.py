@@ -44,7 +44,7 @@ def read_items(sheet: Sheet) -> Items:
         axes = []
     numeric = [column for column in (prior, cost, *axes) if column is not None]
     numbers = dict(zip(numeric, sheet.numbers(numeric).T, strict=True))
-    notes: list[str] = []
+    notes = sheet.notes
     shared: dict[str, Any] = {"notes": notes}
     if prior is not None:
         shared["priors"] = _checked(sheet, prior, numbers[prior], "a prior above 0", np.greater)

@@ -162,4 +162,4 @@ def test_loading_json_imports_no_reader(tmp_path):
     af.save(SAMPLES / "pump.bif", path := tmp_path / "pump.json")
     code = "import sys, activefusion_solver as af; af.load(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
-    assert not {"scipy", "numba", "openpyxl", "charset_normalizer", "defusedxml"} & set(modules)
+    assert not {"scipy", "numba", "openpyxl", "defusedxml"} & set(modules)

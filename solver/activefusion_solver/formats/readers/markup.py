@@ -12,13 +12,13 @@ from activefusion_solver.model.tables import Array
 MAX_TAGS = 2_000_000
 
 
-def parse_xml(data: bytes) -> Element:
+def parse_xml(data: bytes | str) -> Element:
     """Return the root element, with every tag in lower case and without its namespace."""
-    if data.count(b"<") > MAX_TAGS:
+    if (data.count("<") if isinstance(data, str) else data.count(b"<")) > MAX_TAGS:
         message = f"The file has more than the limit of {MAX_TAGS:,} XML tags. Split the model."
         raise InputError("file_too_large", message)
     try:
-        root: Element = fromstring(data.lstrip(b" \t\r\n"))
+        root: Element = fromstring(data.lstrip())
     except DefusedXmlException:
         message = "The file declares XML entities, which no model needs. Remove its DOCTYPE."
         raise InputError("bad_file", message) from None

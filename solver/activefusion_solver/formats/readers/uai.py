@@ -87,7 +87,7 @@ def _companion_text(companion: Companion, extension: str) -> str:
             "Give the .uai, .id and .pvo files one name, and open them together."
         )
         raise InputError("missing_companion", message)
-    return decoded(data, f"The {extension} file")
+    return decoded(data, f"The {extension} file").text
 
 
 def _mark_kinds(draft: Draft, functions: int, companion: Companion) -> set[int]:

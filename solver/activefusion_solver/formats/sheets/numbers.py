@@ -1,38 +1,86 @@
-"""Numbers as spreadsheets show them: decimal commas, grouped thousands, money, percentages."""
+"""Numbers as spreadsheets show them: decimal commas, grouped thousands, money, percentages.
+
+The browser reads the same spellings (`document/numbers.ts`). Both readers are held to the cases in
+`tests/number_spellings.json`.
+"""
 
 import math
 import re
 import unicodedata
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from decimal import Decimal
+from typing import Literal
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₪₺₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|CNY|INR|[SND][EOK]K|kr\.?)"
+Quantity = Literal["amount", "probability", "count", "measurement", "angle"]
+"""What a number stands for, which can rule out a reading of it.
+
+A probability or an angle never reaches a thousand, and a count is whole. Only amounts and
+probabilities may be fractions: in a column of data, "120/80" and "1/3" mean something else.
+"""
+_WITH_FRACTIONS = ("amount", "probability")
+
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}[$£¥฿₠-₿]|USD|EUR(?:OS?)?|GBP|CHF|JPY|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|PLN|CZK"
+    r"|HUF|BRL|MXN|ZAR|kr\.?|Fr\.|zł|Kč)"
+)
+_SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "EURO": "€", "EUROS": "€", "GBP": "£"}
 _NUMBER = re.compile(
     rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-?) ?"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][+-]?\d{1,3})?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)"
+    r"(?:(?P<exponent>e[+-]?[0-9]{1,3})| ?/ ?(?P<divisor>[1-9][0-9]*)|(?<=[.,])--?)?"
     rf" ?(?P<after>%|{_CURRENCY})?",
-    re.ASCII,
+    re.IGNORECASE,
 )
+_ACCOUNTING_NEGATIVE = re.compile(r"([^(0-9]*)\((.*)\)([^)0-9]*)")
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} ?-|- ?{_CURRENCY}", re.IGNORECASE)
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _WITH_MARK = {
-    mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:{group_pair}\d\d)+,\d{{3}})"
-        rf"(?:[{mark}]\d*)?"
-    )
-    for mark, group, group_pair in ((".", ",", ","), (",", ".", "(?!)"))
+    ".": re.compile(
+        r"(?:\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
+    ),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\1\d{3})*)(?:,\d*)?"),
 }
 _SIGNS = str.maketrans("−–’", "--'")
+_FULL_WIDTH = re.compile("[\uff01-\uffe6]+")
+_LONGEST = 400
+
+
+class AmbiguousNumberError(ValueError):
+    """A number such as "1.250", whose separator nothing settles."""
 
 
 def _parts(text: str) -> re.Match[str] | None:
-    plain = " ".join(unicodedata.normalize("NFKC", text[:400]).translate(_SIGNS).split())
-    if plain.startswith("(") and plain.endswith(")"):  # An accountant's negative.
-        plain = f"-{plain[1:-1]}"
-    return _NUMBER.fullmatch(plain)
+    if len(text) > _LONGEST:
+        return None
+    # Normalising all of the text would turn "10²" into 102.
+    narrow = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    plain = " ".join(narrow.translate(_SIGNS).split())
+    if _ACCOUNTING_ZERO.fullmatch(plain):
+        plain = plain.replace("-", "0")
+    elif negative := _ACCOUNTING_NEGATIVE.fullmatch(plain):
+        plain = "-" + "".join(negative.groups())
+    parts = _NUMBER.fullmatch(plain)
+    if not parts or (parts["sign"] and parts["inner_sign"]):
+        return None
+    return None if parts["before"] and parts["after"] == "%" else parts
 
 
-def _possible_marks(digits: str) -> list[str]:
+def _possible_marks(parts: re.Match[str]) -> list[str]:
+    digits = parts["digits"]
+    if parts["exponent"] and (either := _EITHER.fullmatch(digits)):
+        return [either[1]]  # Scientific notation never groups thousands.
     return [mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(digits)]
+
+
+def _doubtful_mark(parts: re.Match[str]) -> str | None:
+    """Return a separator that may either begin the decimals or group the thousands."""
+    either = _EITHER.fullmatch(parts["digits"])
+    return either[1] if either and not parts["exponent"] else None
+
+
+def is_ambiguous(text: str) -> bool:
+    """Say whether the value of `text` depends on which decimal mark is in use."""
+    return bool((parts := _parts(text)) and _doubtful_mark(parts))
 
 
 def decimal_mark(text: str) -> str | None:
@@ -41,42 +89,65 @@ def decimal_mark(text: str) -> str | None:
     >>> decimal_mark("1,5"), decimal_mark("1,234,567"), decimal_mark("1,234")
     (',', '.', None)
     """
-    marks = _possible_marks(parts["digits"]) if (parts := _parts(text)) else []
+    if not (parts := _parts(text)):
+        return None
+    if parts["before"] in ("$", "£") and _doubtful_mark(parts) == ",":
+        return "."  # Where these signs lead an amount, commas group its thousands.
+    marks = _possible_marks(parts)
     return marks[0] if len(marks) == 1 else None
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """Return the decimal marks that any of `texts` proves to be in use."""
+    marks = set[str]()
+    for text in texts:
+        if ("." in text or "," in text) and (mark := decimal_mark(text)):
+            marks.add(mark)
+    return marks
 
 
 def unit(text: str) -> str:
     """Return the currency or percent sign of a number; "" if it has none."""
     parts = _parts(text)
-    return (parts["before"] or parts["after"] or "") if parts else ""
+    sign = (parts["after"] or parts["before"] or "").upper() if parts else ""
+    return _SAME_CURRENCY.get(sign, sign)
 
 
-def parse_number(text: str, marks: Set[str] = frozenset(), *, point_first: bool = True) -> float:
+def parse_number(text: str, marks: Set[str] = frozenset(), quantity: Quantity = "amount") -> float:
     """Read a number, or raise `ValueError` with the end of a sentence about it.
 
-    "1,234" and "1.234" are settled by `marks`, the decimal marks that other cells prove. With
-    none, a point is decimal if `point_first`, and dollars and pounds group with commas.
+    "1,234" and "1.234" are settled by `marks`, the decimal marks that the numbers around it prove.
 
     >>> parse_number("1.234,50 €"), parse_number("12.5%"), parse_number("1,234", {"."})
     (1234.5, 0.125, 1234.0)
     """
     parts = _parts(text)
-    possible = _possible_marks(parts["digits"]) if parts else []
-    if not parts or not possible or (parts["sign"] and parts["inner_sign"]):
-        raise ValueError("is not a number. Write one such as 12.5.")
-    digits, mark = parts["digits"], possible[0]
-    if either := _EITHER.fullmatch(digits):
-        if len(marks) == 1:
-            (mark,) = marks
-        elif marks or not (point_first and (either[1] == "." or parts["before"] in ("$", "£"))):
-            whole = digits.replace(either[1], "")
-            raise ValueError(
-                f"could mean {whole} or a little over {whole[:-3]}. "
-                f"Write {whole} for the one, or {digits}0 for the other."
-            )
-    plain = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
+    possible = _possible_marks(parts) if parts else []
+    if not parts or not possible or (parts["divisor"] and quantity not in _WITH_FRACTIONS):
+        example = "0.25 or 25%" if quantity == "probability" else "12.5"
+        raise ValueError(f"is not a number. Write one such as {example}.")
+    mark = possible[0]
+    if written := _doubtful_mark(parts):
+        mark = _settled(parts, written, marks or decimal_marks([text]), quantity)
+    plain = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(",", ".")
     exact = Decimal(f"{parts['sign'] or parts['inner_sign']}{plain}{parts['exponent'] or ''}")
-    value = float(exact / 100 if parts["after"] == "%" else exact)
+    value = float(exact / 100 if parts["after"] == "%" else exact) / float(parts["divisor"] or 1)
     if not math.isfinite(value):
         raise ValueError("is too large a number.")
-    return value
+    return value + 0.0  # This turns −0 into 0.
+
+
+def _settled(parts: re.Match[str], written: str, marks: Set[str], quantity: Quantity) -> str:
+    """Return the decimal mark of a number whose one separator, `written`, could be either."""
+    if quantity in ("probability", "angle"):
+        return written
+    if len(marks) == 1:
+        return next(iter(marks))
+    if parts["after"] == "%":
+        return written
+    if quantity == "count" and not marks:
+        return "," if written == "." else "."
+    whole, decimal = parts["digits"].replace(written, ""), parts["digits"].replace(",", ".")
+    # A fourth decimal is the one way to write 1.125 that cannot be mistaken.
+    small = decimal.rstrip("0").rstrip(".") if decimal.endswith("0") else f"{decimal}0"
+    raise AmbiguousNumberError(f"could mean {whole} or {small}. Write the one you mean.")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets.names import fold
 from activefusion_solver.formats.sheets.sheet import Sheet, bare_heading, cleaned, records
-from activefusion_solver.formats.text import MAX_FILE_BYTES, decoded, unpacked
+from activefusion_solver.formats.text import MAX_FILE_BYTES, Decoded, decoded, unpacked
 
 MAX_COLUMNS = 20_000
 _SAMPLE_ROWS = 60
@@ -29,38 +29,64 @@ class _Header(NamedTuple):
 
 
 def read_sheet(
-    data: bytes, name: str = "The sheet", expect: Iterable[str] = (), limit: int = MAX_FILE_BYTES
+    data: bytes,
+    name: str = "The sheet",
+    expect: Iterable[str] = (),
+    limit: int = MAX_FILE_BYTES,
+    *,
+    encoding: str | None = None,
 ) -> Sheet:
     """Read CSV, TSV or xlsx, gzipped or not. `name` is what messages call the file.
 
     `expect` lists headings that may occur, by which the header is told from a title above it.
+    `encoding` is that of a text file; where one had to be assumed, the sheet's `notes` name it.
     """
     data = unpacked(data, name, limit)
+    wanted = set(map(fold, expect)) - {""}
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         message = f"{name} is an old or password-protected workbook. Save it as plain xlsx or CSV."
         raise InputError("bad_sheet", message)
-    if from_workbook := data.startswith(b"PK\x03\x04"):
-        from activefusion_solver.formats.sheets.workbook import worksheets
-
-        readings = [(title, text, ",") for title, text in worksheets(data, name, limit)]
+    if data.startswith(b"PK\x03\x04"):
+        sheet = _from_workbook(data, name, wanted, limit)
     else:
-        text = decoded(data, name).encode()
-        stated = _SEPARATOR_LINE.match(text)
-        readings = [(name, text, mark) for mark in (stated[1].decode() if stated else "\t;,|")]
-    wanted = set(map(fold, expect)) - {""}
-    found = [(header, *r) for r in readings if (header := _find_header(r[1], r[2], wanted))]
-    if not found:
-        raise InputError("empty_file", f"{name} is empty. It needs a header and rows below it.")
-    # The first worksheet wins a tie; of separators, the one that gives the most regular rows.
-    header, title, text, delimiter = max(
-        found, key=lambda one: (one[0].known, 0 if from_workbook else one[0].regular)
-    )
-    if len(header.cells) > MAX_COLUMNS:
-        message = f"{title} has more than {MAX_COLUMNS:,} columns. Remove those not needed."
+        sheet = _from_text(decoded(data, name, encoding), name, wanted)
+    if len(sheet.header) > MAX_COLUMNS:
+        message = f"{sheet.name} has more than {MAX_COLUMNS:,} columns. Remove those not needed."
         raise InputError("file_too_large", message)
-    if len(header.cells) == 1 and not from_workbook:
+    return sheet
+
+
+def _from_text(file: Decoded, name: str, wanted: Set[str]) -> Sheet:
+    """Take the separator that finds the most headings, and then the most regular rows."""
+    text = file.text.encode(errors="replace")
+    stated = _SEPARATOR_LINE.match(text)
+    separators = stated[1].decode() if stated else "\t;,|"
+    found = [(header, mark) for mark in separators if (header := _find_header(text, mark, wanted))]
+    if not found:
+        raise _empty(name)
+    header, delimiter = max(found, key=lambda one: (one[0].known, one[0].regular))
+    if len(header.cells) == 1:
         delimiter = "\t"
-    return Sheet(title, header.cells, header.number, text, delimiter, from_workbook)
+    return Sheet(name, header.cells, header.number, text, delimiter, file.assumed)
+
+
+def _from_workbook(data: bytes, name: str, wanted: Set[str], limit: int) -> Sheet:
+    """Take the first worksheet of those with the most headings."""
+    from activefusion_solver.formats.sheets.workbook import unmerged, worksheets
+
+    pages = worksheets(data, name, limit)
+    found = [(header, page) for page in pages if (header := _find_header(page.text, ",", wanted))]
+    if not found:
+        raise _empty(name)
+    header, page = max(found, key=lambda one: one[0].known)
+    text = unmerged(page, header.number, len(header.cells), limit)
+    sheet = Sheet(page.name, header.cells, header.number, text, ",", workbook=page.facts)
+    sheet.check_calculated(header.number, header.cells, range(len(header.cells)))
+    return sheet
+
+
+def _empty(name: str) -> InputError:
+    return InputError("empty_file", f"{name} is empty. It needs a header and rows below it.")
 
 
 def _find_header(text: bytes, delimiter: str, wanted: Set[str]) -> _Header | None:

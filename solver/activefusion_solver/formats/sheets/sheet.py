@@ -5,10 +5,10 @@ import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -17,14 +17,32 @@ from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.numbers import decimal_mark, parse_number
+from activefusion_solver.formats.sheets.numbers import (
+    Quantity,
+    decimal_marks,
+    is_ambiguous,
+    parse_number,
+    unit,
+)
 from activefusion_solver.formats.sheets.writing import unguarded
+from activefusion_solver.formats.text import encoding_notes
 
 MAX_CELLS = 100_000_000
 _CELLS_AT_ONCE = 20_000
 _ROWS_AT_ONCE = 256
 """Few enough that a block is gone before the garbage collector looks at its rows."""
 _PLAIN_NUMBERS = re.compile(r"[0-9.eE+\- ]*")
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a workbook's formula that has no value. Only reading its column is an error."""
+
+
+class WorkbookFacts(NamedTuple):
+    """What a workbook knows of its numbers, and its text would not show."""
+
+    typed: frozenset[str]
+    """The cells that hold text like "1.250". Its true numbers all have decimal points."""
+    percent_columns: frozenset[int]
+    """The columns with numbers that are shown as percentages, and stored as shares of 1."""
 
 
 class Categories(NamedTuple):
@@ -64,7 +82,17 @@ class Sheet:
     """The header's row number as a spreadsheet shows it."""
     text: bytes = field(repr=False)
     delimiter: str
-    from_workbook: bool = False
+    assumed_encoding: str | None = None
+    workbook: WorkbookFacts | None = field(default=None, repr=False)
+
+    @property
+    def from_workbook(self) -> bool:
+        return self.workbook is not None
+
+    @property
+    def notes(self) -> list[str]:
+        """What reading the file had to assume. Whoever uses the sheet passes these on."""
+        return encoding_notes(self.name, self.assumed_encoding)
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -101,7 +129,7 @@ class Sheet:
         if (column := self.column(*headings)) is None:
             close = did_you_mean(headings[0], self.header).replace("Did you mean", "Is it")
             message = (
-                f"{self.name} needs a column headed '{headings[0]}', but row {self.header_row} "
+                f"{self._title} needs a column headed '{headings[0]}', but row {self.header_row} "
                 f"has only {quoted(filter(None, self.header))}.{close} Add or rename a heading."
             )
             raise InputError("missing_column", message)
@@ -109,10 +137,10 @@ class Sheet:
 
     def rows(self) -> Iterator[list[str]]:
         """Yield each row's cells, one for each heading, without stray spaces."""
-        return (list(map(cleaned, cells)) for _, cells in self._numbered())
+        return (list(map(cleaned, cells)) for _, cells in self._numbered(range(len(self.header))))
 
     def texts(self, column: int) -> list[str]:
-        return [cleaned(cells[column]) for _, cells in self._numbered()]
+        return [cleaned(cells[column]) for _, cells in self._numbered([column])]
 
     def categories(self, columns: Sequence[int]) -> list[Categories]:
         """Read columns of repeated texts, at four bytes a cell."""
@@ -129,52 +157,90 @@ class Sheet:
             own.clear()
         return found
 
-    def numbers(self, columns: Sequence[int]) -> NDArray[np.float64]:
+    def numbers(self, columns: Sequence[int], quantity: Quantity = "amount") -> NDArray[np.float64]:
         """Read columns of numbers as [row, column]: NaN where blank, and 0.05 for "5%"."""
-        marks, rows = self._decimal_marks(columns)
-        point_first = self.delimiter != ";"
-        plain_is_safe = marks == {"."} or (point_first and not marks)
-        table, start = np.empty((rows, len(columns))), 0
+        read, plain_marks = self.number_reader(columns, quantity), self._plain_marks(columns)
+
+        def number(text: str, row: int, column: int) -> float:
+            try:
+                return read(text) if text else math.nan
+            except ValueError as fault:
+                raise self.error("bad_number", row, column, f"'{text[:80]}' {fault}") from None
+
+        table, start = np.empty((len(self), len(columns))), 0
         for block in self._blocks(columns):
             stop = start + len(block[0])
             for position, cells in enumerate(block):
-                values = _plain_numbers(cells, marks) if plain_is_safe or marks == {","} else None
-                table[start:stop, position] = values or [
-                    self._number(text, row, columns[position], marks)
+                table[start:stop, position] = _plain_numbers(cells, plain_marks) or [
+                    number(cleaned(text), row, columns[position])
                     for row, text in enumerate(cells, start)
                 ]
             start = stop
         return table
 
-    def _number(self, text: str, row: int, column: int, marks: set[str]) -> float:
-        if not (text := cleaned(text)):
-            return math.nan
-        try:
-            return parse_number(text, marks, point_first=self.delimiter != ";")
-        except ValueError as fault:
-            raise self.error("bad_number", row, column, f"'{text[:80]}' {fault}") from None
+    def number_reader(
+        self, columns: Sequence[int], quantity: Quantity = "amount"
+    ) -> Callable[[str], float]:
+        """Return `parse_number` for the cells of `columns`, with "1.250" settled by the sheet."""
+        settled = cache(lambda: self._decimal_marks(columns))
 
-    def _decimal_marks(self, columns: Sequence[int]) -> tuple[set[str], int]:
-        """Return the decimal marks that these columns prove to be in use, and the row count."""
-        marks, rows = set[str](), 0
-        for block in self._blocks(columns):
-            rows += len(block[0])
-            for cells in block:
-                joined = "".join(cells)
-                if any(mark in joined and mark not in marks for mark in ".,"):
-                    marks.update(filter(None, map(decimal_mark, set(cells))))
-        if self.from_workbook and marks:
-            marks.add(".")  # Whatever is typed as text, a workbook's true numbers have points.
-        return marks, rows
+        def read(text: str) -> float:
+            if not is_ambiguous(text):
+                return parse_number(text, quantity=quantity)
+            if self.workbook:
+                marks = settled() if text in self.workbook.typed else {"."}
+            elif not (marks := settled()) and self.delimiter == "," and "." in text:
+                # Commas part the cells where points are decimal; but money has no third decimal.
+                marks = set() if unit(text) else {"."}
+            return parse_number(text, marks, quantity)
 
-    def _blocks(self, columns: Sequence[int]) -> Iterator[list[tuple[str, ...]]]:
+        return read
+
+    def check_calculated(self, number: int, cells: Sequence[str], columns: Iterable[int]) -> None:
+        """Refuse a formula with no value among `columns` of the row numbered `number`."""
+        for column in columns:
+            if cells[column] == UNCALCULATED:
+                message = (
+                    f"{self._address(number, column)}: its formula was never calculated. Open the "
+                    "workbook in a spreadsheet program, recalculate it and save it again."
+                )
+                raise InputError("uncalculated_formula", message)
+
+    def _plain_marks(self, columns: Sequence[int]) -> Set[str]:
+        """Return the decimal marks of those cells that hold nothing but digits and a mark."""
+        if self.workbook:
+            return set() if any(map(is_ambiguous, self.workbook.typed)) else {"."}
+        return self._decimal_marks(columns) or ({"."} if self.delimiter == "," else set())
+
+    def _decimal_marks(self, columns: Sequence[int]) -> set[str]:
+        """Return the decimal marks that these columns prove, or else the rest of the sheet."""
+        for some in (columns, range(len(self.header))):
+            marks, doubtful = set[str](), False
+            for block in self._blocks(some, calculated=False):
+                for cells in block:
+                    joined = "".join(cells)
+                    if any(mark in joined and mark not in marks for mark in ".,"):
+                        doubtful = True
+                        texts = set(map(cleaned, cells))
+                        marks |= decimal_marks(
+                            texts & self.workbook.typed if self.workbook else texts
+                        )
+            if marks or not doubtful:
+                break
+        return marks
+
+    def _blocks(
+        self, columns: Sequence[int], *, calculated: bool = True
+    ) -> Iterator[list[tuple[str, ...]]]:
         """Yield the wanted columns of a few rows at a time."""
-        rows = (cells for _, cells in self._numbered())
+        rows = (cells for _, cells in self._numbered(columns if calculated else ()))
         size = max(16, min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(self.header)))
         while columns and (block := list(zip(*islice(rows, size), strict=True))):
             yield [block[column] for column in columns]
 
-    def _numbered(self) -> Iterator[tuple[int, list[str]]]:
+    def _numbered(self, used: Sequence[int] = ()) -> Iterator[tuple[int, list[str]]]:
+        """Yield the rows with their numbers. The cells of the columns `used` must have values."""
+        check = self.workbook and used and UNCALCULATED.encode() in self.text
         width, number = len(self.header), self.header_row
         room = MAX_CELLS // width
         # Only a quote that is never closed is an error: it would swallow the rows below it.
@@ -187,7 +253,10 @@ class Sheet:
                 if (room := room - 1) < 0:
                     message = f"{self.name} has more than {MAX_CELLS:,} cells. Split it."
                     raise InputError("file_too_large", message)
-                yield number, cells if len(cells) == width else self._fitted(number, cells)
+                fitted = cells if len(cells) == width else self._fitted(number, cells)
+                if check:
+                    self.check_calculated(number, fitted, used)
+                yield number, fitted
         except csv.Error:
             message = f"{self.name}, row {number + 1}: a quotation mark is not closed. Close it."
             raise InputError("bad_sheet", message) from None
@@ -204,7 +273,13 @@ class Sheet:
         return cells[:width] + [""] * (width - len(cells))
 
     def _address(self, number: int, column: int) -> str:
-        return f"{self.name}, cell {column_letters(column)}{number}"
+        return f"{self._title}, cell {column_letters(column)}{number}"
+
+    @property
+    def _title(self) -> str:
+        """Name the sheet in a message. A wrong encoding may be why a name is not recognised."""
+        assumed = self.assumed_encoding
+        return f"{self.name} (encoding taken as {assumed})" if assumed else self.name
 
 
 def cleaned(text: str) -> str:
@@ -216,11 +291,11 @@ def bare_heading(heading: str) -> str:
     return fold(re.split(r"[(\[:]", heading, maxsplit=1)[0])
 
 
-def _plain_numbers(cells: Sequence[str], marks: set[str]) -> list[float] | None:
+def _plain_numbers(cells: Sequence[str], marks: Set[str]) -> list[float] | None:
     """The fast way, for cells that hold nothing but digits and the decimal mark."""
+    if marks != {"."} and "." in "".join(cells):
+        return None
     if marks == {","}:
-        if "." in "".join(cells):
-            return None
         cells = [text.replace(",", ".") for text in cells]
     if _PLAIN_NUMBERS.fullmatch("".join(cells)):
         with suppress(ValueError):
