@@ -43,7 +43,7 @@ def test_the_budget_of_a_ranking_reaches_the_plan_the_report_and_an_experiment(
     page.goto(f"/models/{user.create_model(document)}?tab=results")
     page.get_by_label("Budget").fill("1,000")
     page.get_by_role("button", name="Solve").click()
-    expect(page.get_by_role("alert").filter(has_text="could be 1000 or 1.000")).to_be_visible()
+    expect(page.get_by_role("alert").filter(has_text="could mean 1000 or 1.")).to_be_visible()
     expect(page.get_by_text("Which sensors are worth their cost?")).to_be_visible()
     page.get_by_label("Budget").fill("$100")
     page.get_by_label("Budget").press("Enter")

@@ -1,74 +1,43 @@
 import { expect, test } from "vitest";
-import { numberReader, readField, readNumber } from "./numbers";
+import cases from "../../../tests/number_spellings.json";
+import {
+  numberReader,
+  type Quantity,
+  readField,
+  readNumber,
+  withDecimalMark,
+  writeNumber,
+} from "./numbers";
 
-test.each([
-  ["0.25", 0.25],
-  ["0,25", 0.25],
-  [",5", 0.5],
-  ["25%", 0.25],
-  ["12,5 %", 0.125],
-  ["0,125", 0.125],
-  ["1,000", 1],
-  ["1/4", 0.25],
-  ["2,5E-03", 0.0025],
-  ["7%", 0.07],
-  ["-0", 0],
-])("the probability %s is %d", (text, value) => {
-  expect(readNumber(text, "probability")).toBe(value);
+// The solver's tests run the same cases.
+test.each(cases)("$text beside $beside", ({ text, beside = [], quantity, value, refused }) => {
+  const read = numberReader([text, ...beside], (quantity ?? "amount") as Quantity);
+  if (refused) expect(() => read(text)).toThrow(refused);
+  else expect(read(text)).toBe(value);
 });
 
-test.each([
-  ["1,234.5", 1234.5],
-  ["1.234,5", 1234.5],
-  ["1\u00a0234,5", 1234.5],
-  ["1'234", 1234],
-  ["1,234,567", 1234567],
-  ["1.234.567", 1234567],
-  ["(100)", -100],
-  ["−5", -5],
-  ["$1,200", 1200],
-  ["-12,50 €", -12.5],
-  ["1.125", 1.125],
-])("the amount %s is %d", (text, value) => {
-  expect(readNumber(text, "amount")).toBe(value);
+test("a number that the page writes reads back, whatever stands beside it", () => {
+  for (let thousandths = -20_000; thousandths < 1_200_000; thousandths += 997) {
+    const value = thousandths / 1000;
+    expect(readNumber(writeNumber(value), "amount")).toBe(value);
+    expect(numberReader(["0,5"], "amount")(writeNumber(value))).toBe(value);
+  }
 });
 
-test.each(["abc", "=1+1", "0x10", "1e999", "Infinity", "1,2,3", "1.2.3", "1/0", "--1", "%"])(
-  "%s is no number",
-  (text) => expect(() => readNumber(text, "amount")).toThrow(/is not a number/),
-);
-
-test.each([
-  [
-    ["1,250", "0,5"],
-    [1.25, 0.5],
-  ],
-  [
-    ["1,250", "0.5"],
-    [1250, 0.5],
-  ],
-  [
-    ["1.250", "0,5"],
-    [1250, 0.5],
-  ],
-  [
-    ["-2,000", "0"],
-    [-2000, 0],
-  ],
-  [
-    ["-2.000", "0"],
-    [-2000, 0],
-  ],
-  [
-    ["1.125", "800"],
-    [1.125, 800],
-  ],
-])("the cells %j settle each other's decimal mark", (cells, values) => {
-  expect(cells.map(numberReader(cells, "amount"))).toEqual(values);
-});
-
-test("a number that could be read two ways is refused with both", () => {
-  expect(() => readNumber("1,250", "amount")).toThrow("could be 1250 or 1.250");
+test("the user's choice of decimal mark settles the doubtful cells and leaves the rest", () => {
+  const cells = ["1.250 €", "(1.125)", "12", "required"];
+  expect(cells.map((cell) => withDecimalMark(cell, ","))).toEqual([
+    "1250",
+    "-1125",
+    "12",
+    "required",
+  ]);
+  expect(cells.map((cell) => withDecimalMark(cell, "."))).toEqual([
+    "1.25",
+    "-1.1250",
+    "12",
+    "required",
+  ]);
 });
 
 test("a field names itself and its range", () => {

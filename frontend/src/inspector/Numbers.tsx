@@ -2,7 +2,7 @@ import { Checkbox, Group, NativeSelect, SegmentedControl } from "@mantine/core";
 import { useMemo } from "react";
 import { type Definition, definitionOf, setDefinition } from "../document/definitions";
 import { at, moved, stateTitles, titleOfId, updateNode } from "../document/lookup";
-import { readField } from "../document/numbers";
+import { readField, writeNumber } from "../document/numbers";
 import { strengthOrder } from "../document/rows";
 import type { ChanceNode, UtilityNode } from "../document/types";
 import { NodeGrid, OutcomeGrid } from "../tables/NodeGrid";
@@ -128,7 +128,7 @@ export function Certainty({ node }: { node: ChanceNode }) {
           w={190}
           aria-label="Sample size"
           placeholder="Cases; blank if certain"
-          value={String(node.sample_size ?? "")}
+          value={writeNumber(node.sample_size)}
           onCommit={setSampleSize}
         />
         <Checkbox

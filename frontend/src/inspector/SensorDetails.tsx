@@ -2,7 +2,7 @@ import { Button, Group, NativeSelect, Tooltip } from "@mantine/core";
 import { Radar, SlidersHorizontal, Tag } from "lucide-react";
 import { flushSync } from "react-dom";
 import type { SensorNode } from "../document/lookup";
-import { readField } from "../document/numbers";
+import { readField, writeNumber } from "../document/numbers";
 import type { ChanceNode, Sensor } from "../document/types";
 import { SensorPicker } from "../sensors/Constraints";
 import { addSensor, editSensor } from "../sensors/dialogs";
@@ -89,7 +89,7 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
           w={84}
           flex="none"
           label="Cost"
-          value={String(cost)}
+          value={writeNumber(cost)}
           onCommit={(text) => change({ cost: readField("The cost", text, 0) })}
         />
         <NativeSelect

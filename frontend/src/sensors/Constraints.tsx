@@ -1,7 +1,7 @@
 import { Group, MultiSelect, type MultiSelectProps } from "@mantine/core";
 import { X } from "lucide-react";
 import { asOptions, freeName, isSensor } from "../document/lookup";
-import { readField } from "../document/numbers";
+import { readField, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Setup } from "../document/types";
 import { Part } from "../inspector/Part";
 import { IconButton } from "../ui/IconButton";
@@ -51,7 +51,7 @@ function SetupRow({ setup, index }: { setup: Setup; index: number }) {
       <CommitInput
         w={60}
         aria-label={`Cost of ${setup.id}`}
-        value={String(setup.cost)}
+        value={writeNumber(setup.cost)}
         onCommit={(text) => change({ cost: readField("The cost", text, 0) })}
       />
       <SensorPicker

@@ -3,7 +3,7 @@
 import { fullTable } from "../document/definitions";
 import { at, findNode, freeName, nodesById, statesOf, updateNode } from "../document/lookup";
 import { addNodes, checkFreeName, renameNode } from "../document/nodes";
-import { readField } from "../document/numbers";
+import { readField, writeNumber } from "../document/numbers";
 import { setStates } from "../document/states";
 import { type ChanceNode, type Diagram, EditError, refusalOf } from "../document/types";
 import { ORIGIN } from "../editor/drawing/geometry";
@@ -13,7 +13,9 @@ import {
   asForm,
   bandNames,
   blankForm,
+  numbersOf,
   readThresholds,
+  readWith,
   type SensorForm,
   tableOf,
 } from "./forms";
@@ -48,13 +50,16 @@ export function draftOf(diagram: Diagram, node: ChanceNode): SensorDraft {
     ...blankForm("matrix", states),
     cells: table.map((row) => row.map(String)),
   };
-  const typed = asForm(node.sensor?.form);
+  const stored = asForm(node.sensor?.form);
   // A form that no longer fits the measured node's states is as stale as one that disagrees.
-  refusalOf(() => {
-    const meant = typed && tableOf(typed, states, node.states.length);
-    if (typed && String(meant) === String(table)) form = alignedTo(typed, states);
-  });
-  const cost = String(node.sensor?.cost ?? 0);
+  // Of a doubtful number such as 1.250, the table tells which reading was taken.
+  for (const typed of stored ? [readWith(stored, ","), readWith(stored, "."), stored] : []) {
+    refusalOf(() => {
+      const meant = tableOf(typed, states, node.states.length);
+      if (String(meant) === String(table)) form = alignedTo(typed, states);
+    });
+  }
+  const cost = writeNumber(node.sensor?.cost ?? 0);
   return { name: node.id, measured, cost, readings: node.states, form };
 }
 
@@ -70,7 +75,7 @@ export function described(
     throw new EditError(`Name ${form.kind === "matrix" ? "at least" : "exactly"} two readings.`);
   }
   const before = asForm(old?.sensor?.form);
-  const bands = bandNames(readThresholds(form.thresholds));
+  const bands = bandNames(readThresholds(form.thresholds, form.cells.flat()));
   // The user may have renamed the bands since; their names hold while the thresholds do.
   const kept = before?.kind === "normal" && before.thresholds === form.thresholds;
   return { readings: kept && old?.states.length === bands.length ? old.states : bands, table };
@@ -81,7 +86,11 @@ export function withSensor(diagram: Diagram, draft: SensorDraft, old?: ChanceNod
   const id = draft.name.trim();
   if (id !== old?.id) checkFreeName(diagram, id);
   const { readings, table } = described(diagram, draft, old);
-  const sensor = { ...old?.sensor, cost: readField("The cost", draft.cost, 0), form: draft.form };
+  const sensor = {
+    ...old?.sensor,
+    cost: readField("The cost", draft.cost, 0, Infinity, numbersOf(draft.form)),
+    form: draft.form,
+  };
   if (!old) {
     const position = spotBelow(diagram, findNode(diagram, draft.measured)?.position ?? ORIGIN);
     const parents = [draft.measured];

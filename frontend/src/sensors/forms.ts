@@ -1,7 +1,15 @@
 /** The ways in which people know a sensor, and the table that each of them means. */
 
 import { at, range } from "../document/lookup";
-import { inPlace, numberReader, readField, tidy } from "../document/numbers";
+import {
+  inPlace,
+  type Mark,
+  numberReader,
+  readField,
+  readNumber,
+  tidy,
+  withDecimalMark,
+} from "../document/numbers";
 import { sum } from "../document/rows";
 import { EditError } from "../document/types";
 import { formatNumber } from "../ui/format";
@@ -56,9 +64,28 @@ export function alignedTo(form: SensorForm, states: string[]): SensorForm {
 
 const cellOf = (form: SensorForm, row: number, column: number) => form.cells[row]?.[column] ?? "";
 
+const thresholdTexts = (text: string) => text.split(/\s*;\s*|,?\s+/).filter(Boolean);
+
+/** All the numbers typed in a form, which share their decimal mark. */
+export const numbersOf = (form: SensorForm) => [
+  ...form.cells.flat(),
+  ...thresholdTexts(form.thresholds),
+];
+
+/** `form` with its doubtful numbers, such as 1.250, read with the decimal mark `mark`. */
+export function readWith(form: SensorForm, mark: Mark): SensorForm {
+  const settled = (text: string) => withDecimalMark(text, mark);
+  return {
+    ...form,
+    cells: form.cells.map((row) => row.map(settled)),
+    thresholds: form.thresholds.replace(/[^\s;]*\d/g, settled),
+  };
+}
+
 /** Typed into a field marked as a rate, 90 can only mean 90%. */
 function readRate(name: string, text: string): number {
-  const value = text.includes("%") ? 0 : readField(name, text, 0);
+  const bare = text.trim() && !text.includes("%");
+  const value = bare ? inPlace(name, () => readNumber(text, "probability")) : 0;
   return readField(name, value > 1 ? `${text}%` : text, 0, 1);
 }
 
@@ -70,10 +97,10 @@ function yesNoTable(form: SensorForm, states: string[], present: number[], absen
 }
 
 /** Counts become shares. Chances must already total 1, rounding aside. */
-function shares(name: string, texts: string[]): number[] {
+function shares(name: string, texts: string[], form: SensorForm): number[] {
   if (!texts.some((text) => text.trim())) throw new EditError(`Fill in the row “${name}”.`);
-  const chances = texts.some((text) => /%|^\s*0?[.,]\d/.test(text));
-  const read = numberReader(texts, chances ? "probability" : "amount");
+  const chances = texts.some((text) => /[%/]|^\s*0?[.,]\d/.test(text));
+  const read = numberReader(form.cells.flat(), chances ? "probability" : "count");
   const row = texts.map((text) => (text.trim() ? inPlace(name, () => read(text)) : 0));
   const total = sum(row);
   if (total <= 0 || row.some((value) => value < 0)) {
@@ -87,10 +114,12 @@ function shares(name: string, texts: string[]): number[] {
   return row.map((value) => tidy(value / total));
 }
 
-export function readThresholds(text: string): number[] {
-  const parts = text.split(/\s*;\s*|,?\s+/).filter(Boolean);
+export function readThresholds(text: string, beside: string[] = []): number[] {
+  const parts = thresholdTexts(text);
   if (parts.length === 0) throw new EditError("Give at least one threshold.");
-  const values = inPlace("Thresholds", () => parts.map(numberReader(parts, "amount")));
+  const values = inPlace("Thresholds", () =>
+    parts.map(numberReader([...parts, ...beside], "amount")),
+  );
   return [...new Set(values)].sort((a, b) => a - b);
 }
 
@@ -122,19 +151,21 @@ export function tableOf(typed: SensorForm, states: string[], readingCount: numbe
     }
     case "counts": {
       const others = states.filter((state) => !form.states.includes(state));
-      const present = shares(form.states.join(" or "), row(0, 2));
-      return yesNoTable(form, states, present, shares(others.join(" or "), row(1, 2)));
+      const present = shares(form.states.join(" or "), row(0, 2), form);
+      return yesNoTable(form, states, present, shares(others.join(" or "), row(1, 2), form));
     }
     case "matrix":
-      return states.map((state, index) => shares(state, row(index, readingCount)));
+      return states.map((state, index) => shares(state, row(index, readingCount), form));
     case "normal": {
+      const read = (name: string, text: string) =>
+        readField(name, text, -Infinity, Infinity, numbersOf(form));
       const bells = states.map((state, index) => {
-        const mean = readField(`The mean for “${state}”`, cellOf(form, index, 0));
-        const spread = readField(`The spread for “${state}”`, cellOf(form, index, 1));
+        const mean = read(`The mean for “${state}”`, cellOf(form, index, 0));
+        const spread = read(`The spread for “${state}”`, cellOf(form, index, 1));
         if (spread > 0) return { mean, spread };
         throw new EditError(`The spread for “${state}” must be above 0.`);
       });
-      const edges = [-Infinity, ...readThresholds(form.thresholds), Infinity];
+      const edges = [-Infinity, ...readThresholds(form.thresholds, form.cells.flat()), Infinity];
       return bells.map(({ mean, spread }) => {
         const z = edges.map((edge) => (edge - mean) / spread);
         return z.slice(1).map((high, band) => tidy(between(at(z, band), high)));

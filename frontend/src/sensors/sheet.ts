@@ -2,7 +2,7 @@
 
 import { at, isSensor, type SensorNode, titleOf, titleOfId } from "../document/lookup";
 import { mapSensorLists } from "../document/nodes";
-import { inPlace, numberReader, readField } from "../document/numbers";
+import { inPlace, numberReader, readField, readWithin, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Sensor, type Setup } from "../document/types";
 import type { Column, Entry, Sheet } from "../tables/sheet";
 import { formatNumber } from "../ui/format";
@@ -36,7 +36,7 @@ export function sensorSheet(diagram: Diagram): Sheet {
       const setups = diagram.setups.filter((setup) => setup.sensors.includes(node.id));
       return [
         { text: titleOf(node) },
-        { text: formatNumber(cost, 6), exact: String(cost) },
+        { text: formatNumber(cost, 6), exact: writeNumber(cost) },
         { text: status, tone: status === "candidate" ? "quiet" : undefined },
         {
           text: `${formatNumber(100 * dropout)}%`,
@@ -90,11 +90,12 @@ function joining(setups: Setup[], sensor: string, names: string[]): Setup[] {
 
 export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
   const sensors = diagram.nodes.filter(isSensor);
-  const costs = entries.filter(({ column }) => COLUMNS[column]?.title === "Cost");
+  const numbers = entries.filter(({ column }) => COLUMNS[column]?.kind === "number");
   const readCost = numberReader(
-    costs.map(({ text }) => text),
+    numbers.map(({ text }) => text),
     "amount",
   );
+  const clearing = entries.every(({ text }) => !text.trim());
   const changed = new Map<string, Sensor>();
   let { setups } = diagram;
   for (const { row, column, text } of entries) {
@@ -103,7 +104,9 @@ export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
     changed.set(node.id, sensor);
     inPlace(titleOf(node), () => {
       const { title } = at(COLUMNS, column);
-      if (title === "Cost") sensor.cost = readField("The cost", text && String(readCost(text)), 0);
+      // A sensor always has a cost, so a gap in a pasted column leaves the one that it has.
+      if (title === "Cost" && (text.trim() || clearing))
+        sensor.cost = readWithin("The cost", text, readCost, 0);
       if (title === "Status") sensor.status = readStatus(text);
       if (title === "Dropout") sensor.dropout = readField("The dropout", text || "0", 0, 1);
       if (title === "Set-up") setups = joining(setups, node.id, namesIn(text));

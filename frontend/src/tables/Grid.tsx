@@ -1,4 +1,3 @@
-import { Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import {
@@ -12,10 +11,11 @@ import {
   useState,
 } from "react";
 import { at } from "../document/lookup";
-import { refusalOf } from "../document/types";
+import { EditError } from "../document/types";
 import { CellEditor, type Onward } from "./CellEditor";
 import { formatRange, placeRange } from "./clipboard";
 import classes from "./Grid.module.css";
+import { type Refusal, RefusalNotice } from "./RefusalNotice";
 import { type Cell, type Entry, fill, isWritable, type Place, type Sheet } from "./sheet";
 import { useCursor } from "./useCursor";
 
@@ -49,7 +49,7 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
   const scroller = useRef<HTMLDivElement>(null);
   const table = useRef<HTMLTableElement>(null);
   const [editing, setEditing] = useState<{ text: string; overtyping: boolean }>();
-  const [refusal, setRefusal] = useState<string | null>(null);
+  const [refusal, setRefusal] = useState<Refusal | null>(null);
   const height = (Math.min(rowCount, mostRows + 0.5) + 1) * ROW_HEIGHT;
   const rows = useVirtualizer({
     count: rowCount,
@@ -79,12 +79,17 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
   useEffect(() => void (sought && seek(sought.row)), [sought]);
 
   function write(entries: () => Entry[]): boolean {
-    const refused = refusalOf(() => {
-      const written = entries();
+    let written: Entry[] = [];
+    try {
+      written = entries();
       if (written.length > 0) onWrite?.(written);
-    });
-    setRefusal(refused);
-    return !refused;
+    } catch (error) {
+      if (!(error instanceof EditError)) throw error;
+      setRefusal({ error, entries: written });
+      return false;
+    }
+    setRefusal(null);
+    return true;
   }
 
   const exactText = ({ exact, text }: Cell) => exact ?? text;
@@ -243,9 +248,11 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
         </table>
       </div>
       {refusal && (
-        <Text role="alert" size="xs" c="var(--af-bad)" mt={6}>
-          {refusal}
-        </Text>
+        <RefusalNotice
+          {...refusal}
+          columns={columns}
+          onSettle={(entries) => write(() => entries) && stopEditing(true)}
+        />
       )}
       {footer?.(active)}
     </div>

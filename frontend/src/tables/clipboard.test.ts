@@ -59,6 +59,22 @@ test("states that are called 0 and 1 are not taken for a header, nor a header fo
   expect(pasted(table, "1\t0\n0.1\t0.9\n0.8\t0.2")).toEqual(RIGHT);
 });
 
+test.each([
+  ["10\n\n\n50\n", ["10", "", "", "50"]],
+  ["\r\n20\r\n\r\n50\r\n", ["", "20", "", "50"]],
+  ["10\n\n\n", ["10", "", ""]],
+  ["high\n\n20\n\n50\n\n\n", ["", "20", "", "50"]],
+  ["10\n\n20\n\n30\n\n40", ["10", "20", "30", "40"]],
+])("the empty cells of the column %j keep their rows", (text, cells) => {
+  const sheet = numberSheet(blankTable(["high", "low"], ["a", "b", "c", "d"]));
+  const entries = placeRange(sheet, { top: 0, bottom: 3, left: 1, right: 1 }, text);
+  expect(entries).toEqual(cells.map((cell, row) => ({ row, column: 1, text: cell })));
+});
+
+test("a column that is too long with its empty cells is refused, not closed up", () => {
+  expect(() => pasted(blankTable(["high", "low"], ["a", "b", "c"]), "1\n\n\n1")).toThrow("4 rows");
+});
+
 test("one cell fills the selection", () => {
   const entries = placeRange(numberSheet(TABLE), { top: 0, bottom: 1, left: 0, right: 3 }, "50%");
   expect(withEntries(TABLE, entries)).toEqual([

@@ -1,30 +1,32 @@
 /** Ranges of cells on their way to and from a spreadsheet. */
 
 import { at } from "../document/lookup";
+import { isNumber } from "../document/numbers";
 import { EditError } from "../document/types";
 import { plural } from "../ui/format";
 import { type Area, type Entry, fill, isWritable, type Sheet, span } from "./sheet";
 
 /** A cell, quoted if it holds a tab or a line break, and what ends it. */
 const CELL = /(?:"((?:[^"]|"")*)"|([^\t\r\n]*))(\t|\r\n|\r|\n|$)/g;
-const NUMERIC = /^[\s\p{Sc}(+−–-]*[\d.,]*\d[\d\s.,'’/]*(e[+-]?\d+)?[\s%)\p{Sc}]*$/iu;
 /** A title, and a blank line or two, may stand above the header. */
 const MOST_ROWS_ABOVE = 3;
 
-/** The rows of tab-separated text, without the empty ones. */
+/** The rows of tab-separated text. Empty ones stay: they hold the places of those below. */
 export function parseRange(text: string): string[][] {
   const rows: string[][] = [[]];
-  for (const [, quoted, plain, end] of text.matchAll(CELL)) {
+  for (const [, quoted, plain, end] of text.replace(/\r?\n$|\r$/, "").matchAll(CELL)) {
     rows.at(-1)?.push((quoted?.replaceAll('""', '"') ?? plain ?? "").trim());
     if (!end) break;
     if (end !== "\t") rows.push([]);
   }
-  return rows.filter((row) => row.some(Boolean));
+  return rows;
 }
+
+const isFilled = (row: string[]) => row.some(Boolean);
 
 function protect(text: string): string {
   // A spreadsheet would run a name that starts like a formula; an apostrophe keeps it text.
-  const inert = /^\s*[=+\-@]/.test(text) && !NUMERIC.test(text) ? `'${text}` : text;
+  const inert = /^\s*[=+\-@]/.test(text) && !isNumber(text) ? `'${text}` : text;
   return /[\t\r\n"]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
@@ -46,12 +48,13 @@ const folded = (name: string) => name.replace(/^'/, "").trim().toLowerCase();
 /** For each pasted column, the column that it belongs to; -1 for an empty one. */
 type Mapping = number[];
 
-function byHeader({ columns, rowCount }: Sheet, rows: string[][]): [Mapping, string[][]] | null {
+function byHeader({ columns, rowCount }: Sheet, all: string[][]): [Mapping, string[][]] | null {
+  const rows = all.filter(isFilled);
   const titles = columns.map(({ title }) => folded(title));
   for (const [above, header] of rows.slice(0, MOST_ROWS_ABOVE + 1).entries()) {
     const body = rows.slice(above + 1);
     // States may be called 0 and 1: a row of numbers is a header only if it is one too many.
-    const numbers = header.every((cell) => !cell || NUMERIC.test(cell));
+    const numbers = header.every((cell) => !cell || isNumber(cell));
     if (body.length === 0 || (numbers && body.length !== rowCount)) return null;
     const mapping = header.map((cell) => (cell ? titles.lastIndexOf(folded(cell)) : -1));
     const first = mapping.findIndex((column) => isWritable(columns[column]));
@@ -70,7 +73,7 @@ function byHeader({ columns, rowCount }: Sheet, rows: string[][]): [Mapping, str
       mapping.map((column, place) =>
         column < 0 && place < Math.min(first, labels) ? place : column,
       ),
-      body,
+      all.slice(all.indexOf(header) + 1),
     ];
   }
   return null;
@@ -85,13 +88,23 @@ function byPosition(sheet: Sheet, rows: string[][], area: Area): Mapping {
   const writable = columns.filter(isWritable).length;
   const start = Math.max(area.left, labels);
   const lead = rows[0]?.[0] ?? "";
-  const named = lead !== "" && !NUMERIC.test(lead) && columns[start]?.kind === "number";
+  const named = lead !== "" && !isNumber(lead) && columns[start]?.kind === "number";
   // Labels may be numbers too, and then only their spelling tells them from a column too many.
   const labelled =
     labels > 0 &&
     width > labels &&
     (named || (start === labels && width >= labels + writable && isLabel(lead)));
   return labelled ? span(0, width - 1) : span(start, start + width - 1);
+}
+
+/** The pasted rows that take a place in the table. An empty one does, unless it has no room. */
+function fitting(rows: string[][], top: number, rowCount: number): string[][] {
+  const room = rowCount - top;
+  const end = Math.max(room, rows.findLastIndex(isFilled) + 1);
+  if (end <= room) return rows.slice(0, room);
+  // Only if the others fill the table exactly can the empty ones be mere spacing.
+  const filled = rows.filter(isFilled);
+  return top === 0 && filled.length === rowCount ? filled : rows.slice(0, end);
 }
 
 /** The row that each pasted row names by its labels; null if they are not all there. */
@@ -123,14 +136,17 @@ function rowsByLabel(sheet: Sheet, mapping: Mapping, rows: string[][]): number[]
  */
 export function placeRange(sheet: Sheet, area: Area, text: string): Entry[] {
   const pasted = parseRange(text);
-  const [firstRow] = pasted;
+  const filled = pasted.filter(isFilled);
+  const [firstRow] = filled;
   if (!firstRow) return [];
   if (pasted.length === 1 && firstRow.length === 1) return fill(sheet, area, at(firstRow, 0));
 
   const headed = byHeader(sheet, pasted);
-  const [mapping, rows] = headed ?? [byPosition(sheet, pasted, area), pasted];
-  const top = headed && rows.length === sheet.rowCount ? 0 : area.top;
-  const targets = rowsByLabel(sheet, mapping, rows) ?? span(top, top + rows.length - 1);
+  const [mapping, body] = headed ?? [byPosition(sheet, filled, area), pasted];
+  const top = headed && body.length >= sheet.rowCount ? 0 : area.top;
+  const labelled = rowsByLabel(sheet, mapping, body.filter(isFilled));
+  const rows = labelled ? body.filter(isFilled) : fitting(body, top, sheet.rowCount);
+  const targets = labelled ?? span(top, top + rows.length - 1);
   const writable = mapping.map((column) => isWritable(sheet.columns[column]));
   // A total is dropped only from a copy of whole rows; otherwise it is a column too many.
   const whole = headed || (mapping[0] === 0 && sheet.columns[0]?.kind === "label");

@@ -1,7 +1,7 @@
 /** A table of numbers as a sheet, and what is done to its rows. */
 
 import { at, findNode, range, stateTitles, titleOfId } from "../document/lookup";
-import { inPlace, numberReader, type Quantity, tidy } from "../document/numbers";
+import { inPlace, numberReader, type Quantity, tidy, writeNumber } from "../document/numbers";
 import { rowCount, rowStates, sizesOf, sum } from "../document/rows";
 import { type Diagram, EditError } from "../document/types";
 import { textWidth } from "../editor/drawing/text";
@@ -78,7 +78,7 @@ export function numberSheet({ labels, titles, rows, quantity }: NumberTable): Sh
       ? { text: "" }
       : {
           text: formatNumber(value, chances ? 4 : 6),
-          exact: String(value),
+          exact: writeNumber(value),
           bar: chances ? value : Math.abs(value) / (largest || 1),
           tone: chances && (value < 0 || value > 1) ? "bad" : undefined,
         };

@@ -150,4 +150,7 @@ def _settled(parts: re.Match[str], written: str, marks: Set[str], quantity: Quan
     whole, decimal = parts["digits"].replace(written, ""), parts["digits"].replace(",", ".")
     # A fourth decimal is the one way to write 1.125 that cannot be mistaken.
     small = decimal.rstrip("0").rstrip(".") if decimal.endswith("0") else f"{decimal}0"
-    raise AmbiguousNumberError(f"could mean {whole} or {small}. Write the one you mean.")
+    sign = (parts["sign"] or parts["inner_sign"]).strip("+")
+    raise AmbiguousNumberError(
+        f"could mean {sign}{whole} or {sign}{small}. Write the one you mean."
+    )
