@@ -12,7 +12,7 @@ import {
   stateTitles,
   titleOf,
 } from "../document/lookup";
-import { inPlace, numberReader, readField } from "../document/numbers";
+import { inPlace, numberReader, readWithin, writeNumber } from "../document/numbers";
 import { asDiagram, type Diagram, type DiagramNode, EditError, refusalOf } from "../document/types";
 import { CatalogueForm } from "../exchange/CatalogueForm";
 import { Grid } from "../tables/Grid";
@@ -58,7 +58,7 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Di
       const node = at(nodes, row);
       return [
         { text: titleOf(node), exact: node.id },
-        { text: node.sensor ? String(node.sensor.cost ?? 0) : "" },
+        { text: node.sensor ? writeNumber(node.sensor.cost ?? 0) : "" },
         {
           text: decision ? (timing(diagram, node, decision) ?? "") : stateTitles(node).join(", "),
           tone: "quiet",
@@ -74,7 +74,7 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Di
     const sensors = entries.map(({ row, text }) => {
       const node = at(nodes, row);
       if (!text.trim()) return [node.id, undefined] as const;
-      const cost = inPlace(titleOf(node), () => readField("The cost", String(read(text)), 0));
+      const cost = inPlace(titleOf(node), () => readWithin("The cost", text, read, 0));
       return [node.id, { ...node.sensor, cost }] as const;
     });
     onChange(withSensors(diagram, new Map(sensors)));
@@ -87,7 +87,7 @@ export function ChoiceDialog() {
   const [opened] = useState(useWorkspace.getState);
   const [diagram, setDiagram] = useState(opened.document);
   const [target, setTarget] = useState(questionOf(opened).target);
-  const [stakes, setStakes] = useState(String(questionOf(opened).stakes ?? ""));
+  const [stakes, setStakes] = useState(writeNumber(questionOf(opened).stakes));
   const [importing, setImporting] = useState(false);
   const [refusal, setRefusal] = useState<string | null>(null);
   const targets = target === null ? [] : [target, ...diagram.targets.filter((id) => id !== target)];

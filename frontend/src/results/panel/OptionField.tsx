@@ -8,6 +8,7 @@
 
 import { useEffect } from "react";
 import { create } from "zustand";
+import { writeNumber } from "../../document/numbers";
 import { NumberText, type OptionalProps, readOptional } from "./fields";
 
 interface Typed {
@@ -60,7 +61,7 @@ export function OptionField(props: OptionalProps & { label: string }) {
   return (
     <NumberText
       {...input}
-      text={typed?.text ?? String(value ?? "")}
+      text={typed?.text ?? writeNumber(value)}
       fault={typed?.fault}
       data-at-rest={!typed || undefined}
       onText={(text) => {

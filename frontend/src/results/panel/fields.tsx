@@ -1,7 +1,7 @@
 import { MultiSelect, TextInput, type TextInputProps, Tooltip } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { asOptions, isSensor } from "../../document/lookup";
-import { readNumber } from "../../document/numbers";
+import { readNumber, writeNumber } from "../../document/numbers";
 import type { ChanceNode, Diagram } from "../../document/types";
 import { useWorkspace } from "../../workspace";
 
@@ -50,7 +50,7 @@ export function OptionalNumber(props: OptionalProps) {
   const [typed, setTyped] = useState("");
   // What was typed stays, such as "5%" or a slip, until the value is changed from elsewhere.
   const text =
-    readOptional(typed, rules).number === (value ?? undefined) ? typed : String(value ?? "");
+    readOptional(typed, rules).number === (value ?? undefined) ? typed : writeNumber(value);
   return (
     <NumberText
       {...input}
