@@ -18,19 +18,21 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from activefusion.accounts.authentication import user_of
+from activefusion.library import services
 from activefusion.library.models import StoredModel
 from activefusion.library.serializers import revision_field
 from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked, download
 from activefusion_solver.formats import native
 from activefusion_solver.formats.catalogue import HEADINGS, apply_catalogue
-from activefusion_solver.formats.reading import read_model
+from activefusion_solver.formats.reading import import_model
 from activefusion_solver.formats.sheets import read_sheet
 from activefusion_solver.formats.writing import Export, Format, write_model
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document
 
 NOTES_HEADER = "ActiveFusion-Notes"
+ENCODING_HEADER = "ActiveFusion-Assumed-Encoding"
 _LONGEST_NOTE = 300
 _CATALOGUE_BYTES = 16 * 2**20
 
@@ -41,25 +43,55 @@ class ModelFileSerializer(serializers.Serializer[None]):
     )
     id = serializers.FileField(required=False, help_text="A UAI influence diagram's .id file.")
     pvo = serializers.FileField(required=False, help_text="Its .pvo file.")
+    encoding = serializers.CharField(
+        required=False, max_length=40, help_text="Such as windows-1250, if it is not Unicode."
+    )
+    store = serializers.BooleanField(default=False, help_text="Keep it as a new private model.")
 
 
 class ImportedSerializer(serializers.Serializer[Any]):
     document = PydanticField(Document, raw=True)
 
 
+class ImportedModelSerializer(ImportedSerializer):
+    model = serializers.UUIDField(required=False, help_text="The new model's id, with `store`.")
+
+
 class ImportView(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ModelFileSerializer, responses=ImportedSerializer)
+    @extend_schema(
+        request=ModelFileSerializer,
+        responses={200: ImportedModelSerializer, 201: ImportedModelSerializer},
+        parameters=[
+            OpenApiParameter(
+                ENCODING_HEADER,
+                location="header",
+                response=True,
+                description="The encoding that was assumed, if the file is not Unicode.",
+            )
+        ],
+    )
     def post(self, request: Request) -> Response:
-        """Read a model file. Nothing is stored: post the answer to /api/models/ to keep it."""
-        files = checked(ModelFileSerializer, request)
-        file = files.pop("file")
-        companions = {f".{extension}": other.read() for extension, other in files.items()}
-        document = read_model(file.read(), file.name, companions.get, settings.JSON_LIMIT)
+        """Read a model file. To keep it, set `store`, or post the answer to /api/models/."""
+        fields = checked(ModelFileSerializer, request)
+        file = fields["file"]
+        companions = {f".{key}": fields[key].read() for key in ("id", "pvo") if key in fields}
+        # Every format takes more room than the JSON in which the model was saved.
+        document, assumed = import_model(
+            file.read(),
+            file.name,
+            companions.get,
+            settings.UPLOAD_LIMIT,
+            encoding=fields.get("encoding"),
+        )
         if PurePath(file.name.lower().removesuffix(".gz")).suffix != ".json":
             Model(document)  # Our own files may be drafts; a flaw in another means a bad file.
-        return Response({"document": document.as_data()})
+        answer = {"document": native.shortest(document.as_data())}
+        if fields["store"]:
+            answer["model"] = services.create_model(user_of(request), answer["document"]).pk
+        headers = {ENCODING_HEADER: assumed} if assumed else None
+        return Response(answer, status=201 if fields["store"] else 200, headers=headers)
 
 
 class CatalogueFileSerializer(serializers.Serializer[None]):
@@ -114,7 +146,12 @@ class ExportView(APIView):
         if query["to"] == "json" and not query["expanded"]:
             export = Export(native.write(revision.parsed), [])
         else:
-            export = write_model(revision.load(), query["to"], expanded=query["expanded"])
+            export = write_model(
+                revision.load(),
+                query["to"],
+                expanded=query["expanded"],
+                limit=settings.UPLOAD_LIMIT,
+            )
         ending = f"{'-expanded' if query['expanded'] else ''}.{query['to']}"
         content = BytesIO(export.text.encode())
         response = download(content, revision.parsed.name, ending, "application/octet-stream")

@@ -30,7 +30,9 @@ def ration_large_requests(respond: Respond) -> Respond:
                 f"or raise ACTIVEFUSION_{'UPLOAD' if files else 'JSON'}_MB on the server."
             )
             return error_response(413, "too_large", message)
-        with turns if size > _LARGE else nullcontext():
+        # An import may be packed, so its size does not tell how much there is to parse.
+        is_large = size > _LARGE or (files and request.path.endswith("/import/"))
+        with turns if is_large else nullcontext():
             return respond(request)
 
     return middleware

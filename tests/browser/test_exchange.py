@@ -58,6 +58,38 @@ def test_among_several_files_a_bad_one_fails_alone(page, user, tmp_path):
     assert [model["name"] for model in user.get("/api/models/").json()["results"]] == ["pump"]
 
 
+def test_import_asks_about_an_encoding_and_takes_a_collection(page, user, tmp_path):
+    def choose(path):
+        page.goto("/library")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Import", exact=True).click()
+        chooser.value.set_files(path)
+
+    polish = sample("net").replace("Bearing wear", "Zużycie łożyska")
+    (path := tmp_path / "pompa.net").write_bytes(polish.encode("cp1250"))
+    choose(path)
+    dialog = page.get_by_role("dialog", name="Check the letters")
+    expect(dialog).to_contain_text("Zu¿ycie")
+    assert user.get("/api/models/").json()["results"] == []
+    dialog.get_by_label("Encoding").select_option("windows-1250")
+    expect(dialog).to_contain_text("Zużycie · łożyska")
+    assert_accessible(page)
+    dialog.get_by_role("button", name="Import pompa.net").dblclick()
+    expect(page.locator("[data-node='Wear']")).to_contain_text("Zużycie")
+    [model] = user.get("/api/models/").json()["results"]
+
+    collection = user.post("/api/collections/", json={"name": "Pompy"}).json()["id"]
+    user.patch(f"/api/models/{model['id']}/", json={"collection": collection})
+    archive = user.get(f"/api/collections/{collection}/archive/").content
+    user.delete(f"/api/collections/{collection}/")
+    (path := tmp_path / "pompy.zip").write_bytes(archive)
+    choose(path)
+    expect(page.get_by_role("heading", name="Pompy")).to_be_visible()
+    page.get_by_role("link", name="pompa").click()
+    page.get_by_role("button", name="History").click()
+    expect(page.get_by_role("dialog")).to_contain_text("imported, credited to")
+
+
 def test_marked_nodes_are_valued_before_the_second_decision(page, user):
     """Waiting costs 80. Knowing the fault, repair is paid one time in ten, so it saves 70."""
     document = pump()

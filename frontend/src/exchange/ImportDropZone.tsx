@@ -32,7 +32,9 @@ export function ImportDropZone({ onImported, children }: ImportProps & { childre
           <Text size="xl" fw={600}>
             {busy ? "Importing…" : "Drop to import"}
           </Text>
-          <Text c="dimmed">GeNIe, HUGIN, Netica, OpenMarkov, pyAgrum, BIF and UAI files</Text>
+          <Text c="dimmed">
+            GeNIe, HUGIN, Netica, OpenMarkov, pyAgrum, BIF and UAI files, and exported collections
+          </Text>
         </Stack>
       )}
       {report}

@@ -1,4 +1,8 @@
-/** Sorting the files that a user chose into models. */
+/** Sorting the files that a user chose into models and collections. */
+
+import type { ModelDocument } from "../api/types";
+
+const SAMPLE_WORDS = 12;
 
 export interface ModelFiles {
   file: File;
@@ -8,7 +12,9 @@ export interface ModelFiles {
 }
 
 export const MODEL_EXTENSIONS =
-  ".json,.xdsl,.net,.dne,.bif,.bifxml,.xmlbif,.xml,.pgmx,.uai,.id,.pvo,.gz";
+  ".json,.xdsl,.net,.dne,.bif,.bifxml,.xmlbif,.xml,.pgmx,.uai,.id,.pvo,.gz,.zip";
+
+export const isCollection = (file: File) => /\.zip$/i.test(file.name);
 
 const UAI = /\.uai(\.gz)?$/i;
 
@@ -24,6 +30,17 @@ export function asModels(files: File[]): ModelFiles[] {
   }));
   const companions = new Set(models.flatMap(({ id, pvo }) => [id, pvo]));
   return models.filter(({ file }) => !companions.has(file));
+}
+
+/** Some of a model's words that depend on the encoding, by which to tell if it is the right one. */
+export function wordsBeyondAscii({ name, description, nodes }: ModelDocument): string[] {
+  const texts = [
+    ...nodes.flatMap((node) => [node.label, node.id, ...("states" in node ? node.states : [])]),
+    ...[name, description, ...nodes.map((node) => node.note)],
+  ];
+  const words = texts.flatMap((text) => text?.split(/[ \t\n]+/) ?? []);
+  const telling = new Set(words.filter((word) => /\P{ASCII}/u.test(word)));
+  return [...telling].slice(0, SAMPLE_WORDS).map((word) => word.slice(0, 40));
 }
 
 /** The name in a Content-Disposition header, in either of its forms. */

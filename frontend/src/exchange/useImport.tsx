@@ -1,120 +1,47 @@
-import { Button, Group, Modal, Stack, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
-import { api, multipart, ok } from "../api/client";
-import { useCreateModel } from "../library/createModel";
-import { plural } from "../ui/format";
-import { ErrorNotice } from "../ui/states";
-import { asModels, type ModelFiles } from "./files";
-import { NoteList } from "./NoteList";
+import { useState } from "react";
+import { useLocation } from "wouter";
+import { useChange } from "../api/useChange";
+import { LIBRARY } from "../library/queries";
+import { shelfAddress } from "../library/shelf";
+import { asModels } from "./files";
+import { type Entry, ImportReport } from "./ImportReport";
+import { importFiles, type Stored } from "./importing";
 
 export interface ImportProps {
   /** Called with the id of the new model that is to be opened. */
   onImported: (modelId: string) => void;
 }
 
-interface Imported {
-  name: string;
-  modelId: string;
-  nodes: number;
-  notes: string[];
-}
-type Outcome = Imported | { name: string; error: Error };
-
-/** Stores each file as a new model. `report` is the dialog of notes and errors, to be rendered. */
+/** Stores each file as a new model or collection. `report` is the dialog of what became of them. */
 export function useImport({ onImported }: ImportProps) {
-  const create = useCreateModel({ inline: true });
+  const [, navigate] = useLocation();
+  const [entries, setEntries] = useState<Entry[]>([]);
 
-  async function importOne(files: ModelFiles): Promise<Outcome> {
-    const name = files.file.name;
-    try {
-      const { document } = await ok(api.POST("/api/exchange/import/", multipart({ ...files })));
-      const { id } = await create.mutateAsync(document);
-      return {
-        name,
-        modelId: id,
-        nodes: document.nodes.length,
-        notes: document.import_notes ?? [],
-      };
-    } catch (error) {
-      return { name, error: error as Error };
-    }
+  function open({ kind, id }: Stored) {
+    setEntries([]);
+    if (kind === "model") onImported(id);
+    else navigate(shelfAddress({ collection: id }));
   }
 
-  const run = useMutation({
-    async mutationFn(files: File[]) {
-      const outcomes: Outcome[] = [];
-      for (const model of asModels(files)) outcomes.push(await importOne(model));
-      // One model is opened at once, because the workspace shows its notes too.
-      const [only, ...others] = outcomes;
-      if (only && others.length === 0 && "modelId" in only) {
-        onImported(only.modelId);
-        return [];
-      }
-      return outcomes;
+  /** One model or collection is opened at once, because the workspace shows import notes too. */
+  function show(next: Entry[]) {
+    const [only, ...others] = next;
+    if (only && others.length === 0 && "id" in only.outcome) open(only.outcome);
+    else setEntries(next);
+  }
+
+  const run = useChange(
+    LIBRARY,
+    async (chosen: File[]) => {
+      const next: Entry[] = [];
+      for (const files of asModels(chosen)) next.push({ files, outcome: await importFiles(files) });
+      return next;
     },
-  });
+    { onSuccess: show },
+  );
 
-  function open(modelId: string) {
-    run.reset();
-    onImported(modelId);
-  }
-
-  const report = run.data?.length ? (
-    <Report outcomes={run.data} onOpen={open} onClose={run.reset} />
-  ) : null;
+  const report = entries.length > 0 && (
+    <ImportReport entries={entries} onChange={show} onOpen={open} onClose={() => setEntries([])} />
+  );
   return { start: run.mutate, busy: run.isPending, report };
-}
-
-interface ReportProps {
-  outcomes: Outcome[];
-  onOpen: (modelId: string) => void;
-  onClose: () => void;
-}
-
-function Report({ outcomes, onOpen, onClose }: ReportProps) {
-  const imported = outcomes.filter((outcome) => "modelId" in outcome);
-  const title = imported.length ? `Imported ${plural(imported.length, "model")}` : "Not imported";
-  return (
-    <Modal opened onClose={onClose} title={title} size="lg">
-      <Stack gap="lg" pt={4}>
-        {outcomes.map((outcome) =>
-          "error" in outcome ? (
-            <ErrorNotice key={outcome.name} title={outcome.name} error={outcome.error} />
-          ) : (
-            <ImportedModel key={outcome.modelId} {...outcome} onOpen={onOpen} />
-          ),
-        )}
-      </Stack>
-    </Modal>
-  );
-}
-
-function ImportedModel({
-  name,
-  modelId,
-  nodes,
-  notes,
-  onOpen,
-}: Imported & Pick<ReportProps, "onOpen">) {
-  return (
-    <Stack gap="xs">
-      <Group justify="space-between" wrap="nowrap">
-        <Text fw={600} truncate>
-          {name}{" "}
-          <Text span size="sm" c="dimmed">
-            {plural(nodes, "node")}
-          </Text>
-        </Text>
-        <Button
-          flex="none"
-          data-autofocus
-          aria-label={`Open ${name}`}
-          onClick={() => onOpen(modelId)}
-        >
-          Open
-        </Button>
-      </Group>
-      <NoteList notes={notes} />
-    </Stack>
-  );
 }

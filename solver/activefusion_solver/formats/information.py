@@ -81,8 +81,9 @@ def no_forgetting_note(model: Model, filed: Mapping[str, Sequence[str]]) -> str:
     if not arcs:
         return f"{_NO_FORGETTING} The arcs that this implies do not change the answer."
     more = f" and {len(arcs) - _ARCS_NAMED} more" if arcs[_ARCS_NAMED:] else ""
+    rely = "rely" if small else "may rely"
     return (
-        f"{_NO_FORGETTING} The best choices {'rely' if small else 'may rely'} on these implied arcs, "
+        f"{_NO_FORGETTING} The best choices {rely} on these implied arcs, "
         f"which the file does not draw: {', '.join(arcs[:_ARCS_NAMED])}{more}. A program that uses "
         "only the drawn arcs, as HUGIN and pyAgrum do, may find a lower value."
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats import native
@@ -31,6 +31,12 @@ def stem(name: str) -> str:
     return PurePath(re.sub(r"(?i)\.gz$", "", name)).stem
 
 
+class Imported(NamedTuple):
+    document: Document
+    assumed_encoding: str | None
+    """The code page that was assumed, where giving another would change the model."""
+
+
 def read_model(
     data: bytes,
     name: str = "The file",
@@ -39,6 +45,18 @@ def read_model(
     *,
     encoding: str | None = None,
 ) -> Document:
+    """Return the document of `import_model`, whose notes tell of an assumed encoding."""
+    return import_model(data, name, companion, limit, encoding=encoding).document
+
+
+def import_model(
+    data: bytes,
+    name: str = "The file",
+    companion: Callable[[str], bytes | None] = lambda extension: None,
+    limit: int = MAX_FILE_BYTES,
+    *,
+    encoding: str | None = None,
+) -> Imported:
     """Return the document in a file's bytes. `name` is what messages call the file.
 
     A UAI influence diagram asks `companion` for its ".id" and ".pvo" files. JSON is Unicode
@@ -46,14 +64,21 @@ def read_model(
     """
     if (extension := PurePath(name).suffix.lower()) in _SAVE_AS:
         raise InputError("unknown_format", f"{name} cannot be read. {_SAVE_AS[extension]}")
+    if data.startswith(b"PK\x03\x04"):
+        message = (
+            f"{name} is a zip file. If it is an exported collection, import it into a server's "
+            "library; or unpack it, and open one of the models in it."
+        )
+        raise InputError("unknown_format", message)
     data = unpacked(data, name, limit)
     if _JSON.match(data):
         file = decoded(data, name)
         document = native.read(file.text)
         if not file.assumed:
-            return document
+            return Imported(document, None)
         note = f"{name} was read as {file.assumed}. If its letters look wrong, save it as UTF-8."
-        return document.model_copy(update={"import_notes": [*document.import_notes, note]})
+        notes = [*document.import_notes, note]
+        return Imported(document.model_copy(update={"import_notes": notes}), None)
     is_xml = bool(_XML.match(data))
     # XML declares its own encoding, which the parser follows unless it is handed text.
     text, assumed = decoded(data, name, encoding) if encoding or not is_xml else ("", None)
@@ -67,7 +92,7 @@ def read_model(
     if _DEFAULT_NAME.fullmatch(draft.name) and extension:
         draft.name = stem(name)
     draft.notes += encoding_notes(name, assumed)
-    return finish(draft)
+    return Imported(finish(draft), assumed)
 
 
 def _xml_draft(data: bytes | str, name: str) -> "Draft":

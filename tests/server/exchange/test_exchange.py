@@ -5,7 +5,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import activefusion_solver as af
-from tests.solver.formats.sample_files import FORMATS, SAMPLES, read, sample
+from tests.solver.diagrams import chance
+from tests.solver.formats.sample_files import FORMATS, SAMPLES, meaning, read, sample
 
 IMPORT = "/api/exchange/import/"
 
@@ -42,7 +43,7 @@ def test_an_import_is_what_the_library_reads(api, format):
     ids=["empty", "sums", "gzip", "companions are never looked for on the server"],
 )
 def test_a_bad_file_is_a_400(api, settings, name, content, code):
-    settings.JSON_LIMIT = 2**20
+    settings.UPLOAD_LIMIT = 2**20
     answer = api.post(IMPORT, {"file": upload(name, content)}, format="multipart")
     assert answer.status_code == 400
     assert answer.json()["code"].startswith(code)
@@ -73,6 +74,50 @@ def test_a_draft_goes_out_and_in_as_json_only(api):
     assert api.get(f"{path}export/?to=xdsl").status_code == 400
     file = upload("draft.json", api.get(f"{path}export/").getvalue())
     assert api.post(IMPORT, {"file": file}, format="multipart").json() == {"document": draft}
+
+
+def nearly_too_large(settings):
+    """A table of 0 and 1, a deterministic node and a gate: each is far longer in an export."""
+    causes = [chance(f"C{number}", [], [[0.5, 0.5]]) for number in range(10)]
+    names = [cause["id"] for cause in causes]
+    effect = {"kind": "chance", "parents": names, "states": ["a", "b"]}
+    gate = {"links": [[[0.3, 0.7], [0, 1]]] * 10, "leak": [0.1, 0.9]}
+    effects = [{"table": [[0, 1]] * 1024}, {"outcomes": ["a"] * 1024}, {"noisy_max": gate}]
+    effects = [effect | own | {"id": f"E{number}"} for number, own in enumerate(effects)]
+    document = {"format": "activefusion/1", "nodes": causes + effects}
+    settings.JSON_LIMIT = len(json.dumps({"document": document}, separators=(",", ":")))
+    return document
+
+
+@pytest.mark.parametrize("format", ["json", "xdsl", "net", "bifxml", "bif"])
+def test_a_model_at_the_limit_imports_from_its_own_export(api, settings, format):
+    document = nearly_too_large(settings)
+    content = api.get(f"{stored(api, {'document': document})}export/?to={format}").getvalue()
+    assert len(content) > settings.JSON_LIMIT
+    fields = {"file": upload(f"large.{format}", content), "store": True}
+    answer = api.post(IMPORT, fields, format="multipart")
+    assert answer.status_code == 201
+    copy = api.get(f"/api/models/{answer.json()['model']}/").json()["document"]
+    assert meaning(af.load(copy).document)["nodes"] == meaning(af.load(document).document)["nodes"]
+
+
+def test_the_answer_to_an_import_is_short_enough_to_post(api, settings):
+    path = stored(api, {"document": nearly_too_large(settings)})
+    file = upload("large.json", api.get(f"{path}export/").getvalue())
+    answer = api.post(IMPORT, {"file": file}, format="multipart").json()
+    assert api.post("/api/models/", answer, format="json").status_code == 201
+
+
+def test_an_assumed_encoding_is_named_and_another_can_be_given(api):
+    def read_as(**fields):
+        content = sample("net").replace("Bearing wear", "Łożysko").encode("cp1250")
+        fields["file"] = upload("pump.net", content)
+        answer = api.post(IMPORT, fields, format="multipart")
+        label = answer.json()["document"]["nodes"][0]["label"]
+        return label, answer.get("ActiveFusion-Assumed-Encoding")
+
+    assert read_as() == ("£o¿ysko", "windows-1252")
+    assert read_as(encoding="windows-1250") == ("Łożysko", None)
 
 
 def test_a_catalogue_is_applied_to_the_document_sent(api):
