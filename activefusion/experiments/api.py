@@ -58,7 +58,9 @@ class ExperimentViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         fields = checked(serializers.CaseSheetSerializer, request)
         document = fields["model"].revision_numbered(fields.get("revision")).parsed
         content, name = fields["file"].read(MAX_SHEET_BYTES + 1), fields["file"].name
-        return Response({"cases": read_cases(content, name, document, fields["analysis"])})
+        sheet = read_cases(content, name, document, fields["analysis"], fields.get("encoding"))
+        assumed = {"assumed_encoding": sheet.assumed_encoding} if sheet.assumed_encoding else {}
+        return Response({"cases": sheet.cases} | assumed)
 
     @extend_schema(responses=serializers.DesignSerializer)
     @action(detail=True)

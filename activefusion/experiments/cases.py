@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from activefusion.experiments.design import CASE_NAME, Value
 from activefusion.experiments.factors import Factor, as_factor, finding_factor, option_factors
@@ -24,14 +25,21 @@ _BETWEEN_NAMES = re.compile(r"[+;,]")
 Nodes = dict[str, Node]
 
 
-def read_cases(data: bytes, name: str, document: Document, analysis: str) -> list[dict[str, Value]]:
+class CaseSheet(NamedTuple):
+    cases: list[dict[str, Value]]
+    assumed_encoding: str | None
+
+
+def read_cases(
+    data: bytes, name: str, document: Document, analysis: str, encoding: str | None = None
+) -> CaseSheet:
     """A heading that means nothing is refused. A bad cell is kept, for its case alone to fail."""
     nodes = {node.id: node for node in document.nodes}
     names = Names.of_nodes(document.nodes)
     # "P" and the like are what is left of a parameter's heading without its brackets.
     parameters = ("cost_scale", "cost", "setup", "dropout", "p", "u", "finding")
     expected = [*_NAME_HEADINGS, *option_factors(analysis), *parameters, *names.spellings]
-    sheet = read_sheet(data, name, expected, MAX_SHEET_BYTES)
+    sheet = read_sheet(data, name, expected, MAX_SHEET_BYTES, encoding=encoding)
     factors = _columns(sheet, nodes, names, analysis)
     check_batch_size(len(sheet))
     if len(sheet) * len(sheet.header) > MAX_CELLS:
@@ -51,11 +59,12 @@ def read_cases(data: bytes, name: str, document: Document, analysis: str) -> lis
         column: cache(number if column in numeric else _name_reader(factor, nodes, names))
         for column, factor in factors.items()
     }
-    return [
+    cases: list[dict[str, Value]] = [
         {CASE_NAME: f"Row {row_number}"}
         | {factors[c].label: read(row[c]) for c, read in readers.items() if row[c]}
         for row_number, row in zip(sheet.row_numbers, rows, strict=True)
     ]
+    return CaseSheet(cases, sheet.assumed_encoding)
 
 
 def _columns(sheet: Sheet, nodes: Nodes, names: Names, analysis: str) -> dict[int, Factor]:

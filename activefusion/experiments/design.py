@@ -38,7 +38,8 @@ class ExperimentDesign(Options):
     models: list[ExperimentModel] = Field(min_length=1, max_length=MAX_MODELS)
     analysis: AnalysisName = "select"
     options: dict[str, Any] = {}
-    """The analysis's options, wherever the cases and the grid do not set them."""
+    """The analysis's options. The cases and the grid win over them, and they over the question
+    that is saved with each revision."""
     cases: list[dict[str, Value]] = []
     """Each sets some of the things that an axis can vary. The key `case` gives it a name."""
     grid: list[ExperimentAxis] = Field(default=[], max_length=MAX_AXES)

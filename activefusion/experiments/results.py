@@ -8,8 +8,10 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from activefusion.experiments.design import Value
+from activefusion.experiments.factors import finding_factor
 from activefusion.jobs.models import Job
 from activefusion_solver.formats.sheets import write_csv
+from activefusion_solver.model.document import Question
 from activefusion_solver.schema import Output
 from activefusion_solver.selection.schema import Optimality
 from activefusion_solver.value.schema import Method, Unit
@@ -49,6 +51,8 @@ class ExperimentRow(Output):
     case: str
     settings: dict[str, Value]
     """What was set for this job, by the experiment's `factors`."""
+    question: dict[str, Any]
+    """The findings, target, limits and so on that it was solved with, where any is set."""
     state: Literal["queued", "running", "done", "failed", "cancelled"]
     reused: bool
     """The result is that of an identical earlier job."""
@@ -78,16 +82,23 @@ _COLUMNS = {
 
 def rows_of(jobs: QuerySet[Job]) -> list[ExperimentRow]:
     # The rows are sorted here: the database would sort them with their bulky results attached.
-    stored = jobs.values_list(*_COLUMNS.values(), "error", "result").iterator(chunk_size=200)
+    stored = jobs.values_list(*_COLUMNS.values(), "options", "error", "result")
     rows = [
         ExperimentRow(
             **dict(zip(_COLUMNS, plain, strict=True)),
+            question=_question(options),
             error=error and error["message"],
             answer=result and _answer(result),
         )
-        for *plain, error, result in stored
+        for *plain, options, error, result in stored.iterator(chunk_size=200)
     ]
     return sorted(rows, key=lambda row: row.number)
+
+
+def _question(options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        part: options[part] for part in Question.model_fields if options.get(part) not in (None, {})
+    }
 
 
 def _answer(result: dict[str, Any]) -> ExperimentAnswer | None:
@@ -116,7 +127,7 @@ def as_csv(factors: list[str], rows: list[ExperimentRow]) -> bytes:
         *("result_sensors", "gross", "cost", "net", "net_low", "net_high"),
         *("unit", "result_method", "optimality", "cut_short"),
     ]
-    header = ["job", "model", "revision", "case", *factors, "state", *answers, "error"]
+    header = ["job", "model", "revision", "case", *factors, "state", *answers, "error", "question"]
     lines = (
         [
             *(row.number, row.model_name, row.revision, row.case),
@@ -124,10 +135,20 @@ def as_csv(factors: list[str], rows: list[ExperimentRow]) -> bytes:
             row.state,
             *(_answer_cells(row.answer) if row.answer else [None] * len(answers)),
             row.error,
+            _question_cell(row.question),
         ]
         for row in rows
     )
     return write_csv([header, *lines])
+
+
+def _question_cell(question: dict[str, Any]) -> str:
+    """Spell a question as the settings that would ask it."""
+    findings = {
+        finding_factor(node).label: state for node, state in question.get("evidence", {}).items()
+    }
+    others = {part: value for part, value in question.items() if part != "evidence"}
+    return "; ".join(f"{name}={_cell(value)}" for name, value in (findings | others).items())
 
 
 def _answer_cells(answer: ExperimentAnswer) -> Iterator[object]:

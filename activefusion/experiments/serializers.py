@@ -64,10 +64,16 @@ class CaseSheetSerializer(serializers.Serializer[None]):
     )
     revision = revision_field(required=False, help_text="By default, the latest.")
     analysis = serializers.ChoiceField(ANALYSIS_NAMES, default="select")
+    encoding = serializers.CharField(
+        required=False, max_length=40, help_text="Such as windows-1250, if the file is not Unicode."
+    )
 
 
 class CasesSerializer(serializers.Serializer[Any]):
     cases = PydanticField(list[dict[str, Value]], raw=True, help_text="For a design's `cases`.")
+    assumed_encoding = serializers.CharField(
+        required=False, help_text="What a file that is not Unicode was taken to be."
+    )
 
 
 class ExperimentResultsSerializer(serializers.Serializer[Any]):

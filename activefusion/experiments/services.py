@@ -31,6 +31,7 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.explanation.parameters import with_parameters
 from activefusion_solver.inference.schema import EvidenceOptions
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.question import with_question
 from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Result
 
@@ -67,9 +68,9 @@ class Plan:
 def check_design(user: User, design: ExperimentDesign) -> Plan:
     """Refuse a design that is too large, or in which no job could work. One bad job may stay."""
     check_batch_size(design.size)
-    _check_bulk(design)
     EvidenceOptions.parse({"evidence": design.options.get("evidence", {})})
     plan = Plan(design, _revisions(user, design.models))
+    _check_bulk(plan)
     labels = [factor.label for factor in plan.factors]
     if twice := next((label for label in labels if labels.count(label) > 1), None):
         message = f"'{twice}' is set twice. Keep it in one axis of the grid, or in the cases."
@@ -80,13 +81,15 @@ def check_design(user: User, design: ExperimentDesign) -> Plan:
     return plan
 
 
-def _check_bulk(design: ExperimentDesign) -> None:
+def _check_bulk(plan: Plan) -> None:
+    design = plan.design
     if len(design.columns) > MAX_FACTORS:
         message = f"The cases set more than {MAX_FACTORS} different things. Remove some columns."
         raise InputError("batch_too_large", message)
-    # Every job keeps its own copy of the options and of its settings.
+    # Every job keeps its own copy of the options, the question and its settings.
     lists = [design.cases, *([{str(a.vary): value} for value in a.values] for a in design.grid)]
     each = len(to_json(design.options)) + sum(len(to_json(x)) / max(len(x), 1) for x in lists)
+    each += max(len(to_json(r.parsed.question, exclude_none=True)) for r in plan.revisions)
     if each * design.size > settings.JSON_LIMIT:
         message = (
             f"The options of these {design.size:,} jobs come to more than "
@@ -171,10 +174,14 @@ def start_experiment(user: User, name: str, design: ExperimentDesign) -> Experim
 
 def _request(design: ExperimentDesign, revision: Revision, own: Settings) -> JobRequest:
     """A job that leaves the model alone is an ordinary one, and so reuses ordinary results."""
-    options = design.options
+    schema, options = ANALYSES[design.analysis].options, design.options
+    # A finding that the experiment sets joins those of the model's question.
+    if (question := revision.parsed.question) and question.evidence:
+        options = {"evidence": question.evidence} | options
     with suppress(InputError):  # The worker meets the same mistake, and fails this job with it.
         options, changes = apply_settings(options, own)
-        ANALYSES[design.analysis].options.parse(options)
+        options = with_question(schema, revision.parsed, options)
+        schema.parse(options)
         if not changes:
             return JobRequest(design.analysis, options, revision)
     ordered = sorted(own, key=lambda setting: setting[0].label)

@@ -73,3 +73,9 @@ def test_a_bad_cell_fails_only_its_own_case(upload, run):
 )
 def test_a_sheet_that_cannot_be_understood_is_refused(upload, text, reason):
     assert reason in upload(text)["message"]
+
+
+def test_cases_are_read_in_the_encoding_that_is_named(upload):
+    content = "case,budget\nŁódź,5\n".encode("windows-1250")
+    assert upload(content)["assumed_encoding"] == "windows-1252"
+    assert upload(content, encoding="windows-1250") == {"cases": [{"case": "Łódź", "budget": 5}]}
