@@ -38,7 +38,7 @@ def test_a_setting_changes_only_its_own_part_of_the_question(run):
 
 
 def test_each_model_has_its_own_question_and_the_csv_names_it(api, start, work, model):
-    bits = {"objective": "information", "target": "Fault"}
+    bits = {"objective": "information", "target": "Fault", "max_size": 1}
     other = api.post("/api/models/", {"document": pump() | {"question": bits}}).json()["id"]
     scale = {"vary": "cost_scale", "values": [2]}
     experiment = start(models=[{"model": model}, {"model": other}], grid=[scale]).json()
@@ -48,5 +48,5 @@ def test_each_model_has_its_own_question_and_the_csv_names_it(api, start, work, 
     rows = csv.DictReader(content.decode("utf-8-sig").splitlines())
     assert [(row["unit"], row["question"]) for row in rows] == [
         ("utility", "finding(Heat)=high; budget=4.0"),
-        ("bits", "target=Fault; objective=information"),
+        ("bits", "target=Fault; objective=information; max_size=1"),
     ]
