@@ -6,19 +6,19 @@ import typer
 import activefusion_solver as af
 from activefusion.cli.flags import with_options
 from activefusion.cli.running import JsonFlag, report
-from activefusion_solver.fusion.schema import TrackOptions
+from activefusion_solver.fusion.log_sheet.schema import LogOptions
 from activefusion_solver.model.diagram import Model
 
 _Log = Annotated[
     Path,
     typer.Argument(
         metavar="READINGS",
-        help="A spreadsheet with a row a step, and a column for each node read or action taken.",
+        help="A spreadsheet of times, with a column, or a tag, for each node read or action taken.",
     ),
 ]
 
 
-@with_options(TrackOptions, skip=["readings"])
+@with_options(LogOptions)
 def track(model: Model, readings: _Log, options: dict[str, Any], as_json: JsonFlag = False) -> None:
     """Fuse a log of readings over time: the belief and the best action at each step."""
     report(lambda monitor: af.track(model, readings, monitor=monitor, **options), as_json)

@@ -1,7 +1,10 @@
 """Replaying a spreadsheet log over REST."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,17 +12,32 @@ from rest_framework.viewsets import ViewSet
 
 from activefusion.accounts.authentication import user_of
 from activefusion.jobs.api import JOB_RESPONSES, job_response
+from activefusion.library.models import Revision
+from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked
-from activefusion.runs.replay import submit_replay
+from activefusion.runs.replay import read_log, submit_replay
 from activefusion.runs.serializers import OfModelSerializer
+from activefusion_solver.fusion.log_sheet.schema import LogOptions, LogPreview
 from activefusion_solver.fusion.schema import PersistOptions
 
 
+class JsonTextField(PydanticField):
+    """Typed JSON in a multipart form, where every field but a file is text."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(serializers.JSONField(binary=True).to_internal_value(data))
+
+
 class ReplaySerializer(OfModelSerializer):
-    file = serializers.FileField(help_text="A row a step; a column a node read or action taken.")
+    file = serializers.FileField(help_text="The log: CSV, TSV or xlsx, gzipped or not.")
     persist = serializers.JSONField(
-        default=dict, help_text="For a one-step model, the `persist` option of track, as JSON."
+        required=False, help_text="For a one-step model, the `persist` option of track, as JSON."
     )
+    options = JsonTextField(LogOptions, required=False, help_text="How to read it, as JSON.")
+
+
+class LogPreviewSerializer(serializers.Serializer[dict[str, LogPreview]]):
+    log = PydanticField(LogPreview)
 
 
 class ReplayViewSet(ViewSet):
@@ -28,9 +46,20 @@ class ReplayViewSet(ViewSet):
     @extend_schema(request=ReplaySerializer, responses=JOB_RESPONSES)
     def create(self, request: Request) -> Response:
         """Replay a spreadsheet log as a `track` job. No run is stored."""
-        fields = checked(ReplaySerializer, request)
-        revision, file = fields["model"].revision_numbered(fields.get("revision")), fields["file"]
+        return job_response(submit_replay(user_of(request), *_upload(request)))
+
+    @extend_schema(request=ReplaySerializer, responses=LogPreviewSerializer)
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        """Show how a log would be read, and all that is still to be settled."""
+        return Response(LogPreviewSerializer({"log": read_log(*_upload(request)).preview()}).data)
+
+
+def _upload(request: Request) -> tuple[Revision, str, bytes, LogOptions]:
+    fields = checked(ReplaySerializer, request)
+    revision, file = fields["model"].revision_numbered(fields.get("revision")), fields["file"]
+    options = fields.get("options", LogOptions())
+    if "persist" in fields:
         persist = PersistOptions.parse({"persist": fields["persist"]}).persist
-        return job_response(
-            submit_replay(user_of(request), revision, file.name, file.read(), persist)
-        )
+        options = options.model_copy(update={"persist": persist})
+    return revision, file.name, file.read(), options

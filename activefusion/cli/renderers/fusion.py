@@ -87,7 +87,7 @@ def _track(result: Track) -> Iterator[RenderableType]:
     if len(first.posteriors) <= _NODES_SHOWN or not nodes:
         nodes = list(first.posteriors)
     nodes = nodes[:_NODES_SHOWN]
-    headings = [">Step"]
+    headings = [">Step", *["Time"] * bool(result.times)]
     for name in nodes:
         states = first.posteriors[name]
         headings += [f">{name}\n{s}" for s in states] if len(states) <= _STATES_SHOWN else [name]
@@ -96,7 +96,10 @@ def _track(result: Track) -> Iterator[RenderableType]:
     scale = max(step.margin or 0 for step in result.steps)
     skipped = numbers[_STEPS_AT_EACH_END:-_STEPS_AT_EACH_END]
     shown = [number for number in numbers if number not in skipped]
-    rows = [[f"{n + 1:,}", *_cells(result.steps[n], nodes, scale)] for n in shown]
+    rows = [
+        [f"{n + 1:,}", *result.times[n : n + 1], *_cells(result.steps[n], nodes, scale)]
+        for n in shown
+    ]
     if skipped:
         rows.insert(_STEPS_AT_EACH_END, ["…"])
     yield table(headings, rows)

@@ -33,14 +33,20 @@ def plan(
 
 
 def track(model: ModelSource, readings: FilePath | Sequence[Step], **options: Any) -> Track:
-    """Fuse a log: a spreadsheet's path, or `{node: state}` for each step. See `TrackOptions`."""
+    """Fuse a log: `{node: state}` for each step, or a spreadsheet's path.
+
+    See `TrackOptions` for the one, and `LogOptions` for the other.
+    """
     if not isinstance(readings, str | os.PathLike):
         return run("track", model, readings=readings, **options)
-    from activefusion_solver.fusion.log_sheet import log_headings, read_log
+    from activefusion_solver.fusion.log_sheet.reading import Log, log_headings
+    from activefusion_solver.fusion.log_sheet.schema import LogOptions
 
-    loaded = load(model)
-    steps, notes = read_log(open_sheet(readings, log_headings(loaded).spellings), loaded)
-    return run("track", loaded, readings=steps, **options).model_copy(update={"notes": notes})
+    loaded, monitor = load(model), options.pop("monitor", None)
+    parsed = LogOptions.parse(options)
+    log = Log(loaded, open_sheet(readings, log_headings(loaded, parsed)), parsed)
+    result = run("track", loaded, monitor, **parsed.of_replay(), **log.inputs())
+    return result.model_copy(update={"notes": [*log.notes, *result.notes]})
 
 
 def compare(model: ModelSource, **options: Any) -> StrategyComparison:

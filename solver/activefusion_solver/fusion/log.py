@@ -1,15 +1,17 @@
 """A log of readings as cases, checked step by step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.fusion.cases import UNKNOWN, Cases, blank_cases
 from activefusion_solver.fusion.dynamics import Dynamics
 from activefusion_solver.fusion.schema import Readings
+from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.graph import reachable
 
 
@@ -18,7 +20,7 @@ def evidence_in(readings: Readings) -> dict[str, str]:
 
 
 @contextmanager
-def at_step(index: int) -> Iterator[None]:
+def at_step(index: int, times: Sequence[str] = ()) -> Iterator[None]:
     """Name the step in any complaint about the input."""
     try:
         yield
@@ -26,8 +28,18 @@ def at_step(index: int) -> Iterator[None]:
         earlier = ", given the steps before it" * bool(
             index and error.code == "impossible_evidence"
         )
-        message = f"Step {index + 1}{earlier}: {error.message}"
+        time = f" ({times[index][:80]})" if times and times[index] else ""
+        message = f"Step {index + 1}{time}{earlier}: {error.message}"
         raise InputError(error.code, message, error.node) from None
+
+
+def default_options(model: Model, default_actions: Mapping[str, str]) -> dict[int, int]:
+    """Check the option `default_actions`, and return it as numbers."""
+    for name in default_actions:
+        if model.variable(name) not in model.network.decisions:
+            message = f"'{name}' is not a decision, so it cannot have a default action."
+            raise InputError("wrong_kind_of_node", message, name)
+    return dict(model.findings(default_actions))
 
 
 def log_cases(dynamics: Dynamics, log: Sequence[Readings], start: int, stop: int) -> Cases:
@@ -53,19 +65,31 @@ def log_cases(dynamics: Dynamics, log: Sequence[Readings], start: int, stop: int
     return cases
 
 
-def _require_actions(dynamics: Dynamics, cases: Cases, start: int, total: int) -> None:
-    model, network = dynamics.model, dynamics.network(first=start == 0)
+def lacking_actions(
+    dynamics: Dynamics, cases: Cases, start: int, total: int
+) -> dict[int, NDArray[np.bool_]]:
+    """For each decision, tell which steps lack it though a reading or the next step needs it."""
+    network = dynamics.network(first=start == 0)
     has_next = start + np.arange(len(cases)) + 1 < total
     remembered = reachable(network.causes, dynamics.copies)
+    lacking = {}
     for decision in network.decisions:
         effects = sorted(reachable(network.effects, [decision]))
         read = (cases[:, effects] != UNKNOWN).any(axis=1)
-        lacking = (cases[:, decision] == UNKNOWN) & (read | has_next & (decision in remembered))
+        needed = read | has_next & (decision in remembered)
+        lacking[decision] = (cases[:, decision] == UNKNOWN) & needed
+    return lacking
+
+
+def _require_actions(dynamics: Dynamics, cases: Cases, start: int, total: int) -> None:
+    model = dynamics.model
+    for decision, lacking in lacking_actions(dynamics, cases, start, total).items():
         if lacking.any():
-            row, name = int(lacking.argmax()), model.ids[decision]
+            name = model.ids[decision]
             message = (
-                f"The action taken is missing, and {'a reading' if read[row] else 'the next step'} "
-                f"depends on it. Give '{name}' one of {quoted(model.states(decision))}."
+                "The action taken is missing, and what follows depends on it. "
+                f"Give '{name}' one of {quoted(model.states(decision))}, "
+                "here or in the option 'default_actions'."
             )
-            with at_step(start + row):
+            with at_step(start + int(lacking.argmax())):
                 raise InputError("missing_action", message, name)

@@ -1,8 +1,8 @@
 """Options and results of `track`, `plan` and `compare`, and what a live run shows."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from activefusion_solver.schema import Options, Output, Result
 from activefusion_solver.selection.schema import LimitOptions, Optimality
@@ -22,11 +22,24 @@ class PersistOptions(Options):
     """Nodes that carry over, each with its chance of keeping its state for a step; 1 is always."""
 
 
-class TrackOptions(PersistOptions):
-    readings: list[Readings] = Field(max_length=MAX_STEPS, fail_fast=True)
-    """What was read, and which action was taken, at each step."""
+class ReplayOptions(PersistOptions):
     nodes: list[str] | None = None
     """The chance nodes to report; by default all."""
+    default_actions: dict[str, str] = {}
+    """For a decision, the option that was taken wherever the log names none."""
+
+
+class TrackOptions(ReplayOptions):
+    readings: list[Readings] = Field(max_length=MAX_STEPS, fail_fast=True)
+    """What was read, and which action was taken, at each step."""
+    times: list[str] = Field(default=[], max_length=MAX_STEPS, fail_fast=True)
+    """A label for each step, such as its date. The result repeats them."""
+
+    @model_validator(mode="after")
+    def _one_time_a_step(self) -> Self:
+        if self.times and len(self.times) != len(self.readings):
+            raise ValueError("give one of 'times' for each step, or none")
+        return self
 
 
 class TrackedStep(Output):
@@ -42,6 +55,8 @@ class TrackedStep(Output):
 
 class Track(Result):
     steps: list[TrackedStep]
+    times: list[str] = []
+    """Each step's time, as the log writes it; none if the log has no times."""
     watched: list[str]
     """The nodes that matter most: those the payoff depends on, or that carry over in time."""
 

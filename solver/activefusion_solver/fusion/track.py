@@ -10,7 +10,7 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.fusion.cases import UNKNOWN, beliefs, blank_cases
 from activefusion_solver.fusion.dynamics import Dynamics
 from activefusion_solver.fusion.filtering import Belief, advance, prior_factor, priors
-from activefusion_solver.fusion.log import at_step, evidence_in, log_cases
+from activefusion_solver.fusion.log import at_step, default_options, evidence_in, log_cases
 from activefusion_solver.fusion.outlook import Choice, outlook_on
 from activefusion_solver.fusion.persistence import over_time, watched
 from activefusion_solver.fusion.present import Moment, acting_now, posteriors_in
@@ -31,7 +31,7 @@ Value = TypeVar("Value")
 
 def track(model: Model, options: TrackOptions, monitor: Monitor | None = None) -> Track:
     """Filter the log exactly. A step that names no action is taken to follow the advice."""
-    clock, log = Clock(monitor), options.readings
+    clock, log = Clock(monitor), _with_default_actions(model, options)
     dynamics = Dynamics(over_time(model, options.persist))
     reported = _reported(dynamics, options)
     width = len(dynamics.first.cards) + sum(chain.size for chain in dynamics.chains)
@@ -42,11 +42,27 @@ def track(model: Model, options: TrackOptions, monitor: Monitor | None = None) -
         if clock.should_stop(done / len(log), f"Step {done + 1:,} of {len(log):,}"):
             break
         # The first step has other tables than the rest, so it is a stretch by itself.
-        stretch = _Stretch(dynamics, log, done, done + size if done else 1, belief)
+        stretch = _Stretch(dynamics, log, options.times, done, done + size if done else 1, belief)
         choices = stretch.choices()
         steps += _described(model, stretch.posteriors(reported, choices), choices)
         belief = [logs[-1] for logs in stretch.after]
-    return Track(steps=steps, watched=watched(dynamics.model), cut_short=len(steps) < len(log))
+    return Track(
+        steps=steps,
+        times=options.times[: len(steps)],
+        watched=watched(dynamics.model),
+        cut_short=len(steps) < len(log),
+        notes=[
+            f"Wherever the log names no action for '{decision}', it is taken to be '{option}'."
+            for decision, option in options.default_actions.items()
+        ],
+    )
+
+
+def _with_default_actions(model: Model, options: TrackOptions) -> Sequence[Readings]:
+    if not default_options(model, options.default_actions):
+        return options.readings
+    defaults = options.default_actions.items()
+    return [step | {d: step.get(d) or usual for d, usual in defaults} for step in options.readings]
 
 
 def _reported(dynamics: Dynamics, options: TrackOptions) -> list[int]:
@@ -70,6 +86,7 @@ class _Stretch:
         self,
         dynamics: Dynamics,
         log: Sequence[Readings],
+        times: Sequence[str],
         start: int,
         stop: int,
         belief: Belief | None,
@@ -79,7 +96,7 @@ class _Stretch:
         self.after = advance(dynamics, belief, self._cases)
         impossible = np.any([np.isnan(logs[:, 0]) for logs in self.after], axis=0)
         for row in np.flatnonzero(impossible).tolist():
-            with at_step(start + row):
+            with at_step(start + row, times):
                 self._timeline(row)  # It refuses the readings, and names those that clash.
         before = [np.vstack([b, a[:-1]]) for b, a in zip(belief or (), self.after, strict=False)]
         weights = priors(dynamics, before, self._cases) if belief else []

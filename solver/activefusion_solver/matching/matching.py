@@ -49,7 +49,12 @@ class NodeFinder:
         self._names = Names.of_nodes(list(self.nodes.values()), what)
         self._stated = {fold(heading): node for heading, node in options.columns.items()}
 
+    def names(self, heading: str) -> str | None:
+        """Return the node that the whole heading names."""
+        return self._names.find(self._stated.get(fold(heading), heading))
+
     def find(self, heading: str) -> str | None:
+        """The same, but passing over a unit: "Heat (°C)" is Heat."""
         text = self._stated.get(fold(heading), heading)
         return self._names.find(text) or self._names.find(bare_heading(text))
 
@@ -105,15 +110,16 @@ class Matching:
         read = {column.heading: column for column in self._columns}
         columns = []
         for heading in filter(None, self.sheet.header if headings is None else headings):
-            matched = self.matched.get(heading)
+            if matched := self.matched.get(heading):
+                columns.append(matched.preview())
+                continue
             columns.append(
                 ColumnMatch(
                     column=heading,
-                    status="matched" if matched else "unknown" if heading in read else "ignored",
-                    node=matched.node.id if matched else None,
+                    status="unknown" if heading in read else "ignored",
+                    node=None,
                     distinct_values=len(read[heading].values) if heading in read else 0,
-                    values=list(matched.value_matches()) if matched else [],
-                    measurements=matched.measurements() if matched else None,
+                    values=[],
                 )
             )
         problems = [flaw.message for flaw in self.flaws]

@@ -65,6 +65,7 @@ class ColumnMatch(Output):
     status: Literal["matched", "ignored", "unknown"]
     node: str | None
     distinct_values: int
+    """Not counting those that `measurements` sums up."""
     values: list[ValueMatch]
     """The unknown values first, then the commonest; not all, if there are many."""
     measurements: Measurements | None = None

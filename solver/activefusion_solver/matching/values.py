@@ -13,7 +13,7 @@ from activefusion_solver.formats.sheets import Names
 from activefusion_solver.formats.sheets.names import fold
 from activefusion_solver.matching.columns import MISSING, Codes, Column
 from activefusion_solver.matching.ranges import range_of, read_ranges
-from activefusion_solver.matching.schema import Measurements, ValueMatch
+from activefusion_solver.matching.schema import ColumnMatch, Measurements, ValueMatch
 from activefusion_solver.model.document import ChanceNode, DecisionNode
 
 UNKNOWN = -2
@@ -110,7 +110,17 @@ class MatchedColumn:
                 "(the option 'thresholds'), or name the states as ranges, such as '< 5' and '>= 5'."
             )
 
-    def measurements(self) -> Measurements | None:
+    def preview(self) -> ColumnMatch:
+        return ColumnMatch(
+            column=self.column.heading,
+            status="matched",
+            node=self.node.id,
+            distinct_values=int(self._listed.sum()),
+            values=list(self._value_matches()),
+            measurements=self._measurements(),
+        )
+
+    def _measurements(self) -> Measurements | None:
         if not self._measured.any():
             return None
         numbers, rows = self.column.numbers[self._measured], self.column.rows[self._measured]
@@ -122,7 +132,7 @@ class MatchedColumn:
             unplaced=int(rows[states == UNKNOWN].sum()),
         )
 
-    def value_matches(self) -> Iterator[ValueMatch]:
+    def _value_matches(self) -> Iterator[ValueMatch]:
         column = self.column
         order = np.lexsort((-column.rows, self.states != UNKNOWN))
         for value in order[self._listed[order]][:_MOST_VALUES_SHOWN]:

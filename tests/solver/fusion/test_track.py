@@ -153,13 +153,15 @@ def test_a_spreadsheet_gives_what_a_list_does(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Vibration,Acton\nhigh,wait\n", "cell B1.*Did you mean 'Action'"),
-        ("Vibration,Action\nhigh,wait\nhgih,wait\n", "cell A3.*Did you mean 'high'"),
-        ("Vibration,Operator\nhigh,JK\n", "cell B1.*head it 'Note: Operator'"),
-        ("Time,Vibration\n10:00,low\n9:30,low\n9:00,high\n", "cell A1: the rows run backwards"),
+        ("Vibration,Acton\nhigh,wait\n", "column 'Acton'.*Did you mean 'Action'"),
+        (
+            "Vibration,Action\nhigh,wait\nhgih,wait\n",
+            "column 'Vibration', row 3.*Did you mean 'high'",
+        ),
+        ("Vibration,Operator\nhigh,JK\n", "column 'Operator'.*leave it out"),
     ],
 )
-def test_a_bad_spreadsheet_names_the_cell(tmp_path, text, words):
+def test_a_bad_spreadsheet_names_the_place(tmp_path, text, words):
     (tmp_path / "log.csv").write_text(text)
     with pytest.raises(af.InputError, match=words):
         af.track(machine(), tmp_path / "log.csv")
