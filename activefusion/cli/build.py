@@ -17,6 +17,7 @@ def build(
     source: Annotated[Path, typer.Argument(metavar="SHEET", help="A row for each case.")],
     output: Annotated[Path, typer.Argument(metavar="OUT", help="Where to write the model.")],
     options: dict[str, Any],
+    encoding: str | None,
     payoffs: Annotated[
         Path | None,
         typer.Option(
@@ -30,7 +31,9 @@ def build(
     The target column becomes the hypothesis, and the other columns its candidate sensors.
     """
     with monitored() as monitor:
-        document = af.build_model(source, payoffs=payoffs, monitor=monitor, **options)
+        document = af.build_model(
+            source, payoffs=payoffs, monitor=monitor, encoding=encoding, **options
+        )
     af.save(document, output)
     stakes = "" if payoffs else " --stakes AMOUNT"
     lines = [

@@ -17,6 +17,7 @@ from activefusion_solver.model.diagram import Model
 def learn(
     model: Model,
     options: dict[str, Any],
+    encoding: str | None,
     files: Annotated[
         list[Path] | None,
         typer.Argument(metavar="SOURCE...", help="Spreadsheets whose columns are node ids."),
@@ -37,7 +38,8 @@ def learn(
     chooses, so that a large log cannot mislead a model that does not quite fit it.
     """
     with monitored() as monitor:
-        result = af.learn(model, [*(files or []), *(sources or [])], monitor=monitor, **options)
+        paths = [*(files or []), *(sources or [])]
+        result = af.learn(model, paths, monitor=monitor, encoding=encoding, **options)
     try:
         if output:  # First, because a reader that closes the pipe ends the program.
             af.save(result.model, output)

@@ -19,6 +19,15 @@ _Log = Annotated[
 
 
 @with_options(LogOptions)
-def track(model: Model, readings: _Log, options: dict[str, Any], as_json: JsonFlag = False) -> None:
+def track(
+    model: Model,
+    readings: _Log,
+    options: dict[str, Any],
+    encoding: str | None,
+    as_json: JsonFlag = False,
+) -> None:
     """Fuse a log of readings over time: the belief and the best action at each step."""
-    report(lambda monitor: af.track(model, readings, monitor=monitor, **options), as_json)
+    report(
+        lambda monitor: af.track(model, readings, monitor=monitor, encoding=encoding, **options),
+        as_json,
+    )

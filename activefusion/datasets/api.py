@@ -36,7 +36,9 @@ class DatasetViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         """Keep a spreadsheet as a private data set."""
         fields = checked(serializers.DatasetUploadSerializer, request)
         file = fields["file"]
-        dataset = services.store(user_of(request), file.name, file.read(), fields["name"])
+        dataset = services.store(
+            user_of(request), file.name, file.read(), fields["name"], fields["encoding"]
+        )
         return Response(DatasetSerializer(dataset).data, status=201)
 
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
@@ -80,8 +82,10 @@ class DatasetViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     def costs(self, request: Request, pk: str) -> Response:
         """Read a spreadsheet of the columns' costs, for the options of a build. Nothing is kept."""
         dataset = self.get_object()
-        file = checked(serializers.SheetUploadSerializer, request)["file"]
-        return Response({"costs": services.column_costs(dataset, file.name, file.read())})
+        fields = checked(serializers.SheetUploadSerializer, request)
+        file = fields["file"]
+        costs = services.column_costs(dataset, file.name, file.read(), fields["encoding"])
+        return Response({"costs": costs})
 
     @extend_schema(request=serializers.NewBuildSerializer, responses=JOB_RESPONSES)
     @action(detail=True, methods=["post"])

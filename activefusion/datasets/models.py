@@ -8,18 +8,24 @@ from activefusion_solver.formats.sheets import Sheet, read_sheet
 
 
 class Dataset(Shareable):
-    """An uploaded spreadsheet. Only its name can change, so a job on it can be repeated."""
+    """An uploaded spreadsheet. Its bytes never change, so a job on it can be repeated."""
 
     filename = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField(help_text="Of the file, in bytes.")
     rows = models.PositiveIntegerField()
     columns = JSONText()
+    encoding = models.CharField(
+        max_length=40,
+        blank=True,
+        default="",
+        help_text="Of a text file that is not Unicode: the one given, or else the one assumed.",
+    )
 
     def content(self) -> bytes:
         return bytes(DatasetFile.objects.get(dataset=self).content)
 
     def sheet(self, expect: Iterable[str]) -> Sheet:
-        return read_sheet(self.content(), self.name, expect)
+        return read_sheet(self.content(), self.name, expect, encoding=self.encoding or None)
 
 
 class DatasetFile(models.Model):

@@ -1,5 +1,8 @@
+from typing import Any
+
 from rest_framework import serializers
 
+from activefusion.datasets import services
 from activefusion.datasets.models import Dataset
 from activefusion.library.models import StoredModel
 from activefusion.library.serializers import revision_field
@@ -20,11 +23,19 @@ class DatasetSerializer(ShareableSerializer):
     class Meta:
         model = Dataset
         read_only_fields = ["filename", "size", "rows"]
-        fields = [*ShareableSerializer.Meta.fields, *read_only_fields, "columns"]
+        fields = [*ShareableSerializer.Meta.fields, *read_only_fields, "columns", "encoding"]
+
+    def update(self, instance: Dataset, validated_data: dict[str, Any]) -> Dataset:
+        if (encoding := validated_data.get("encoding", instance.encoding)) != instance.encoding:
+            validated_data |= services.described(instance.content(), instance.filename, encoding)
+        return super().update(instance, validated_data)
 
 
 class SheetUploadSerializer(serializers.Serializer[None]):
     file = serializers.FileField(max_length=255, help_text="CSV, TSV or xlsx, gzipped or not.")
+    encoding = serializers.CharField(
+        default="", allow_blank=True, max_length=40, help_text="Of text that is not Unicode."
+    )
 
 
 class ColumnCostsSerializer(serializers.Serializer[dict[str, dict[str, float]]]):

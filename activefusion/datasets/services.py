@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import Any
 
 from django.db import transaction
 
@@ -22,25 +23,37 @@ from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Options
 
 
-def store(owner: User, filename: str, content: bytes, name: str = "") -> Dataset:
+def described(content: bytes, filename: str, encoding: str) -> dict[str, Any]:
+    """Return the fields of a data set that come of reading its file."""
+    sheet = read_sheet(content, filename, encoding=encoding or None)
+    return {
+        "rows": len(sheet),
+        "columns": [column.model_dump() for column in summarise(sheet)],
+        "encoding": encoding or sheet.assumed_encoding or "",
+    }
+
+
+def store(
+    owner: User, filename: str, content: bytes, name: str = "", encoding: str = ""
+) -> Dataset:
     """Keep a spreadsheet, if it can be read as one."""
-    sheet = read_sheet(content, filename)
-    columns = [column.model_dump() for column in summarise(sheet)]
+    fields = described(content, filename, encoding)
     with transaction.atomic():
         dataset = Dataset.objects.create(
             owner=owner,
             name=name or PurePath(filename.removesuffix(".gz")).stem[:200] or "Data",
             filename=filename,
             size=len(content),
-            rows=len(sheet),
-            columns=columns,
+            **fields,
         )
         DatasetFile.objects.create(dataset=dataset, content=content)
     return dataset
 
 
-def column_costs(dataset: Dataset, filename: str, content: bytes) -> dict[str, float]:
-    sheet = read_sheet(content, filename, COSTS_HEADINGS)
+def column_costs(
+    dataset: Dataset, filename: str, content: bytes, encoding: str
+) -> dict[str, float]:
+    sheet = read_sheet(content, filename, COSTS_HEADINGS, encoding=encoding or None)
     return read_column_costs(sheet, [column["name"] for column in dataset.columns])
 
 
@@ -85,8 +98,11 @@ def _given(options: Options) -> dict[str, object]:
 
 
 def _inputs(datasets: Sequence[Dataset]) -> dict[str, object]:
-    # A result quotes the names, so a renamed data set must not reuse an older one.
-    return {"datasets": {str(dataset.pk): dataset.name for dataset in datasets}}
+    # A result quotes the names, so a data set that was renamed or re-read must not reuse one.
+    return {
+        "datasets": {str(dataset.pk): dataset.name for dataset in datasets},
+        "encodings": [dataset.encoding for dataset in datasets],
+    }
 
 
 def _datasets(job: Job) -> list[Dataset]:

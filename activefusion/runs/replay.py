@@ -1,5 +1,7 @@
 """Replaying an uploaded log as a job."""
 
+from typing import NamedTuple
+
 from activefusion.accounts.models import User
 from activefusion.jobs.models import Job
 from activefusion.jobs.running import model_of, run_analysis
@@ -13,16 +15,25 @@ from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Result
 
 
-def read_log(revision: Revision, name: str, content: bytes, options: LogOptions) -> Log:
-    model = revision.load()
-    return Log(model, read_sheet(content, name, log_headings(model, options)), options)
+class Upload(NamedTuple):
+    """A log as it was sent, with the model and the options to read it by."""
+
+    revision: Revision
+    name: str
+    content: bytes
+    encoding: str | None
+    options: LogOptions
+
+    def read(self) -> Log:
+        model = self.revision.load()
+        expect = log_headings(model, self.options)
+        sheet = read_sheet(self.content, self.name, expect, encoding=self.encoding)
+        return Log(model, sheet, self.options)
 
 
-def submit_replay(
-    user: User, revision: Revision, name: str, content: bytes, options: LogOptions
-) -> Job:
+def submit_replay(user: User, upload: Upload) -> Job:
     """Check the log, and queue a `track`; by default, of the nodes that matter most."""
-    log = read_log(revision, name, content, options)
+    log, revision, options = upload.read(), upload.revision, upload.options
     nodes = options.nodes or watched(over_time(revision.load(), options.persist))
     asked = options.of_replay() | {"nodes": nodes}
     # The steps are inputs, not options, so that they are not sent back with every look at the job.

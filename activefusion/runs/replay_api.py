@@ -12,10 +12,9 @@ from rest_framework.viewsets import ViewSet
 
 from activefusion.accounts.authentication import user_of
 from activefusion.jobs.api import JOB_RESPONSES, job_response
-from activefusion.library.models import Revision
 from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked
-from activefusion.runs.replay import read_log, submit_replay
+from activefusion.runs.replay import Upload, submit_replay
 from activefusion.runs.serializers import OfModelSerializer
 from activefusion_solver.fusion.log_sheet.schema import LogOptions, LogPreview
 from activefusion_solver.fusion.schema import PersistOptions
@@ -30,13 +29,16 @@ class JsonTextField(PydanticField):
 
 class ReplaySerializer(OfModelSerializer):
     file = serializers.FileField(help_text="The log: CSV, TSV or xlsx, gzipped or not.")
+    encoding = serializers.CharField(
+        required=False, allow_blank=True, max_length=40, help_text="Of text that is not Unicode."
+    )
     persist = serializers.JSONField(
         required=False, help_text="For a one-step model, the `persist` option of track, as JSON."
     )
     options = JsonTextField(LogOptions, required=False, help_text="How to read it, as JSON.")
 
 
-class LogPreviewSerializer(serializers.Serializer[dict[str, LogPreview]]):
+class ReplayPreviewSerializer(serializers.Serializer[dict[str, LogPreview]]):
     log = PydanticField(LogPreview)
 
 
@@ -46,20 +48,20 @@ class ReplayViewSet(ViewSet):
     @extend_schema(request=ReplaySerializer, responses=JOB_RESPONSES)
     def create(self, request: Request) -> Response:
         """Replay a spreadsheet log as a `track` job. No run is stored."""
-        return job_response(submit_replay(user_of(request), *_upload(request)))
+        return job_response(submit_replay(user_of(request), _upload(request)))
 
-    @extend_schema(request=ReplaySerializer, responses=LogPreviewSerializer)
+    @extend_schema(request=ReplaySerializer, responses=ReplayPreviewSerializer)
     @action(detail=False, methods=["post"])
     def preview(self, request: Request) -> Response:
         """Show how a log would be read, and all that is still to be settled."""
-        return Response(LogPreviewSerializer({"log": read_log(*_upload(request)).preview()}).data)
+        return Response(ReplayPreviewSerializer({"log": _upload(request).read().preview()}).data)
 
 
-def _upload(request: Request) -> tuple[Revision, str, bytes, LogOptions]:
+def _upload(request: Request) -> Upload:
     fields = checked(ReplaySerializer, request)
     revision, file = fields["model"].revision_numbered(fields.get("revision")), fields["file"]
     options = fields.get("options", LogOptions())
     if "persist" in fields:
         persist = PersistOptions.parse({"persist": fields["persist"]}).persist
         options = options.model_copy(update={"persist": persist})
-    return revision, file.name, file.read(), options
+    return Upload(revision, file.name, file.read(), fields.get("encoding") or None, options)

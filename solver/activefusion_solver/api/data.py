@@ -26,16 +26,20 @@ def learn(
     target: str | None = None,
     rule: str = "validated",
     monitor: Monitor | None = None,
+    *,
+    encoding: str | None = None,
     **options: Any,
 ) -> Learning:
     """Learn the model's tables from spreadsheets whose columns are nodes. See `LearnSettings`."""
-    loaded = load(model)
+    loaded = load(model, encoding=encoding)
     settings = LearnSettings.parse({"target": target, "rule": rule, **options})
     paths = (
         [*sources] if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     )
     expect = expected_headings(loaded, settings)
-    return learn_from(loaded, [open_sheet(path, expect) for path in paths], settings, monitor)
+    return learn_from(
+        loaded, [open_sheet(path, expect, encoding=encoding) for path in paths], settings, monitor
+    )
 
 
 def build_model(
@@ -44,13 +48,17 @@ def build_model(
     costs: Mapping[str, float] | FilePath | None = None,
     payoffs: Payoffs | FilePath | None = None,
     monitor: Monitor | None = None,
+    *,
+    encoding: str | None = None,
     **options: Any,
 ) -> Document:
     """Build a naive or tree-augmented Bayes model of the column `target`. See `BuildOptions`."""
-    sheet = open_sheet(source, [target])
+    sheet = open_sheet(source, [target], encoding=encoding)
     if isinstance(costs, str | os.PathLike):
-        costs = read_column_costs(open_sheet(costs, COSTS_HEADINGS), sheet.header)
+        costs = read_column_costs(
+            open_sheet(costs, COSTS_HEADINGS, encoding=encoding), sheet.header
+        )
     if isinstance(payoffs, str | os.PathLike):
-        payoffs = read_payoffs(open_sheet(payoffs, ACTION_HEADINGS))
+        payoffs = read_payoffs(open_sheet(payoffs, ACTION_HEADINGS, encoding=encoding))
     settings = BuildOptions.parse({"target": target, "costs": costs, "payoffs": payoffs, **options})
     return structure.build_model(sheet, settings, monitor)

@@ -42,9 +42,10 @@ def track(model: ModelSource, readings: FilePath | Sequence[Step], **options: An
     from activefusion_solver.fusion.log_sheet.reading import Log, log_headings
     from activefusion_solver.fusion.log_sheet.schema import LogOptions
 
-    loaded, monitor = load(model), options.pop("monitor", None)
-    parsed = LogOptions.parse(options)
-    log = Log(loaded, open_sheet(readings, log_headings(loaded, parsed)), parsed)
+    encoding, monitor = options.pop("encoding", None), options.pop("monitor", None)
+    loaded, parsed = load(model, encoding=encoding), LogOptions.parse(options)
+    sheet = open_sheet(readings, log_headings(loaded, parsed), encoding=encoding)
+    log = Log(loaded, sheet, parsed)
     result = run("track", loaded, monitor, **parsed.of_replay(), **log.inputs())
     return result.model_copy(update={"notes": [*log.notes, *result.notes]})
 
@@ -60,11 +61,13 @@ class LiveRun:
     A call that raises `InputError` leaves the run as it was.
     """
 
-    def __init__(self, model: ModelSource, **options: Any) -> None:
+    def __init__(self, model: ModelSource, *, encoding: str | None = None, **options: Any) -> None:
         from activefusion_solver.fusion.live import Loop
 
-        loaded = load(model)
-        checked = parse_options(LiveOptions, loaded.document, open_costs(loaded, options))
+        loaded = load(model, encoding=encoding)
+        checked = parse_options(
+            LiveOptions, loaded.document, open_costs(loaded, options, encoding=encoding)
+        )
         self._open = Loop(loaded, checked).first_step()
         self.history: list[RunStep] = []
         """The steps that have ended."""

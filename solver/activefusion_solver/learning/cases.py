@@ -11,7 +11,7 @@ from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.schema import MAX_SOURCES
-from activefusion_solver.matching.columns import MISSING, Codes, Indices, rows_from, unheaded_notes
+from activefusion_solver.matching.columns import MISSING, Codes, Indices, reading_notes, rows_from
 from activefusion_solver.matching.matching import Matching, unused_options
 from activefusion_solver.matching.schema import MatchOptions
 from activefusion_solver.model.diagram import Model
@@ -37,7 +37,7 @@ def read_cases(model: Model, sheets: Sequence[Sheet], options: MatchOptions, clo
     encoded = _encoded(model, sheets, options, clock)
     shown = np.any([(codes != MISSING).any(axis=0) for codes in encoded], axis=0)
     cells = _cells(model, np.flatnonzero(shown).tolist())
-    cases = Cases(cells, {}, {}, [note for sheet in sheets for note in unheaded_notes(sheet)])
+    cases = Cases(cells, {}, {}, [note for sheet in sheets for note in reading_notes(sheet)])
     flaws = []
     for name, sheet, codes in zip(source_names(sheets), sheets, encoded, strict=True):
         if undecided := list(_missing_decisions(model, cells, sheet, codes)):

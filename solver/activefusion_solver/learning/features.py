@@ -17,7 +17,7 @@ from activefusion_solver.matching.columns import (
     Indices,
     missing_texts,
     read_columns,
-    unheaded_notes,
+    reading_notes,
 )
 from activefusion_solver.matching.ranges import cut_points, range_names
 
@@ -48,7 +48,7 @@ def read_features(sheet: Sheet, options: BuildOptions) -> tuple[list[Feature], l
     columns.sort(key=lambda column: column.position != position)
     if not columns or columns[0].position != position:
         raise InputError("bad_target", f"The target '{options.target}' cannot also be ignored.")
-    features, notes, flaws = [], unheaded_notes(sheet), list[Flaw]()
+    features, notes, flaws = [], reading_notes(sheet), list[Flaw]()
     for column in columns:
         try:
             features.append(_feature(column, options.bins, missing))

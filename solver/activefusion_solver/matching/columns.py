@@ -135,10 +135,16 @@ def read_columns(sheet: Sheet, ignore: Sequence[str] = ()) -> list[Column]:
     return [Column(sheet, position, *categories) for position, categories in found]
 
 
-def unheaded_notes(sheet: Sheet) -> list[str]:
-    unheaded = [position for position, heading in enumerate(sheet.header) if not heading]
-    return [
-        f"{sheet.place(None, position)} has no heading, so its column was left out."
-        for position, column in zip(unheaded, sheet.categories(unheaded), strict=True)
-        if any(column.values)
+def unheaded_columns(sheet: Sheet) -> list[Column]:
+    """Read the columns that have cells but no heading."""
+    positions = [position for position, heading in enumerate(sheet.header) if not heading]
+    found = zip(positions, sheet.categories(positions), strict=True)
+    return [Column(sheet, position, *cells) for position, cells in found if any(cells.values)]
+
+
+def reading_notes(sheet: Sheet, left_out: Sequence[Column] | None = None) -> list[str]:
+    """Say what reading a sheet assumed. By default, all columns with no heading are left out."""
+    return sheet.notes + [
+        f"{sheet.place(None, column.position)} has no heading, so its column was left out."
+        for column in (unheaded_columns(sheet) if left_out is None else left_out)
     ]

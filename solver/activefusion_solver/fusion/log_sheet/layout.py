@@ -8,7 +8,12 @@ from activefusion_solver.formats.sheets.names import fold
 from activefusion_solver.fusion.log_sheet.schema import LogOptions
 from activefusion_solver.fusion.log_sheet.tags import Tags, find_tags
 from activefusion_solver.fusion.log_sheet.time_columns import TimeColumns, find_time_columns
-from activefusion_solver.matching.columns import Column, read_columns
+from activefusion_solver.matching.columns import (
+    Column,
+    read_columns,
+    reading_notes,
+    unheaded_columns,
+)
 from activefusion_solver.matching.matching import NodeFinder
 from activefusion_solver.model.diagram import Model
 
@@ -37,9 +42,7 @@ def lay_out(sheet: Sheet, model: Model, options: LogOptions) -> Layout:
         if _REMARK.fullmatch(fold(heading)) and not finder.names(heading)
     ]
     columns = read_columns(sheet, [*options.ignore, *remarks]) if len(sheet) else []
-    blanks = [n for n, heading in enumerate(sheet.header) if not heading]
-    unheaded = [Column(sheet, n, *c) for n, c in zip(blanks, sheet.categories(blanks), strict=True)]
-    unheaded = [column for column in unheaded if any(column.values)]
+    unheaded = unheaded_columns(sheet)
 
     def named(heading: str) -> Column:
         position = sheet.require(heading)
@@ -65,11 +68,7 @@ def lay_out(sheet: Sheet, model: Model, options: LogOptions) -> Layout:
         *(c.heading for c in readings if c.tag),
         *(h for h in sheet.header if h not in hidden),
     ]
-    notes = [
-        f"{sheet.place(None, column.position)} has no heading, so its column was left out."
-        for column in unheaded
-        if column not in taken
-    ]
+    notes = reading_notes(sheet, [column for column in unheaded if column not in taken])
     labelled = bool(time.labels or remarks or ignored.intersection(map(fold, sheet.header)))
     readings = [column for column in readings if fold(column.heading) not in ignored]
     return Layout(time, tags, readings, list(dict.fromkeys(offered)), labelled, notes)

@@ -85,6 +85,7 @@ class Log:
         return LogPreview(
             source=self._matching.preview(layout.offered),
             quality=tags.quality.preview() if tags and tags.quality else None,
+            assumed_encoding=self._sheet.assumed_encoding,
             headings=list(filter(None, self._sheet.header)),
             time_columns=[column.heading for column in layout.time.used],
             tag_column=tags.names.heading if tags else None,

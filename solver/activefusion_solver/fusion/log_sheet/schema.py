@@ -61,6 +61,8 @@ class LogPreview(Output):
     """Its columns of readings, or its tags, with the problems of matching them."""
     quality: ColumnMatch | None
     """The column that marks each reading as good or bad, if there is one."""
+    assumed_encoding: str | None
+    """The code page that was assumed, where the file is not Unicode and none was given."""
     headings: list[str]
     time_columns: list[str]
     tag_column: str | None
