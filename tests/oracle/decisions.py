@@ -26,21 +26,27 @@ def decision_order(document):
 
 
 def timeline(document, evidence, read=(), before=None):
-    """What is seen and what is decided, in order of time. `read` is seen just before `before`.
+    """What is seen and what is decided, in order of time.
 
-    An installed sensor is seen as soon as every decision that can influence it has been made.
+    A sensor that is `read` or installed is seen just before the first decision that it has an arc
+    into. With no such arc, one that is read is seen just before `before`, and an installed one as
+    soon as every decision that can influence it has been made.
     """
     decisions, sensors = decision_order(document), sensors_of(document)
     nodes = nodes_of(document, "chance", "decision")
     before = before or next((d for d in decisions if d not in evidence), None)
+    installed = with_status(document, "installed")
+    timed = {p for d in decisions for p in nodes[d].get("parents", []) if p in sensors}
     events = []
     for position, decision in enumerate(decisions):
         to_come = set(decisions[position:]) - set(evidence)
-        events += [p for p in nodes[decision].get("parents", []) if p not in sensors]
-        for name in with_status(document, "installed"):
-            if not ancestors(document, [name], informing=False) & to_come:
+        parents = nodes[decision].get("parents", [])
+        events += [p for p in parents if p not in sensors or p in installed]
+        for name in installed:
+            if name not in timed and not ancestors(document, [name], informing=False) & to_come:
                 events.append(name)
-        events += [*read, decision] if decision == before else [decision]
+        events += [s for s in read if (s in parents if s in timed else decision == before)]
+        events.append(decision)
     return [name for name in dict.fromkeys(events) if name not in evidence]
 
 
@@ -68,6 +74,27 @@ def expected_utility(document, evidence=None, read=(), before=None):
     return float(roll_back(table, events, joint.open))
 
 
+def _followed(joint, events):
+    """1 in each world whose decisions are the first best ones, and 0 in the others."""
+    followed = 1
+    values = joint.marginal(joint.probability * joint.utility, events)
+    for position, name in enumerate(events):
+        if name in joint.open:
+            options = roll_back(values, events[position + 1 :], joint.open)
+            best = np.isclose(options, options.max(axis=-1, keepdims=True), 1e-12, 0).argmax(-1)
+            chosen = np.eye(options.shape[-1])[best]
+            followed = followed * joint.spread(chosen, events[: position + 1])
+    return followed
+
+
+def utility_of_policy(believed, actual, read):
+    """The expected utility in the diagram `actual` of the policy that is best in `believed`."""
+    events = timeline(believed, {}, read)
+    joint = Joint(actual, about=events)
+    followed = _followed(Joint(believed, about=events), events)
+    return float((joint.probability * followed * joint.utility).sum())
+
+
 def posteriors(document, evidence=None, nodes=None):
     """`{node: {state: probability}}`. An open decision takes its first best option."""
     events = timeline(document, evidence or {})
@@ -75,13 +102,7 @@ def posteriors(document, evidence=None, nodes=None):
     assert not joint.open or not any(
         sensors_of(document)[name]["dropout"] for name in with_status(document, "installed")
     ), "a policy on a reading that may be missing is beyond this function"
-    worlds = joint.probability
-    values = joint.marginal(worlds * joint.utility, events)
-    for position, name in enumerate(events):
-        if name in joint.open:
-            options = roll_back(values, events[position + 1 :], joint.open)
-            best = np.isclose(options, options.max(axis=-1, keepdims=True), 1e-12, 0).argmax(-1)
-            worlds = worlds * joint.spread(np.eye(options.shape[-1])[best], events[: position + 1])
+    worlds = joint.probability * _followed(joint, events)
     return {
         name: dict(zip(states, joint.marginal(worlds, [name]).tolist(), strict=True))
         for name, states in joint.states.items()

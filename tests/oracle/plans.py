@@ -1,5 +1,7 @@
 """The best sequential plan, by trying every order of reading and every result."""
 
+from itertools import takewhile
+
 import numpy as np
 
 from tests.oracle.decisions import as_seen, roll_back, timeline
@@ -23,31 +25,33 @@ def plan_net(document, budget=None, max_size=None, **options):
     allowed = {frozenset(s): cost(document, s) for s in feasible_sets(document, budget, max_size)}
     evidence, offered = options.get("evidence") or {}, on_offer(document)
     events = timeline(document, evidence, offered, options.get("before"))
-    earlier, later = events[: events.index(offered[0])], events[events.index(offered[-1]) + 1 :]
     joint = Joint(document, evidence, about=events)
     payoffs = as_seen(document, joint.marginal(joint.probability * joint.utility, events), events)
     chances = as_seen(document, joint.marginal(joint.probability, events), events)
-    chances = roll_back(chances, later, joint.open)
 
-    def stop(table):
-        if not bits:
-            return roll_back(table, later, joint.open)
-        table = table[table > 0]  # It holds stakes × P(target, readings).
-        return (table * np.log2(table / table.sum())).sum()
+    def best(payoffs, chances, ahead, read):
+        """The tables have an axis for each event `ahead`: sensors, decisions and observations."""
+        if not set(ahead) & set(offered):
+            if read not in allowed:
+                return -np.inf
+            paid = priced * allowed[read] * roll_back(chances, ahead, joint.open)
+            if not bits:
+                return roll_back(payoffs, ahead, joint.open) - paid
+            table = payoffs[payoffs > 0]  # It holds stakes × P(target, readings).
+            return (table * np.log2(table / table.sum())).sum() - paid
 
-    def best(payoffs, chances, unread):
-        read, options = frozenset(offered) - set(unread), [-np.inf]
-        if read in allowed:
-            paid = priced * allowed[read] * chances.sum()
-            options.append(stop(payoffs.sum(axis=tuple(range(len(unread))))) - paid)
-        for axis, name in enumerate(unread):
+        def after(axis, read):
+            results = zip(*(np.moveaxis(t, axis, 0) for t in (payoffs, chances)), strict=True)
+            return [best(*result, ahead[:axis] + ahead[axis + 1 :], read) for result in results]
+
+        due = list(takewhile(offered.__contains__, ahead))
+        if not due:
+            return (max if ahead[0] in joint.open else sum)(after(0, read))
+        unread = tuple(range(len(due)))
+        options = [best(payoffs.sum(unread), chances.sum(unread), ahead[len(due) :], read)]
+        for axis, name in enumerate(due):
             if any(read | {name} <= chosen for chosen in allowed):
-                rest = [other for other in unread if other != name]
-                results = zip(*(np.moveaxis(t, axis, 0) for t in (payoffs, chances)), strict=True)
-                options.append(sum(best(*result, rest) for result in results))
+                options.append(sum(after(axis, read | {name})))
         return max(options)
 
-    values = np.zeros(payoffs.shape[: len(earlier)])
-    for known in np.ndindex(values.shape):
-        values[known] = best(payoffs[known], chances[known], offered)
-    return float(roll_back(values, earlier, joint.open)) - baseline
+    return float(best(payoffs, chances, events, frozenset())) - baseline

@@ -49,6 +49,36 @@ def random_diagram(seed, sensors=4, hidden=3, decisions=None, constraints=True):
     return document
 
 
+def random_timed_diagram(seed):
+    """A part that is worked on two or three times, with sensors read before each decision.
+
+    Most sensors have an arc into their decision, and some depend on earlier decisions.
+    """
+    rng = np.random.default_rng(seed)
+    draft = _Draft(rng)
+    state, readings, action = draft.chance("X0", []), [], None
+    for step in range(int(rng.choice([2, 2, 3]))):
+        if step and rng.random() < 0.6:
+            state = draft.chance(f"X{step}", [state, *draft.some([action], seed % 2, seed % 2)], 2)
+        parents = draft.some([action], 1, 1) if action else []
+        if rng.random() < 0.25:
+            parents.append(draft.chance(f"Seen{step}", [state], 2))
+        for _ in range(min(rng.choice([1, 1, 2]), 4 - len(readings))):
+            readings.append(draft.chance(f"S{len(readings)}", [state], 2))
+            draft.nodes[-1]["sensor"] = {"cost": round(rng.uniform(0, 2), 2)}
+            if state != "X0" or rng.random() < 0.8:
+                parents.append(readings[-1])
+        shared = draft.some([action], 0, 1) if action else []
+        action = draft.decision(f"D{step}", parents, 2)
+        draft.utility(f"U{step}", [state, action, *shared])
+    document = {"format": "activefusion/1", "name": f"Timed {seed}", "nodes": draft.nodes}
+    while seed % 3:
+        constrained = _with_constraints(draft, document, readings)
+        if feasible_sets(constrained):
+            return constrained
+    return document
+
+
 def random_evidence(document, seed):
     """Up to two possible findings, on nodes that are no sensors and follow no decision."""
     rng = np.random.default_rng(seed)

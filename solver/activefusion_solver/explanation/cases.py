@@ -52,9 +52,7 @@ def cases_of(valuer: Valuer, mask: int) -> Iterator[Cases]:
     """Yield the cases of each decision; of only the first in a sequence with very many readings."""
     problem = valuer.problem
     if follows_every_decision(problem, mask):
-        readings = [problem.readings[sensor] for sensor in members(mask)]
-        timeline = problem.timeline.observing(readings, problem.position)
-        strategy = best_strategy(timeline, valuer.clock)
+        strategy = best_strategy(problem.reading(mask), valuer.clock)
         for position, policy in enumerate(strategy.policies):
             if policy.utilities:
                 hypothesis = _hinges_on(problem, position, policy)
@@ -123,9 +121,7 @@ def _question_cases(valuer: Valuer, question: Question, mask: int) -> Cases:
         table *= (groups.prior / table.sum(axis=1).clip(min=np.finfo(float).tiny))[:, None]
         readings = np.column_stack([bank.drawn[variable] for variable in observed])
     else:
-        table = groups.prior[:, None]
-        for part in parts:
-            table = (table[:, :, None] * groups.table(part)[:, None, :]).reshape(len(table), -1)
+        table = groups.joint(sum(parts))
         rows = np.flatnonzero(table.any(axis=0))
         table, readings = table[:, rows], _states(rows, observed, cards)
 
@@ -153,10 +149,7 @@ def _question_cases(valuer: Valuer, question: Question, mask: int) -> Cases:
 
 
 def _simulated(valuer: Valuer, question: Question) -> Bank:
-    sampler = Sampler(question, np.random.default_rng([valuer.seed, _STREAM]))
-    # A value needs only the states in which the prior's action is wrong; a rule needs them all.
-    prior = question.groups.prior
-    sampler.mixture = (sampler.mixture + prior + 1 / len(prior)) / 3
+    sampler = Sampler(question, np.random.default_rng([valuer.seed, _STREAM]), every_state=True)
     return Bank(sampler, bank_rounds(question, _DRAWS), valuer.clock, capacity=0)
 
 

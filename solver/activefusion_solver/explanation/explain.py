@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from activefusion_solver.explanation.accounts import account_for
 from activefusion_solver.explanation.cases import cases_of, follows_every_decision
@@ -17,7 +16,7 @@ from activefusion_solver.explanation.study import SharedClock, Study, chosen_set
 from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
-from activefusion_solver.value.framing import constraint_notes
+from activefusion_solver.value.framing import violation_notes, violations_of
 from activefusion_solver.value.masks import members
 from activefusion_solver.value.schema import Method, SetValue, Unit
 from activefusion_solver.value.valuer import AFFORDABLE
@@ -45,7 +44,8 @@ def explain(model: Model, options: ExplainOptions, monitor: Monitor | None = Non
             members=ranked,
             accounts=accounts,
             comparison=comparison,
-            notes=[*notes, *study.valuer.remarks()],
+            violations=violations,
+            notes=[*notes, *violation_notes(violations), *study.valuer.remarks()],
             cut_short=clock.cut_short,
         )
 
@@ -56,6 +56,7 @@ def explain(model: Model, options: ExplainOptions, monitor: Monitor | None = Non
         masks = [study.market.mask(own) for own in sets]
         value, *baseline = map(study.valuer.describe, masks, study.valuer.values(masks))
         comparison = _compare(value, baseline[0]) if baseline else None
+        violations = violations_of(model, options, sensors)
         notes += _caveats(study, options, masks[0])
         clock.best = answer
         for member in _members(study, masks[0]):
@@ -80,6 +81,7 @@ def _members(study: Study, mask: int) -> Iterator[SensorWorth]:
             alone=alone.gross,
             loss_if_dropped=loss,
             break_even_price=loss - saved if market.priced else None,
+            required=bool(market.required >> sensor & 1),
             dependants=market.named(mask & ~rest & ~(1 << sensor)),
             method=alone.method if method == "exact" else method,
         )
@@ -116,10 +118,6 @@ def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
 
 def _caveats(study: Study, options: ExplainOptions, mask: int) -> Iterator[str]:
     problem = study.problem
-    yield from constraint_notes(problem.model, options, study.market.named(mask))
-    limited = replace(study.market, budget=math.inf if options.budget is None else options.budget)
-    if limited.cost(mask) > limited.spending_limit:
-        yield f"This set is over the budget of {figure(limited.budget)}."
     if options.objective == "information":
         yield "Information calls for no action, so the rule names the likeliest state."
     in_sequence = any(len(question.moves) > 1 for question in problem.questions or ())
@@ -159,7 +157,7 @@ def _standing(model: Model, ranked: Sequence[SensorWorth], unit: Unit) -> str:
     )
     if len(equals) == len(ranked):
         sentence = f"Dropping any one of them would lose {loss}"
-    if dear := [m.sensor for m in ranked if (p := m.break_even_price) is not None and p < m.cost]:
+    if dear := [member.sensor for member in ranked if _is_overpriced(member)]:
         verb = "does not earn its" if len(dear) == 1 else "do not earn their"
         return f"{sentence}; {sensor_list(model, dear)} {verb} price."
     if not any(member.alone for member in ranked):
@@ -168,6 +166,11 @@ def _standing(model: Model, ranked: Sequence[SensorWorth], unit: Unit) -> str:
         verb = "helps" if len(joint) == 1 else "help"
         return f"{sentence}; {sensor_list(model, joint)} {verb} only together with others."
     return f"{sentence}."
+
+
+def _is_overpriced(member: SensorWorth) -> bool:
+    price = member.break_even_price
+    return price is not None and price < member.cost and not member.required
 
 
 def _against(comparison: BaselineComparison, unit: Unit, *, estimated: bool) -> str:

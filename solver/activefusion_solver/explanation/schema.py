@@ -40,6 +40,8 @@ class SensorWorth(Output):
     """The gross value that the set loses without it and its dependants."""
     break_even_price: float | None
     """The price above which the set does better without it; none if value is not money."""
+    required: bool = False
+    """Every set must hold it, so whether it earns its price is no reason to drop it."""
     dependants: list[str]
     """Members that require it, and so would go with it."""
     method: Method
@@ -124,6 +126,8 @@ class Explanation(SetValue, Reasons):
     """The set's sensors, the one that would be missed most first."""
     accounts: list[DecisionAccount]
     comparison: BaselineComparison | None
+    violations: list[str] = []
+    """Each constraint or limit that the set breaks. It is explained all the same."""
 
 
 class FrontierOptions(ReasonOptions):

@@ -120,9 +120,9 @@ class Study:
         other.market = market
         return other
 
-    def search(self, top: int = 1, hints: Iterable[Names] = ()) -> Search:
+    def search(self, top: int = 1, hints: Iterable[Names] = (), floor: float = -math.inf) -> Search:
         masks = [self.market.mask(hint) for hint in hints]
-        search = Search(self.judge, self.market, top)
+        search = Search(self.judge, self.market, top, floor)
         self._ration.start(search)
         search.run(hints=masks)
         if self._clock.stopped and search.optimality == "unproven" and not _has_begun(search):
@@ -158,11 +158,6 @@ class Study:
 
     def net(self, sensors: Sequence[str]) -> float:
         return self.market.net(self.estimate(sensors).gross, self.cost(sensors))
-
-    def rough_net(self, sensors: Sequence[str]) -> float:
-        """Estimate on few draws, for figures that are averaged over many versions of a problem."""
-        gross = self.judge.estimate(self.market.mask(sensors), self.judge.rough).gross
-        return self.market.net(gross, self.cost(sensors))
 
     def cost(self, sensors: Iterable[str]) -> float:
         return self.market.cost(self.market.mask(sensors))

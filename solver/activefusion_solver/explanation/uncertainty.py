@@ -2,12 +2,13 @@
 
 Each row of a table is drawn from a Dirichlet distribution with that row as its mean. The row is
 worth the table's sample size times the chance of its parent states, and at least one case.
+Nobody gets to see the true tables, so each set keeps the policy that is best for the mean tables,
+and that policy is scored in every draw.
 """
 
 import math
 from collections import Counter
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from activefusion_solver.explanation.study import (
     SharedClock,
     Study,
     affordable,
+    leader,
     until_stopped,
     weakest,
 )
@@ -27,9 +29,12 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.tables import Array, normalised
 from activefusion_solver.progress import Monitor
+from activefusion_solver.selection.schema import Optimality
+from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
 
 _SHARE_OF_A_SEARCH = 0.3
 _SCOUTS = 16
+_MOST_CHALLENGERS = 512
 _STREAM = 21
 _FLOOR = 1e-12
 """No drawn probability falls below this share of its mean, so what is possible stays possible."""
@@ -87,9 +92,9 @@ class _Simulation:
         searches = affordable(clock, 0.6, base.effort) * (search.optimality == "proven")
         self._thorough = searches >= options.draws
         self._estimated = False
-        self._shortlist = {sensors: self._net(base, sensors) for sensors in base.ranked(search)}
-        """The sets that are valued in every draw, each with its net value as the tables stand."""
-        self._sampled = any(base.estimate(s).method == "sampled" for s in self._shortlist)
+        self._policies = FixedPolicies(base.valuer)
+        self._shortlist = {sensors: self._mean_net(sensors) for sensors in base.ranked(search)}
+        """The sets that are scored in every draw, each with its net value as the tables stand."""
         self._nets: list[dict[Names, float]] = []
 
     def run(self) -> None:
@@ -104,26 +109,54 @@ class _Simulation:
                 self._nets[draw] = self._visit(draw, nets, search=False)
 
     def _visit(self, draw: int, known: dict[Names, float], *, search: bool) -> dict[Names, float]:
-        options, clock = self._options, self._clock
-        model = _drawn(
-            self._model, self._alphas, np.random.default_rng([options.seed, _STREAM, draw])
-        )
-        picked = None if search else [name for sensors in self._shortlist for name in sensors]
-        study = Study(model, options, clock, picked, _SHARE_OF_A_SEARCH)
-        winners = []
-        if search:
-            winner, claim = study.find_best(next(iter(self._shortlist)), thorough=self._thorough)
-            self._claims.add(claim)
-            winners.append(winner)
-            if winner not in self._shortlist and len(self._shortlist) < 3 * options.top:
-                self._shortlist[winner] = self._net(self._base, winner)
-        sets = [*self._shortlist, *winners]
-        net = study.rough_net if self._sampled else partial(self._net, study)
-        return known | {sensors: net(sensors) for sensors in sets if sensors not in known}
+        """Score the shortlist in one draw, and if asked look for a better set there."""
+        options, market = self._options, self._base.market
+        rng = np.random.default_rng([options.seed, _STREAM, draw])
+        model = _drawn(self._model, self._alphas, rng)
+        study = Study(model, options, self._clock, share=_SHARE_OF_A_SEARCH)
+        scores, nets = PolicyScores(self._policies, study.valuer, rng), dict(known)
 
-    def _net(self, study: Study, sensors: Names) -> float:
-        self._estimated |= study.estimate(sensors).method != "exact"
-        return study.net(sensors)
+        def score(sensors: Names) -> float:
+            if sensors not in nets:
+                self._clock.check()
+                gross = scores.gross(mask := market.mask(sensors))
+                self._estimated |= gross.method != "exact"
+                nets[sensors] = market.net(gross.gross, market.cost(mask))
+            return nets[sensors]
+
+        best = max(map(score, self._shortlist))
+        if search:
+            self._claims.add(self._challenge(study, best, scores.lapse(), score))
+            winner = leader(nets, self._base.cost, self._base.resolution)
+            if (
+                nets[winner] > best + self._base.resolution
+                and len(self._shortlist) < 3 * options.top
+            ):
+                self._shortlist[winner] = self._mean_net(winner)
+        return nets
+
+    def _challenge(
+        self, study: Study, best: float, lapse: float, score: Callable[[Names], float]
+    ) -> Optimality:
+        """Score the sets that could beat `best` in a draw; say whether all of them were.
+
+        A set's own best policy in the draw does at least as well as its fixed one. So the sets are
+        taken in the order of the draw's own ranking, until that bound falls below the best score.
+        """
+        if not self._thorough:
+            score(study.find_best(next(iter(self._shortlist)), thorough=False)[0])
+            return "unproven"
+        search = study.search(_MOST_CHALLENGERS, floor=best - lapse)
+        self._clock.check()
+        for mask, estimate in search.ranking:
+            if study.market.net(estimate.gross, study.market.cost(mask)) + lapse < best:
+                return search.optimality
+            best = max(best, score(tuple(study.market.named(mask))))
+        return search.optimality if len(search.ranking) < _MOST_CHALLENGERS else "unproven"
+
+    def _mean_net(self, sensors: Names) -> float:
+        self._estimated |= self._base.estimate(sensors).method != "exact"
+        return self._base.net(sensors)
 
     def answer(self) -> Uncertainty:
         base, draws = self._base, len(self._nets)
@@ -155,17 +188,17 @@ class _Simulation:
         shown = sorted(prospects[: self._options.top], key=lambda p: p.expected_regret)
 
         notes = []
-        if not self._thorough:
-            notes.append(
-                f"Best means best of a shortlist of {len(self._shortlist)} sets, so regrets may be "
-                "understated."
-            )
+        if "unproven" in self._claims:
+            notes.append("Best means best of a shortlist of sets, so regrets may be understated.")
         if (rest := 1 - sum(prospect.chance_best for prospect in shown)) > 1e-9:
             notes.append(f"Sets that are not listed were best in {percent(rest)} of the draws.")
         if self._estimated:
             notes.append(
                 "The sets' values are estimates, whose noise adds a little to the regrets."
             )
+        optimality = weakest(self._claims)
+        if self._estimated and optimality == "proven":
+            optimality = "unproven"
         return Uncertainty(
             summary=self._summary(favourite, safest),
             unit=base.problem.unit,
@@ -173,7 +206,7 @@ class _Simulation:
             draws=draws,
             margin=min(1.96 * 0.5 / math.sqrt(draws), 1),
             uncertain=[self._model.ids[variable] for variable in self._alphas],
-            optimality=weakest(self._claims),
+            optimality=optimality,
             notes=[*notes, *base.valuer.remarks()],
             cut_short=self._clock.cut_short,
         )

@@ -43,7 +43,11 @@ def listing(items: Sequence[str]) -> str:
 
 
 def title(model: Model, name: str) -> str:
-    return model.nodes[model.index[name]].label or name
+    """Return a node's label; with its id too, if another node has the same label."""
+    label = model.nodes[model.index[name]].label or name
+    if label != name and sum((node.label or node.id) == label for node in model.nodes) > 1:
+        return f"{label} ({name})"
+    return label
 
 
 def sensor_list(model: Model, sensors: Sequence[str]) -> str:

@@ -25,12 +25,11 @@ from activefusion_solver.value.valuer import Valuer
 def advise(model: Model, options: LiveOptions, entries: Readings, open_: Scope) -> Advice:
     """Advise on `model`, which holds the present belief, before the decisions `open_`."""
     evidence = options.evidence | evidence_in(entries)
-    options = options.model_copy(update={"evidence": evidence})
-    problem = reduce(_as_it_stands(model, entries, open_), options)
-    market = limited_market(problem, options) if problem.market.names else problem.market
+    before = None if options.before in evidence else options.before
+    options = options.model_copy(update={"evidence": evidence, "before": before})
     clock = Clock(None, options.time_limit)
-    valuer = Valuer(problem, options, clock)
-    situation = Situation(options, valuer, market := _after_buying(market, market.mask(entries)))
+    situation = _due_now(_as_it_stands(model, entries, open_), options, entries, clock)
+    problem, valuer, market = situation.problem, situation.valuer, situation.market
     if (cut := situation.search_first()) and situation.best_set == market.required:
         # Loading libraries can use up a short limit, and "read nothing" would be bad advice.
         situation = replace(situation)
@@ -50,6 +49,20 @@ def advise(model: Model, options: LiveOptions, entries: Readings, open_: Scope) 
     )
 
 
+def _due_now(model: Model, options: LiveOptions, entries: Readings, clock: Clock) -> Situation:
+    """Return the choice among the sensors whose time has come; the others wait for a decision."""
+    problem = reduce(model, options, bought=entries)
+    market = limited_market(problem, options) if problem.market.names else problem.market
+    market = _after_buying(market, market.mask(entries))
+    situation = Situation(options, Valuer(problem, options, clock), market)
+    if situation.reads_first or not any([*problem.times, options.before]):
+        return situation
+    later = [name for name, time in zip(market.names, problem.times, strict=True) if time]
+    options = options.model_copy(update={"before": None})
+    excluded = {model.index[name]: Sensor(status="excluded") for name in later}
+    return _due_now(_with_sensors(model, excluded), options, entries, clock)
+
+
 def _next_reading(
     situation: Situation, entries: Readings, net: float
 ) -> tuple[NextReading | None, bool]:
@@ -65,7 +78,7 @@ def _next_reading(
     planned = best_plan(situation, QUICK)
     # Whatever else is seen anyway has been entered as missing, which is its last outcome.
     missing = {variable: network.cards[variable] - 1 for variable in situation.opening}
-    _, sensors = next(planned.policy.orders(blank_cases(network, 1, missing), 0))
+    _, sensors = next(planned.policy.orders(blank_cases(network, 1, missing), 0, 0))
     if not sensors:
         return None, planned.remark is None
     name, cost = market.names[sensors[0]], market.cost(1 << sensors[0])

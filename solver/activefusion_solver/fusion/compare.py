@@ -19,8 +19,8 @@ from activefusion_solver.fusion.schema import (
     StrategyScore,
 )
 from activefusion_solver.fusion.scoring import trial
-from activefusion_solver.fusion.situation import Policy, Situation, refuse_before, situation_of
-from activefusion_solver.fusion.strategies import LABELS, policy_of
+from activefusion_solver.fusion.situation import Policy, Situation, situation_of
+from activefusion_solver.fusion.strategies import LABELS, policies_of
 from activefusion_solver.fusion.worlds import Worlds, weighted_mean
 from activefusion_solver.inference.timeline import reading_names
 from activefusion_solver.model.diagram import Model
@@ -37,7 +37,6 @@ def compare(
     model: Model, options: CompareOptions, monitor: Monitor | None = None
 ) -> StrategyComparison:
     """Simulate every strategy. A cancel or the time limit reports the episodes done so far."""
-    refuse_before(options, "a comparison")
     if options.objective == "information":
         message = "A comparison scores decisions, not bits. Set the objective to decision."
         raise InputError("bad_objective", message)
@@ -125,8 +124,8 @@ class _Simulation:
             moment = moment.after(_findings(situation, known[chosen]))
         return total / options.steps
 
-    def _policy(self, name: StrategyName, situation: Situation, effort: float) -> Policy:
-        policy, doubt = policy_of(name, situation, effort, self._size, self._rng)
+    def _policy(self, name: StrategyName, situation: Situation, effort: float) -> list[Policy]:
+        policy, doubt = policies_of(name, situation, effort, self._size, self._rng)
         if doubt:
             self.notes[doubt] = None
         return policy

@@ -8,23 +8,23 @@ import numpy as np
 from activefusion_solver.fusion.cases import Cases
 from activefusion_solver.fusion.lattice import lattice_within
 from activefusion_solver.fusion.optimal import OptimalPolicy
-from activefusion_solver.fusion.situation import Family, Order, Situation
+from activefusion_solver.fusion.situation import Family, Order, Policy, Situation
 from activefusion_solver.model.graph import components
 from activefusion_solver.value.masks import mask_of, members
 
 
 @dataclass(frozen=True)
-class InTurn:
+class InTurn(Policy):
     """Follows each family's policy until it stops, and then the next one's."""
 
     policies: Sequence[tuple[int, OptimalPolicy]]
     """Each with its family's sensors."""
 
-    def orders(self, cases: Cases, read: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
         waiting = np.arange(len(cases))
         for own, policy in self.policies:
             finished = [waiting[:0]]
-            for rows, sensors in policy.orders(cases[waiting], read & own):
+            for rows, sensors in policy.orders(cases[waiting], read & own, phase):
                 if sensors:
                     yield Order(waiting[rows], sensors)
                 else:
@@ -54,7 +54,9 @@ def plan_apart(situation: Situation, useful: int, effort: float) -> InTurn | Non
 def _families(situation: Situation, useful: int) -> list[Family]:
     market, questions = situation.market, situation.valuer.questions
     limited = market.cost(useful) > market.spending_limit or useful.bit_count() > market.max_size
-    if limited or len(questions) < 2 or any(len(question.moves) != 1 for question in questions):
+    if limited or not situation.reads_first or len(questions) < 2:
+        return []
+    if any(len(question.moves) != 1 for question in questions):
         return []
     # Negative numbers stand for the questions, so that one without sensors has a family too.
     bonds = [[~number, *members(q.groups.relevant)] for number, q in enumerate(questions)]

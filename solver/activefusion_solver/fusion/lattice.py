@@ -24,7 +24,9 @@ class Move(NamedTuple):
 @dataclass(frozen=True)
 class Lattice:
     start: int
-    moves: dict[int, list[Move]]
+    """The sensors that every branch reads."""
+    moves: list[dict[int, list[Move]]]
+    """For each phase, the sets that may have been read by then, with what can be added to each."""
 
 
 def lattice_within(
@@ -36,33 +38,41 @@ def lattice_within(
     """
     market, cards, outlook = situation.market, situation.network.cards, situation.outlook
     outcomes = [cards[reading] for reading in situation.problem.readings]
-    bundles = dict.fromkeys(
-        (market.needs[sensor] & market.dependants[sensor], market.needs[sensor])
-        for sensor in members(free & ~start)
-    )
     width, terms = 1 + outlook.width, 1 + sum(len(part.utilities) for part in outlook.parts)
-    sizes = {start: math.prod(cards[v] for v in situation.variables(start))}
-    """The number of joint results of each set met so far; 0 if it is not allowed."""
-    moves: dict[int, list[Move]] = {}
-    waiting, cells, largest, effort = [start], 0, 0, effort / sharing
-    while waiting:
-        mask = waiting.pop()
-        moves[mask] = own = []
-        for added, needs in bundles:
-            if needs & ~mask != added:
-                continue
-            if (to := mask | added) not in sizes:
-                growth = math.prod(outcomes[sensor] for sensor in members(added))
-                sizes[to] = sizes[mask] * growth * market.allows(to | market.required)
-                waiting += [to] * bool(sizes[to])
-            if sizes[to]:
-                own.append(Move(added, to))
-        cells, largest = cells + sizes[mask], max(largest, sizes[mask])
-        effort -= _EFFORT_OF_A_SET + _EFFORT_OF_A_MOVE * len(own)
-        effort -= 0 if own else _EFFORT_OF_A_TABLE * terms
-        if 9 * cells + 16 * width * largest > MEMORY / sharing:
-            return None
-        effort -= _EFFORT_OF_A_CELL * sizes[mask] * (2 * width + mask.bit_count())
-        if effort < 0:
-            return None
-    return Lattice(start, moves)
+    lattice, earlier, due = Lattice(start, []), [0], 0
+    cells, largest, effort = 0, 0, effort / sharing
+    for phase in situation.phases:
+        due |= phase.sensors
+        bundles = dict.fromkeys(
+            (market.needs[sensor] & market.dependants[sensor] & due, market.needs[sensor] & due)
+            for sensor in members(free & ~start & phase.sensors)
+        )
+        histories = math.prod(cards[v] for v in phase.opening)
+        waiting = list({mask | market.closure(mask | start) & due for mask in earlier})
+        # The number of joint results of each set met so far; 0 if it is not allowed.
+        sizes = {m: histories * math.prod(outcomes[s] for s in members(m)) for m in waiting}
+        moves: dict[int, list[Move]] = {}
+        while waiting:
+            mask = waiting.pop()
+            moves[mask] = own = []
+            for added, needs in bundles:
+                if needs & ~mask != added or added & ~phase.sensors:
+                    continue
+                if (to := mask | added) not in sizes:
+                    growth = math.prod(outcomes[sensor] for sensor in members(added))
+                    allowed = market.allows(market.closure(to | start | market.required))
+                    sizes[to] = sizes[mask] * growth * allowed
+                    waiting += [to] * bool(sizes[to])
+                if sizes[to]:
+                    own.append(Move(added, to))
+            cells, largest = cells + sizes[mask], max(largest, sizes[mask])
+            effort -= _EFFORT_OF_A_SET + _EFFORT_OF_A_MOVE * len(own)
+            effort -= 0 if own else _EFFORT_OF_A_TABLE * terms
+            if 9 * cells + 16 * width * largest > MEMORY / sharing:
+                return None
+            effort -= _EFFORT_OF_A_CELL * sizes[mask] * (2 * width + mask.bit_count())
+            if effort < 0:
+                return None
+        lattice.moves.append(moves)
+        earlier = list(moves)
+    return lattice

@@ -29,7 +29,6 @@ from activefusion_solver.fusion.schema import (
     RunStep,
     StoredBelief,
 )
-from activefusion_solver.fusion.situation import refuse_before
 from activefusion_solver.inference.timeline import Timeline, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor, UtilityNode
@@ -41,7 +40,6 @@ class Loop:
     """What stays the same from step to step: the model over time, the options and the prices."""
 
     def __init__(self, model: Model, options: LiveOptions) -> None:
-        refuse_before(options, "a live run")
         self.model = model = over_time(model, options.persist)
         self.options, self.dynamics = options, Dynamics(model)
         self.sensors = {model.ids[v]: sensor for v, sensor in sensors_of(model).items()}
@@ -49,7 +47,7 @@ class Loop:
             model.chance_variable(name, "a sensor")
             self.sensors[name] = self.sensors.get(name, Sensor()).model_copy(update={"cost": cost})
         paid = {name: s for name, s in self.sensors.items() if s.status != "installed"}
-        self.prices = build_market(model.document, paid, (), priced=True)
+        self.prices = build_market(model.document, paid, priced=True)
         decides = model.network.decisions and model.network.utilities
         target = options.target or (None if decides else next(iter(model.document.targets), None))
         self.target = None if target is None else model.chance_variable(target, "the target")

@@ -3,6 +3,9 @@
 Each set has a table with a cell for every joint result of its sensors. A cell holds that result's
 probability × the best net payoff from there on: the larger of stopping, and of the sum over the
 results of one more reading. Larger sets are solved first, a whole table at a time.
+
+Where sensors have different times, each phase has such tables, over all that happens before it too.
+Stopping in one phase is then worth the next phase's table, rolled back through the events between.
 """
 
 import math
@@ -12,10 +15,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from activefusion_solver.fusion.cases import Cases, flat_index, grouped
+from activefusion_solver.fusion.cases import Cases, Indices, flat_index, grouped
 from activefusion_solver.fusion.lattice import Lattice
 from activefusion_solver.fusion.outlook import first_best
-from activefusion_solver.fusion.situation import Order, Situation
+from activefusion_solver.fusion.situation import Order, Policy, Situation
+from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Clock
 from activefusion_solver.value.masks import members
@@ -24,7 +28,7 @@ from activefusion_solver.value.memo import Memo
 _STOP = -1
 _SHORT_STRIDE = 8
 _NUDGE = 1e-14
-"""A charge of this share of the payoffs, just above rounding, sends ties to the cheaper plan."""
+"""A charge of this share of the values, just above rounding, sends ties to the cheaper plan."""
 
 
 @lru_cache(maxsize=64)
@@ -33,7 +37,7 @@ def _adder(outcomes: int, stride: int) -> Array:
     return np.tile(np.eye(stride), (outcomes, 1))
 
 
-class OptimalPolicy:
+class OptimalPolicy(Policy):
     """Solves on construction. `gross` and `cost` are then the plan's expected values."""
 
     def __init__(self, situation: Situation, lattice: Lattice, clock: Clock) -> None:
@@ -44,55 +48,93 @@ class OptimalPolicy:
         self._sizes = Memo[int, int](lambda mask: math.prod(outcomes[s] for s in members(mask)))
         self._shapes = [[cards[v] for v in part.events] for part in self._outlook.parts]
         self._ends = list(accumulate(map(math.prod, self._shapes), initial=1))
-        self._costs = {mask: self._market.cost(mask) for mask in lattice.moves}
+        self._phases = situation.phases
+        self._costs = {mask: self._market.cost(mask) for mask in lattice.moves[-1]}
         self._dearest = max(self._costs.values()) or 1.0
-        self._nudge = _NUDGE * self._outlook.span
         self._above: list[tuple[int, Array]] = []
-        self._values: dict[int, Array] = {}
-        self._choices: dict[int, np.ndarray] = {}
+        self._values: list[dict[int, Array]] = [{} for _ in self._phases]
+        self._choices: dict[tuple[int, int], np.ndarray] = {}
+        self._decisions: dict[tuple[int, int], np.ndarray] = {}
+        """By decision and set read: its option for every joint state of all that is known."""
 
-        self._solve()
-        value, self.early = self._open(self._values[lattice.start], lattice.start)
-        """The option of each decision of the opening, for every joint state of all before it."""
         unread = self._outlook.worth(self._outlook.over(situation.opening)[1:])
-        self._baseline = self._open(unread, 0)[0]
+        self._baseline = float(self._rolled_back(unread, 0, situation.opening)[0])
+        self._nudge = _NUDGE * (
+            abs(self._baseline) + situation.valuer.ceiling + self._outlook.scale
+        )
+        self._solve()
+        value = float(self._entering(0, 0)[0])
         endings = self._endings()
         self.cost = sum(chance * self._costs[mask] for mask, chance in endings.items())
         charged = sum(chance * self._charge(mask) for mask, chance in endings.items())
         self.gross = value + charged - self._baseline
 
-    def orders(self, cases: Cases, read: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
         situation = self._situation
-        if owed := self._market.closure(read | self._lattice.start) & ~read:
+        if owed := self._owed(phase, read):
             yield Order(np.arange(len(cases)), situation.in_turn(owed))
             return
-        choices = self._choice(read)[
-            flat_index(situation.network, cases, situation.variables(read))
-        ]
+        known = (*self._phases[phase].opening, *self._readings(read))
+        choices = self._choice(phase, read)[flat_index(situation.network, cases, known)]
         for rows in grouped(choices):
             choice = choices[rows[0]]
-            added = 0 if choice == _STOP else self._lattice.moves[read][choice].added
+            added = 0 if choice == _STOP else self._lattice.moves[phase][read][choice].added
             yield Order(rows, members(added))
+
+    def decide(self, decision: int, cases: Cases, read: int) -> Indices:
+        opening = self._situation.opening
+        known = (*opening[: opening.index(decision)], *self._readings(read))
+        return self._decisions[decision, read][flat_index(self._situation.network, cases, known)]
 
     def fixed_gross(self, mask: int) -> float:
         """Return the exact gross value of always reading `mask`."""
-        worth = self._outlook.worth(self._parts(self._tables(mask)))
-        return self._open(worth, mask)[0] - self._baseline
+        values = self._outlook.worth(self._parts(self._tables(mask)))
+        for number, phase in reversed(list(enumerate(self._phases))):
+            values = self._summed(values, mask, mask := mask & ~phase.sensors)
+            values = self._rolled_back(values, mask, self._between(number))
+        return float(values[0]) - self._baseline
 
     def _solve(self) -> None:
-        moves = self._lattice.moves
-        for done, mask in enumerate(sorted(moves, reverse=True)):
-            self._clock.check(done / len(moves), "Working back from the last reading")
-            tables = self._tables(mask)
-            best = self._outlook.worth(self._parts(tables)) - self._charge(mask) * tables[0]
-            for _, to in moves[mask]:
-                np.maximum(best, self._summed(self._values[to], to, mask), out=best)
-            self._values[mask] = best
+        total, done = sum(map(len, self._lattice.moves)), 0
+        for phase, moves in reversed(list(enumerate(self._lattice.moves))):
+            values = self._values[phase]
+            for mask in sorted(moves, reverse=True):
+                self._clock.check(done / total, "Working back from the last reading")
+                best = self._stopping(phase, mask)
+                for _, to in moves[mask]:
+                    np.maximum(best, self._summed(values[to], to, mask), out=best)
+                values[mask], done = best, done + 1
+
+    def _stopping(self, phase: int, mask: int) -> Array:
+        """Return the values of buying nothing more in a phase."""
+        if phase + 1 < len(self._phases):
+            return self._entering(phase + 1, mask)
+        tables = self._tables(mask)
+        return self._outlook.worth(self._parts(tables)) - self._charge(mask) * tables[0]
+
+    def _entering(self, phase: int, read: int, *, keep_decisions: bool = False) -> Array:
+        """Return the values of going on to a phase from the end of the one before."""
+        first = read | self._owed(phase, read)
+        values = self._summed(self._values[phase][first], first, read)
+        return self._rolled_back(values, read, self._between(phase), keep_decisions=keep_decisions)
+
+    def _owed(self, phase: int, read: int) -> int:
+        """Return the sensors of a phase that are required, or that those `read` need."""
+        needed = self._market.closure(read | self._lattice.start)
+        return needed & self._phases[phase].sensors & ~read
+
+    def _between(self, phase: int) -> Scope:
+        """Return the events since the phase before."""
+        return self._phases[phase].opening[len(self._phases[phase - 1].opening) if phase else 0 :]
+
+    def _readings(self, mask: int) -> list[int]:
+        return [self._situation.problem.readings[sensor] for sensor in members(mask)]
 
     def _charge(self, mask: int) -> float:
         cost = self._costs[mask]
-        nudge = self._nudge * (mask.bit_count() + 100 * cost / self._dearest)
-        return nudge - self._market.net(0.0, cost)
+        if self._market.priced:
+            return cost + self._nudge * mask.bit_count()
+        return self._nudge * (mask.bit_count() + 100 * cost / self._dearest)
 
     def _tables(self, mask: int) -> Array:
         """Return the probabilities and the outlook's tables, as rows over the results of `mask`.
@@ -104,7 +146,7 @@ class OptimalPolicy:
             above.pop()
         if not above:
             top = mask
-            while moves := self._lattice.moves[top]:
+            while moves := self._lattice.moves[-1][top]:
                 top = moves[0].to
             tables = self._outlook.over(self._situation.variables(top))
             above.append((top, np.vstack([t.reshape(-1, t.shape[-1]) for t in tables])))
@@ -140,45 +182,63 @@ class OptimalPolicy:
             table = table.repeat(self._outcomes[sensor], axis=1)
         return table.ravel()
 
-    def _choice(self, mask: int) -> np.ndarray:
+    def _choice(self, phase: int, mask: int) -> np.ndarray:
         """Return the best move for each result of `mask`. Most sets are never reached."""
-        if mask not in self._choices:
-            best = self._values[mask]
-            moves = self._lattice.moves[mask]
+        if (phase, mask) not in self._choices:
+            values, moves = self._values[phase], self._lattice.moves[phase][mask]
+            best = values[mask]
             choice = np.full(len(best), _STOP, dtype=np.min_scalar_type(_STOP - len(moves)))
-            self._choices[mask] = choice
+            self._choices[phase, mask] = choice
             for number, (_, to) in reversed(list(enumerate(moves))):
-                choice[self._summed(self._values[to], to, mask) >= best] = number
+                choice[self._summed(values[to], to, mask) >= best] = number
             choice[best == 0] = _STOP  # These results are impossible.
-        return self._choices[mask]
+        return self._choices[phase, mask]
 
-    def _open(self, table: Array, mask: int) -> tuple[float, dict[int, np.ndarray]]:
-        """Roll values over the results of `mask` back through the opening, making its decisions."""
-        network, values, options = self._situation.network, self._summed(table, mask, 0), {}
-        for event in reversed(self._situation.opening):
-            values = values.reshape(-1, network.cards[event])
-            if event in network.decisions:
-                options[event] = first_best(values.T)
-            values = values.max(axis=1) if event in options else values.sum(axis=1)
-        return float(values[0]), options
+    def _rolled_back(
+        self, values: Array, read: int, events: Scope, *, keep_decisions: bool = False
+    ) -> Array:
+        """Remove the axes `events`, which precede the results of `read`: choose, or average."""
+        network = self._situation.network
+        for event in reversed(events):
+            values = values.reshape(-1, network.cards[event], self._sizes[read])
+            if event not in network.decisions:
+                values = values.sum(axis=1)
+                continue
+            if keep_decisions:
+                self._decisions[event, read] = first_best(values.swapaxes(0, 1)).ravel()
+            values = values.max(axis=1)
+        return values.flatten()
 
     def _endings(self) -> dict[int, float]:
         """Follow the plan forward; return the chance of stopping with each set."""
-        start, possible = self._lattice.start, np.ones(1, dtype=bool)
-        for event in self._situation.opening:
-            states = np.arange(self._situation.network.cards[event])
-            allowed = self.early[event][:, None] == states if event in self.early else states >= 0
-            possible = (possible[:, None] & allowed).ravel()
-        arriving, stopping = {start: self._spread(possible, 0, start)}, {}
-        for mask in sorted(self._lattice.moves):
-            if mask not in arriving:
-                continue
-            self._clock.check()
-            here, choice = arriving.pop(mask), self._choice(mask)
-            for number, (_, to) in enumerate(self._lattice.moves[mask]):
-                if (moving := here & (choice == number)).any():
-                    arriving[to] = arriving.get(to, False) | self._spread(moving, mask, to)
-            stopping[mask] = here & (choice == _STOP)
+        stopping = {0: np.ones(1, dtype=bool)}
+        for phase, moves in enumerate(self._lattice.moves):
+            arriving: dict[int, np.ndarray] = {}
+            for read, here in stopping.items():
+                first = read | self._owed(phase, read)
+                reached = self._spread(self._following(phase, read, here), read, first)
+                arriving[first] = arriving.get(first, False) | reached
+            stopping = {}
+            for mask in sorted(moves):
+                if mask not in arriving:
+                    continue
+                self._clock.check()
+                here, choice = arriving.pop(mask), self._choice(phase, mask)
+                for number, (_, to) in enumerate(moves[mask]):
+                    if (moving := here & (choice == number)).any():
+                        arriving[to] = arriving.get(to, False) | self._spread(moving, mask, to)
+                stopping[mask] = here & (choice == _STOP)
         # Every set that the plan can reach now has its choices, so the values can make room.
         self._values.clear()
         return {mask: float(self._tables(mask)[0] @ stopping[mask]) for mask in reversed(stopping)}
+
+    def _following(self, phase: int, read: int, reached: np.ndarray) -> np.ndarray:
+        """Extend the histories that the plan can reach by the events that lead to a phase."""
+        self._entering(phase, read, keep_decisions=True)
+        shape = (-1, 1, self._sizes[read])
+        for event in self._between(phase):
+            states = np.arange(self._situation.network.cards[event])[:, None]
+            taken = self._decisions.get((event, read))
+            possible = states >= 0 if taken is None else states == taken.reshape(shape)
+            reached = (reached.reshape(shape) & possible).ravel()
+        return reached

@@ -88,7 +88,7 @@ class Outlook:
         return list(map(np.asarray, tables))
 
     def worth(self, tables: Sequence[Array]) -> Array:
-        """Return probability × the best expected utility in each case, counted from `floor`."""
+        """Return probability × the best expected utility in each case, counted from `origin`."""
         if self.bits:
             joint = tables[0].reshape(-1, tables[0].shape[-1])
             shares = np.where(joint > 0, ratio(joint, joint.sum(axis=0)), 1)
@@ -97,15 +97,18 @@ class Outlook:
         return sum(others, first)
 
     @property
-    def floor(self) -> float:
-        """The least total payoff. The engine needs tables that are not negative."""
-        return sum(float(self._payoff(u).table.min()) for p in self.parts for u in p.utilities)
+    def origin(self) -> float:
+        """The total of the median payoffs, from which the tables count.
+
+        Counting from the least payoff instead would let one catastrophe round the others away.
+        """
+        return sum(_median(self._payoff(u).table) for p in self.parts for u in p.utilities)
 
     @property
-    def span(self) -> float:
-        """The difference between the greatest total payoff and the least."""
-        spans = (np.ptp(self._payoff(u).table) for part in self.parts for u in part.utilities)
-        return self.stakes or float(sum(spans))
+    def scale(self) -> float:
+        """The size of a typical payoff, as the tables count it."""
+        tables = [self._payoff(u).table for part in self.parts for u in part.utilities]
+        return self.stakes or sum(_median(np.abs(table - _median(table))) for table in tables)
 
     def is_choice(self, event: int) -> bool:
         return self.stakes is not None or event in self.network.decisions
@@ -119,7 +122,7 @@ class Outlook:
     def choices(self, tables: Sequence[Array]) -> dict[int, Choice]:
         """Return the best option, in each case, of every decision that waits for nothing more."""
         found = {}
-        total = self.worth(tables) + self.floor
+        total = self.worth(tables) + self.origin
         for (events, _), table in zip(self.parts, tables, strict=True):
             ready = tuple(takewhile(self.is_choice, events))
             if not ready or self.bits:
@@ -140,7 +143,13 @@ class Outlook:
         if not part.utilities:
             yield [Factor((), np.array(self.stakes or 0.0))]
         for scope, table in map(self._payoff, part.utilities):
-            yield [Factor(scope, table - table.min())]
+            yield [Factor(scope, table - _median(table))]
+
+
+def _median(table: Array) -> float:
+    """Return the middle entry; of two, the one nearer to 0, which is seldom a catastrophe."""
+    ranked = np.sort(table, axis=None)
+    return float(min(ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2], key=abs))
 
 
 def first_best(values: Array) -> np.ndarray:

@@ -1,20 +1,19 @@
 """Find the best sequential plan that an effort allows. None is worse than the best fixed set."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from activefusion_solver.errors import InputError, StoppedError
+from activefusion_solver.errors import StoppedError
 from activefusion_solver.fusion.families import plan_apart
 from activefusion_solver.fusion.lattice import Lattice, lattice_within
 from activefusion_solver.fusion.optimal import OptimalPolicy
 from activefusion_solver.fusion.situation import FixedSet, Policy, Situation
 from activefusion_solver.fusion.stopping import fit_stopping_rule
-from activefusion_solver.progress import Clock
 from activefusion_solver.value.masks import mask_of, members
 from activefusion_solver.value.schema import SetValue
 from activefusion_solver.value.valuer import Estimate
@@ -36,8 +35,6 @@ class Planned:
     """Why a better plan may exist; None if this one is optimal."""
     margin: float = 0.0
     """The half-width of the 95% interval of its values."""
-    early: Mapping[int, np.ndarray] = field(default_factory=dict)
-    """As in `OptimalPolicy`."""
 
 
 def effort_within(time_limit: float | None) -> float:
@@ -57,7 +54,7 @@ def best_plan(situation: Situation, effort: float) -> Planned:
         others = _by_promise(situation, useful & ~situation.best_set)
         # Each further sensor costs several times the work, and adds less than the one before.
         plans += _over_a_shortlist(situation, others, min(effort, max(effort / 4, QUICK)))
-        if effort > QUICK and situation.problem.position == 0:
+        if effort > QUICK and situation.reads_first:
             plans += _with_a_stopping_rule(situation, others)
     if not plans:
         return _fixed(situation)
@@ -73,11 +70,9 @@ def _useful(situation: Situation) -> int:
     return market.closure(market.offered & relevant)
 
 
-def _solved(
-    situation: Situation, lattice: Lattice, remark: str | None, clock: Clock | None = None
-) -> Planned:
-    policy = OptimalPolicy(situation, lattice, clock or situation.clock)
-    return replace(_exact(situation, policy, [(-1, policy)], remark), early=policy.early)
+def _solved(situation: Situation, lattice: Lattice, remark: str | None) -> Planned:
+    policy = OptimalPolicy(situation, lattice, situation.clock)
+    return _exact(situation, policy, [(-1, policy)], remark)
 
 
 def _exact(
@@ -92,7 +87,7 @@ def _exact(
         estimate = Estimate(max(sum(part.fixed_gross(mask & own) for own, part in parts), 0.0))
     fixed = situation.valuer.describe(mask, estimate, market)
     gross, cost = sum(part.gross for _, part in parts), sum(part.cost for _, part in parts)
-    if market.net(gross, cost) <= fixed.net + 1e-13 * situation.outlook.span:
+    if market.net(gross, cost) <= fixed.net + 1e-13 * situation.valuer.ceiling:
         # The plan is worth what the set is, and rounding should not say otherwise.
         gross, cost = (fixed.gross, fixed.cost) if market.priced else (fixed.gross, cost)
     return Planned(policy, gross, cost, fixed, remark)
@@ -136,15 +131,9 @@ def _with_a_stopping_rule(situation: Situation, others: Sequence[int]) -> list[P
 
 def _fixed(situation: Situation) -> Planned:
     remark = "No plan better than reading the whole of the best fixed set was found."
-    mask = situation.best_set
-    if situation.problem.position:
-        # The decisions before the readings have to be solved for, whatever the clock says.
-        if lattice := lattice_within(situation, mask, 0, math.inf):
-            return _solved(situation, lattice, remark, Clock())
-        message = "Too much is known by that decision to plan for. Set a smaller max_size."
-        raise InputError("too_dense", message)
     order, fixed = _by_worth(situation), _fixed_value(situation)
-    return Planned(FixedSet(order), fixed.gross, fixed.cost, fixed, remark, _doubt(situation))
+    policy = FixedSet(situation, order)
+    return Planned(policy, fixed.gross, fixed.cost, fixed, remark, _doubt(situation))
 
 
 def _fixed_value(situation: Situation) -> SetValue:

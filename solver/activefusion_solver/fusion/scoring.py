@@ -1,5 +1,6 @@
 """Follow a policy in simulated worlds, make the decisions, and see what they bring."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -19,10 +20,10 @@ class Trial(NamedTuple):
     """All that was read, seen or decided in each world."""
 
 
-def trial(situation: Situation, policy: Policy, worlds: Worlds) -> Trial:
+def trial(situation: Situation, policies: Sequence[Policy], worlds: Worlds) -> Trial:
     outlook, network = situation.outlook, situation.network
-    known, costs = worlds.read_by(policy)
-    tables, states = outlook.given(known), dict(worlds.states)
+    known, costs, so_far = worlds.follow(policies)
+    tables, states = outlook.given(known), dict(so_far)
     if outlook.stakes is not None:
         (events, _), (table,) = outlook.parts[0], tables
         truth = np.ravel_multi_index([states[v] for v in events], table.shape[:-1]) if events else 0
@@ -41,23 +42,23 @@ def trial(situation: Situation, policy: Policy, worlds: Worlds) -> Trial:
         utility = np.zeros(worlds.size)
         for scope, payoffs in map(network.factor, network.utilities):
             utility += payoffs[tuple(states[variable] for variable in scope)]
-        right = _share_right(situation, worlds, states)
+        right = _share_right(situation, worlds.hindsight(so_far), states)
     net = utility - costs if situation.market.priced else utility
     return Trial(np.stack([net, utility, costs, right]), known)
 
 
-def _share_right(situation: Situation, worlds: Worlds, states: dict[int, Indices]) -> Array:
+def _share_right(situation: Situation, hindsight: list[Array], states: dict[int, Indices]) -> Array:
     """Return the share of final decisions that seeing the whole world would not have changed."""
     outlook, right = situation.outlook, []
-    for (events, _), table in zip(outlook.parts, worlds.hindsight, strict=True):
+    for (events, _), table in zip(outlook.parts, hindsight, strict=True):
         final = sum(1 for _ in takewhile(outlook.is_choice, reversed(events)))
         for position, event in enumerate(events):
             if position == len(events) - final:
-                best = table.reshape(-1, worlds.size).max(axis=0)
+                best = table.reshape(-1, table.shape[-1]).max(axis=0)
             table = _at(table, states[event])
         if final:
-            right.append(table >= best * (1 - TIE))
-    return np.mean(right, axis=0)
+            right.append(table >= best - TIE * np.abs(best))
+    return np.mean(right, axis=0) if right else np.ones(hindsight[0].shape[-1])
 
 
 def _at(table: Array, states: Indices) -> Array:

@@ -14,7 +14,7 @@ import numpy as np
 
 from activefusion_solver.fusion.cases import Cases, grouped
 from activefusion_solver.fusion.outlook import Outlook
-from activefusion_solver.fusion.situation import Order, Situation
+from activefusion_solver.fusion.situation import Order, Policy, Situation
 from activefusion_solver.fusion.worlds import Worlds, weighted_mean
 from activefusion_solver.model.tables import Array
 
@@ -34,13 +34,13 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StoppingRule:
+class StoppingRule(Policy):
     outlook: Outlook
     order: Sequence[int]
     enough: dict[int, dict[int, float]]
     """For the number of sensors read at each pause but the last: each leader's sufficient lead."""
 
-    def orders(self, cases: Cases, read: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
         count = read.bit_count()
         pause = min((later for later in self.enough if later > count), default=len(self.order))
         stops = np.zeros(len(cases), dtype=bool)

@@ -1,14 +1,12 @@
 """The ways of choosing sensors that `compare` sets side by side."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
-from activefusion_solver.fusion.cases import Cases
 from activefusion_solver.fusion.planner import best_plan
 from activefusion_solver.fusion.schema import StrategyName
-from activefusion_solver.fusion.situation import FixedSet, Order, Policy, Situation
+from activefusion_solver.fusion.situation import FixedSet, Policy, Situation
 from activefusion_solver.value.market import Market
 from activefusion_solver.value.masks import members
 
@@ -23,50 +21,35 @@ LABELS: dict[StrategyName, str] = {
 _RANDOM_SETS = 256
 
 
-@dataclass(frozen=True)
-class _RandomSets:
-    """Draws an allowed set of up to `size` sensors, anew for each few cases."""
-
-    market: Market
-    size: int
-    rng: np.random.Generator
-
-    def orders(self, cases: Cases, read: int) -> Iterator[Order]:
-        rows = np.arange(len(cases))
-        if read:
-            yield Order(rows, [])
-            return
-        offered = members(self.market.offered)
-        for part in np.array_split(rows, min(len(rows), _RANDOM_SETS)):
-            chosen = _filled(self.market, self.rng.permutation(offered).tolist(), self.size)
-            yield Order(part, members(chosen))
-
-
-def policy_of(
+def policies_of(
     name: StrategyName, situation: Situation, effort: float, size: int, rng: np.random.Generator
-) -> tuple[Policy, str | None]:
-    """Return a strategy's policy, and any doubt that it is the best of its kind.
+) -> tuple[list[Policy], str | None]:
+    """Return a strategy's policies, and any doubt that it is the best of its kind.
 
-    Each keeps every constraint. A random set has `size` sensors.
+    Each keeps every constraint. Only the random strategy has several: sets of `size` sensors.
     """
     market = situation.market
+    offered, doubt = members(market.offered), None
     match name:
-        case "random":
-            return _RandomSets(market, size, rng), None
         case "plan":
             planned = best_plan(situation, effort)
-            return planned.policy, planned.remark and "The sequential plan is not proven optimal."
+            doubt = planned.remark and "The sequential plan is not proven optimal."
+            return [planned.policy], doubt
+        case "random":
+            orders = (rng.permutation(offered).tolist() for _ in range(_RANDOM_SETS))
+            sets = [_filled(market, order, size) for order in orders]
         case "best_set":
-            unproven = situation.search.optimality == "unproven"
-            doubt = "The best set is not proven optimal." if unproven else None
-            return FixedSet(members(situation.best_set)), doubt
+            sets = [situation.best_set]
+            if situation.search.optimality == "unproven":
+                doubt = "The best set is not proven optimal."
         case "all":
-            order: Sequence[int] = sorted(members(market.offered), key=market.costs.__getitem__)
+            sets = [_filled(market, sorted(offered, key=market.costs.__getitem__), len(offered))]
         case "ranking":
-            order = _paying_alone(situation)
+            sets = [_filled(market, _paying_alone(situation), len(offered))]
         case "none":
-            order = []
-    return FixedSet(members(_filled(market, order, len(market.names)))), None
+            sets = [market.required]
+    policies = {chosen: FixedSet(situation, members(chosen)) for chosen in sets}
+    return [policies[chosen] for chosen in sets], doubt
 
 
 def _paying_alone(situation: Situation) -> list[int]:

@@ -1,13 +1,13 @@
 """Simulated worlds, and what a policy reads in them."""
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
 from itertools import count
 
 import numpy as np
 
-from activefusion_solver.fusion.cases import Cases, Indices, blank_cases
+from activefusion_solver.fusion.cases import UNKNOWN, Cases, Indices, blank_cases
 from activefusion_solver.fusion.situation import Policy, Situation
 from activefusion_solver.inference.engine import eliminate, ratio
 from activefusion_solver.inference.sampling import draw, draw_eliminated
@@ -17,6 +17,9 @@ from activefusion_solver.value.masks import mask_of
 from activefusion_solver.value.problem import Question
 
 _RARE = 0.01
+
+_Group = tuple[Policy, int, Indices]
+"""A policy, the set that it has read, and the worlds in which it has."""
 
 
 class Worlds:
@@ -57,40 +60,60 @@ class Worlds:
                 draw([network.factor(variable)], states, luck)
         return states
 
-    def showing(self, variables: Scope) -> Cases:
+    def showing(self, variables: Iterable[int], states: dict[int, Indices] | None = None) -> Cases:
         """Return the cases in which `variables` are known."""
         cases = blank_cases(self._situation.network, self.size)
         for variable in variables:
-            cases[:, variable] = self.states[variable]
+            cases[:, variable] = (states or self.states)[variable]
         return cases
 
-    @cached_property
-    def hindsight(self) -> list[Array]:
-        """The outlook's tables for someone who sees the whole of each world."""
+    def hindsight(self, states: dict[int, Indices]) -> list[Array]:
+        """Return the outlook's tables for someone who sees the whole of each world so far."""
         network, outlook = self._situation.network, self._situation.outlook
-        unknown = network.tables.keys() - self.states.keys() | network.utilities.keys()
+        unknown = network.tables.keys() - states.keys() | network.utilities.keys()
         causes = {cause for variable in unknown for cause in network.causes[variable]}
         later = {event for part in outlook.parts for event in part.events}
-        seen = (causes | later) & self.states.keys() - outlook.findings.keys()
-        return outlook.given(self.showing(tuple(seen)))
+        seen = (causes | later) & states.keys() - outlook.findings.keys()
+        return outlook.given(self.showing(seen, states))
 
-    def read_by(self, policy: Policy) -> tuple[Cases, Array]:
-        """Return what `policy` comes to know in each world, and what it pays."""
-        situation = self._situation
-        cases, costs = self.showing(situation.opening), np.zeros(self.size)
-        waiting: dict[int, list[Indices]] = defaultdict(list, {0: [np.arange(self.size)]})
+    def follow(self, policies: Sequence[Policy]) -> tuple[Cases, Array, dict[int, Indices]]:
+        """Share the worlds among `policies`, and follow them to the end of the last phase.
+
+        Return what is known then in each world, what was paid, and the states so far.
+        """
+        situation, states = self._situation, self.states
+        cases, costs = self.showing(()), np.zeros(self.size)
+        shares = np.array_split(np.arange(self.size), min(self.size, len(policies)))
+        groups = [(policy, 0, rows) for policy, rows in zip(policies, shares, strict=False)]
+        for number, phase in enumerate(situation.phases):
+            for event in (v for v in phase.opening if cases[0, v] == UNKNOWN):
+                if event in situation.network.decisions:
+                    for policy, read, rows in groups:
+                        cases[rows, event] = policy.decide(event, cases[rows], read)
+                    states = self.unfolded(states | {event: cases[:, event].astype(np.intp)})
+                cases[:, event] = states[event]
+            groups = [own for group in groups for own in self._read(group, number, cases, states)]
+        for _, read, rows in groups:
+            costs[rows] = situation.market.cost(read)
+        return cases, costs, states
+
+    def _read(
+        self, group: _Group, phase: int, cases: Cases, states: dict[int, Indices]
+    ) -> Iterator[_Group]:
+        """Enter in `cases` what a policy reads in one phase; yield the worlds by what they read."""
+        policy, read, rows = group
+        waiting: dict[int, list[Indices]] = defaultdict(list, {read: [rows]})
         while waiting:
             read = min(waiting)
             among = np.concatenate(waiting.pop(read))
-            for rows, sensors in policy.orders(cases[among], read):
+            for rows, sensors in policy.orders(cases[among], read, phase):
                 chosen = among[rows]
-                for variable in map(situation.problem.readings.__getitem__, sensors):
-                    cases[chosen, variable] = self.states[variable][chosen]
+                for variable in map(self._situation.problem.readings.__getitem__, sensors):
+                    cases[chosen, variable] = states[variable][chosen]
                 if sensors:
                     waiting[read | mask_of(sensors)].append(chosen)
                 else:
-                    costs[chosen] = situation.market.cost(read)
-        return cases, costs
+                    yield policy, read, chosen
 
 
 def weighted_mean(values: Array, weights: Array) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from activefusion_solver.inference.posteriors import joint
+from activefusion_solver.inference.purchases import refuse_paying_twice
 from activefusion_solver.inference.schema import DecisionPolicy, PolicyRule, Solution, SolveOptions
 from activefusion_solver.inference.strategy import Policy, Strategy, best_strategy
 from activefusion_solver.inference.timeline import (
@@ -14,6 +15,7 @@ from activefusion_solver.inference.timeline import (
     sensors_of,
 )
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.table_checks import row_states
 from activefusion_solver.progress import Clock, Monitor
 
@@ -23,13 +25,15 @@ MAX_RULES = 2_000
 def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -> Solution:
     """Maximise expected utility. Each decision knows all that earlier ones knew and chose."""
     timeline = timeline_without_purchases(model, options.evidence)
+    required = _required(model, timeline)
+    refuse_paying_twice(model, timeline, required)
     strategy = best_strategy(timeline, Clock(monitor))
     notes = list(timeline.notes)
     if not model.network.utilities:
         notes.append("The model has no utility node, so every choice is worth 0.")
     if len(timeline.stages) > 1:
         notes.append("Each decision knows all earlier decisions and what they observed.")
-    if price := _price_of_required(model):
+    if price := _price_of(model, required):
         notes.append(f"The required sensors are read, and their cost of {price:g} is subtracted.")
     policies = {}
     for policy in strategy.policies:
@@ -49,8 +53,14 @@ def timeline_without_purchases(model: Model, evidence: Mapping[str, str]) -> Tim
     return build_timeline(model, evidence, sensors, read)
 
 
-def _price_of_required(model: Model) -> float:
-    costs = {model.ids[v]: s.cost for v, s in sensors_of(model).items() if s.status == "required"}
+def _required(model: Model, timeline: Timeline) -> dict[int, Sensor]:
+    """Return the required sensors that are still to be read."""
+    sensors = sensors_of(model).items()
+    return {v: s for v, s in sensors if s.status == "required" and v not in timeline.findings}
+
+
+def _price_of(model: Model, sensors: Mapping[int, Sensor]) -> float:
+    costs = {model.ids[variable]: sensor.cost for variable, sensor in sensors.items()}
     setups = [setup for setup in model.document.setups if costs.keys() & setup.sensors]
     return sum(costs.values()) + sum(setup.cost for setup in setups)
 

@@ -5,7 +5,7 @@ decision can change, so unrelated decisions stay small however many there are.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,12 @@ class Policy:
         best = self.values.max(axis=-1, keepdims=True)
         return np.asarray((self.values >= best - _TIE * np.abs(best)).argmax(axis=-1))
 
+    @property
+    def cpt(self) -> Factor:
+        """The policy as the CPT of a chance node that takes the decision's place."""
+        table = np.eye(self.values.shape[-1])[self.choices]
+        return Factor((*self.observes, self.decision), table)
+
 
 @dataclass(frozen=True)
 class Strategy:
@@ -43,6 +49,10 @@ class Strategy:
     """The diagram with each open decision turned into a chance node that follows its policy."""
     findings: Mapping[int, int]
     policies: tuple[Policy, ...]
+
+    def followed_in(self, network: Network) -> "Strategy":
+        """Follow the same policies in a diagram that has the same arcs but other numbers."""
+        return replace(self, network=network.with_chance(p.cpt for p in self.policies))
 
     def expected_utility(self) -> float:
         return float(self.expectation(self.network.utilities, ()))
@@ -65,8 +75,7 @@ def best_strategy(timeline: Timeline, clock: Clock | None = None) -> Strategy:
         stages = timeline.stages[: position + 1]
         known = [v for observed, decision in stages for v in (*observed, decision)]
         policy = _best_policy(network, findings, known, clock)
-        table = np.eye(network.cards[policy.decision])[policy.choices]
-        network = network.with_chance([Factor((*policy.observes, policy.decision), table)])
+        network = network.with_chance([policy.cpt])
         policies.insert(0, policy)
     return Strategy(network, findings, tuple(policies))
 

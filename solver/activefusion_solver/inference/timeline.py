@@ -31,6 +31,11 @@ class Timeline:
     stages: tuple[Stage, ...]
     unheeded: Scope
     """What is read anyway but informs no open decision."""
+    times: Mapping[int, int]
+    """For each sensor with an arc into a decision, the number of the stage that it precedes.
+
+    If the evidence fixes that decision, it is the next stage; past the last, if there is none.
+    """
     evidence_probability: float
     notes: tuple[str, ...]
 
@@ -42,8 +47,26 @@ class Timeline:
         """Return `decisions` and every variable that they can change."""
         return reachable(self.network.effects, decisions)
 
+    def hypothesis(self, decisions: Iterable[int], observed: Iterable[int] = ()) -> Scope:
+        """Return the chance nodes that the outcome of `decisions` hinges on but cannot change.
+
+        Whatever is `observed` between the decisions counts as part of that outcome.
+        """
+        network, influenced, observed = self.network, self.influenced(decisions), set(observed)
+        ends = observed | influenced & network.utilities.keys()
+        consequences = reachable(network.causes, ends) & influenced
+        inputs = observed.union(*(network.causes[v] for v in consequences))
+        return tuple(sorted((inputs & network.tables.keys()) - influenced - self.findings.keys()))
+
+    def events_before(self, position: int) -> Scope:
+        """Return all that is seen or decided before the decision of stage number `position`."""
+        events = tuple(v for seen, own in self.stages[: position + 1] for v in (*seen, own))
+        return events[:-1] if position < len(self.stages) else events
+
     def observing(self, variables: Iterable[int], position: int) -> "Timeline":
         """Let `variables` be seen before stage number `position`, if they are not already."""
+        if position == len(self.stages):
+            return self
         known = {v for observed, own in self.stages[: position + 1] for v in (*observed, own)}
         new = {v: None for v in variables if v not in known and v not in self.findings}
         stages = [
@@ -88,8 +111,9 @@ def build_timeline(
 ) -> Timeline:
     """Order the decisions and check the evidence.
 
-    Arcs from the sensors `unseen` into a decision count only for the order. The sensors `read`,
-    given with their dropout, are seen as soon as no later decision can change them.
+    An arc from one of the sensors `unseen` into a decision says only when it could be read. The
+    sensors `read`, given with their dropout, are seen just before the first decision that they have
+    an arc into; with no such arc, as soon as no later decision can change them.
     """
     findings = model.findings(evidence)
     order, notes = _decision_order(model, findings)
@@ -99,12 +123,16 @@ def build_timeline(
     lossy = {v: dropout for v, dropout in read.items() if dropout and v not in findings}
     network, readings = with_readings(model.network, lossy.items())
     reading_of = dict(zip(lossy, readings, strict=True))
-    waiting = [reading_of.get(v, v) for v in read if v not in findings]
-    known = set(findings)
-    stages, pending = [], list[int]()
+    informing = {parent for decision in order for parent in network.parents[decision]}
+    waiting = [reading_of.get(v, v) for v in read if v not in findings and v not in informing]
+    known, times = set(findings), dict[int, int]()
+    stages, pending = list[Stage](), list[int]()
     for position, decision in enumerate(order):
-        parents = [v for v in network.parents[decision] if v in network.tables]
-        pending += [v for v in parents if v not in unseen and v not in read]
+        for parent in filter(network.tables.__contains__, network.parents[decision]):
+            if parent in unseen:
+                times.setdefault(parent, len(stages))
+            if parent in read or parent not in unseen:
+                pending.append(reading_of.get(parent, parent))
         if decision in findings:
             continue
         if waiting:
@@ -115,7 +143,7 @@ def build_timeline(
         known.update(observed)
         stages.append(Stage(observed, decision))
         pending, waiting = [], [v for v in waiting if v not in known]
-    return Timeline(network, findings, tuple(stages), tuple(waiting), probability, notes)
+    return Timeline(network, findings, tuple(stages), tuple(waiting), times, probability, notes)
 
 
 def _decision_order(

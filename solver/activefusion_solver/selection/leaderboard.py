@@ -12,20 +12,22 @@ Rank = tuple[float, float, int]
 _RESOLUTION = 1e-11
 _LEAST_SCALE = 1e-100
 """Keeps the largest cost a finite number of steps of the resolution."""
-_OPEN: Rank = (math.inf, 0.0, 0)
 
 
 class Leaderboard:
     """Keeps the best `top` sets, and a few runners-up in case estimates are revised."""
 
-    def __init__(self, market: Market, top: int, scale: float, spare: int = 0) -> None:
+    def __init__(
+        self, market: Market, top: int, scale: float, spare: int = 0, floor: float = -math.inf
+    ) -> None:
         self.market, self.top = market, top
         self._capacity = top + spare
         self.resolution = _RESOLUTION * 10 ** math.ceil(math.log10(max(scale or 1.0, _LEAST_SCALE)))
         """Net values closer than this differ by rounding alone, and count as a tie."""
         self._entries: list[tuple[Rank, int]] = []
         self.estimates: dict[int, Estimate] = {}
-        self.threshold = _OPEN
+        self._lowest: Rank = (1 - floor / self.resolution, 0.0, 0)
+        self.threshold = self._lowest
         """What a set must beat to be among the top."""
 
     @property
@@ -53,7 +55,7 @@ class Leaderboard:
     def drop_estimates(self) -> None:
         """Forget the sets whose values are sampled."""
         kept = self.settled
-        self._entries, self.estimates, self.threshold = [], {}, _OPEN
+        self._entries, self.estimates, self.threshold = [], {}, self._lowest
         for mask, estimate in kept.items():
             self.offer(mask, estimate)
 
@@ -67,4 +69,4 @@ class Leaderboard:
         if len(self._entries) > self._capacity:
             del self.estimates[self._entries.pop()[1]]
         if len(self._entries) >= self.top:
-            self.threshold = self._entries[self.top - 1][0]
+            self.threshold = min(self._entries[self.top - 1][0], self._lowest)

@@ -4,21 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from activefusion_solver.model.document import Amount
 from activefusion_solver.schema import Result
-from activefusion_solver.value.schema import ProblemOptions, SetValue, Unit, ValueOptions
+from activefusion_solver.value.schema import SetValue, SpendingOptions, Unit, ValueOptions
 
 Optimality = Literal["proven", "confident", "unproven"]
 SearchName = Literal["branch and bound", "local search", "greedy"]
 
 
-class LimitOptions(ProblemOptions):
+class LimitOptions(SpendingOptions):
     """The limits under which sets are sought."""
 
-    budget: Amount | None = None
-    """The most that a set may cost, set-ups and required sensors included."""
-    max_size: int | None = Field(default=None, ge=0)
-    """The most sensors that a set may hold."""
     time_limit: float | None = Field(default=30, gt=0)
     """Seconds after which the best answer so far is returned."""
 

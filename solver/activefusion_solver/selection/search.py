@@ -36,10 +36,11 @@ class Search:
     Several searches, in markets with other prices or limits, may share a judge and its values.
     """
 
-    def __init__(self, judge: Judge, market: Market, top: int) -> None:
+    def __init__(self, judge: Judge, market: Market, top: int, floor: float = -math.inf) -> None:
+        """Sets that net less than `floor` are not sought."""
         self._judge, self._valuer, self._clock = judge, judge.valuer, judge.valuer.clock
         self.market = market
-        self.board = Leaderboard(market, top, self._valuer.ceiling, _RUNNERS_UP)
+        self.board = Leaderboard(market, top, self._valuer.ceiling, _RUNNERS_UP, floor)
         self.name: SearchName = "branch and bound"
         self._tree: BranchAndBound | None = None
         self._bounds: Bounds | None = None

@@ -29,7 +29,8 @@ def select(model: Model, options: SelectOptions, monitor: Monitor | None = None)
     market = problem.market if nothing_to_buy else limited_market(problem, options)
     judge = Judge(Valuer(problem, options, clock))
     if nothing_to_buy:
-        judge.valuer.notes.append("Every sensor is installed or excluded, so none can be bought.")
+        note = "Every sensor is installed, excluded or already read, so none can be bought."
+        judge.valuer.notes.append(note)
     search = Search(judge, market, options.top)
     clock.best = lambda: _selection(search, judge.valuer, {}, _MOST_SETS_IN_A_REPORT)
     search.run(options.search, options.m)
@@ -47,8 +48,8 @@ def limited_market(problem: Problem, options: LimitOptions) -> Market:
     market = problem.market
     if not market.names:
         message = (
-            "There are no candidate sensors. Mark some nodes as sensors that are neither installed "
-            "nor excluded, or give the costs of some nodes."
+            "There are no candidate sensors. Mark some nodes as sensors that are not installed, "
+            "excluded or already read, or give the costs of some nodes."
         )
         raise InputError("no_sensors", message)
     if not market.priced and options.budget is None and options.max_size is None:

@@ -1,5 +1,7 @@
 """A batch of draws, with the exact posterior of each under any set of sensors."""
 
+from copy import copy
+
 import numpy as np
 
 from activefusion_solver.errors import InputError
@@ -15,6 +17,7 @@ from activefusion_solver.value.draws import REPLICATES, Sampler
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.masks import members
 from activefusion_solver.value.memo import Memo
+from activefusion_solver.value.problem import Question
 
 _MOST_SENSORS_MULTIPLIED = 32
 _EFFORT_OF_A_FACTOR = 60_000
@@ -27,11 +30,20 @@ class Bank:
     """`each` draws of every replicate. Sets valued on one bank share its sampling error."""
 
     def __init__(self, sampler: Sampler, each: int, clock: Clock, capacity: int = 2**23) -> None:
-        self.question = sampler.question
         self.size = REPLICATES * each
         self.drawn = sampler.readings(each)
         """The state of each reading variable in each draw."""
-        self._groups, self._mixture, self._clock = self.question.groups, sampler.mixture, clock
+        self._mixture, self._clock, self._capacity = sampler.mixture, clock, capacity
+        self._start(sampler.question)
+
+    def read_as(self, question: Question) -> "Bank":
+        """Return the same draws with the posteriors of a problem that has other CPTs."""
+        other = copy(self)
+        other._start(question)
+        return other
+
+    def _start(self, question: Question) -> None:
+        self.question, self._groups, capacity = question, question.groups, self._capacity
         self._likelihoods = Memo(self._scaled_likelihood, np.size, capacity)
         self._logs = Memo(self._log_likelihood, np.size, capacity)
         self.effort = 0.0

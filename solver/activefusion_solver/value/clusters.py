@@ -1,7 +1,7 @@
 """Reduce decisions to payoff tables over the hypothesis: what they hinge on but cannot change."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,9 +27,13 @@ class Cluster:
     hypothesis: Scope
     consequences: frozenset[int]
     """The chance and utility variables that matter and that the decisions can change."""
+    span: range = range(0)
+    """The stages from its first decision up to, but not including, its last."""
 
-    def is_tabular(self, cards: Sequence[int]) -> bool:
-        """Tell whether the payoff table is small enough to build."""
+    def is_tabular(self, cards: Sequence[int], times: Collection[int]) -> bool:
+        """Tell whether its payoff table is small, and no reading comes between its decisions."""
+        if any(time - 1 in self.span for time in times):
+            return False
         states = math.prod(cards[v] for v in self.hypothesis)
         columns = math.prod(cards[v] for move in self.moves for v in move)
         return states <= MAX_HYPOTHESIS_STATES and states * columns <= _MAX_PAYOFF_CELLS
@@ -61,9 +65,9 @@ def _cluster(timeline: Timeline, positions: Sequence[int]) -> Cluster:
     later = [v for move in moves[2::2] for v in move]
     ends = [*(influenced & network.utilities.keys()), *later]
     consequences = (reachable(network.causes, ends) & influenced).difference(decisions)
-    inputs = {cause for v in consequences for cause in network.causes[v]}.union(later)
-    hypothesis = tuple(sorted(inputs - influenced - timeline.findings.keys()))
-    return Cluster(moves[0], tuple(moves[1:]), hypothesis, frozenset(consequences))
+    hypothesis = timeline.hypothesis(decisions, later)
+    span = range(positions[0], positions[-1])
+    return Cluster(moves[0], tuple(moves[1:]), hypothesis, frozenset(consequences), span)
 
 
 def payoff_table(timeline: Timeline, cluster: Cluster) -> Array:

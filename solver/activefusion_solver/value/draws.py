@@ -33,11 +33,17 @@ _BELOW_ONE = np.nextafter(1, 0)
 class Sampler:
     """An endless supply of draws for one question."""
 
-    def __init__(self, question: Question, rng: np.random.Generator) -> None:
+    def __init__(
+        self, question: Question, rng: np.random.Generator, *, every_state: bool = False
+    ) -> None:
+        """An EVSI needs only the states with regret; anything else must ask for `every_state`."""
         self.question = question
         self._rng = rng
         groups = question.groups
-        self.mixture = groups.prior * question.payoff.regret / question.perfect
+        self.mixture = groups.prior * question.payoff.regret / (question.perfect or 1)
+        if every_state:
+            self.mixture += groups.prior + 1 / len(groups.prior)
+            self.mixture /= self.mixture.sum()
         self._tabled = [g for g in groups.largest if groups.cells(g) <= SMALL_TABLE]
         self._rest = groups.relevant ^ sum(self._tabled)
         wanted = 1 + len(self._tabled) + len(groups.pieces(self._rest))

@@ -7,21 +7,22 @@ from activefusion_solver.inference.timeline import Timeline, reading_names, sens
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor
 from activefusion_solver.value.market import build_market
-from activefusion_solver.value.schema import ProblemOptions
+from activefusion_solver.value.schema import ProblemOptions, SpendingOptions
 
 
-def constraint_notes(model: Model, options: ProblemOptions, picked: Sequence[str]) -> list[str]:
-    """Say so if the model's constraints would not allow a set picked by hand."""
+def violations_of(model: Model, options: SpendingOptions, picked: Sequence[str]) -> list[str]:
+    """Return a clause for each constraint or limit that a set picked by hand breaks."""
     sensors = {model.ids[v]: sensor for v, sensor in priced_sensors(model, options.costs).items()}
-    if not model.document.exclusive and all(
-        sensor.status == "candidate" and not sensor.requires for sensor in sensors.values()
-    ):
-        return []
     installed = {name for name, sensor in sensors.items() if sensor.status == "installed"}
-    traded = {name: sensor for name, sensor in sensors.items() if name not in installed}
-    market = build_market(model.document, traded, installed, priced=True)
-    objections = "; ".join(market.objections(market.mask(picked))[:5])
-    return [f"The model's constraints do not allow this set: {objections}."] if objections else []
+    traded = {n: s for n, s in sensors.items() if n not in installed and n not in options.evidence}
+    market = build_market(model.document, traded, installed, options.evidence, priced=True)
+    return market.within(options.budget, options.max_size).objections(market.mask(picked))
+
+
+def violation_notes(violations: Sequence[str]) -> list[str]:
+    if not violations:
+        return []
+    return [f"The model's constraints do not allow this set: {'; '.join(violations[:5])}."]
 
 
 def priced_sensors(model: Model, costs: Mapping[str, float] | None) -> dict[int, Sensor]:
@@ -93,9 +94,14 @@ def refuse_late_sensors(
             reading_names(model, timeline.network, v)[0] for v in sensors if v in influenced
         ]:
             following = timeline.decisions[timeline.decisions.index(decision) + 1 :]
-            advice = f"Value it before '{model.ids[following[0]]}', e" if following else "E"
+            advice = "Exclude the sensor, or remove that decision's arc into it."
+            if following:
+                advice = (
+                    "Draw an arc from it into the decision that it informs, such as "
+                    f"'{model.ids[following[0]]}', or name that decision in 'before'."
+                )
             message = (
                 f"{quoted(late)} cannot be read before '{model.ids[decision]}', because that "
-                f"decision affects the reading. {advice}xclude the sensor, or remove the arc."
+                f"decision affects the reading. {advice}"
             )
             raise InputError("sensor_after_decision", message, late[0])

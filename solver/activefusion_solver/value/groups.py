@@ -27,7 +27,8 @@ class Groups:
     """The prior over the hypothesis θ and the likelihoods of the sensors, given the evidence.
 
     θ runs over the joint states of the hypothesis variables that are possible: `support`.
-    Sensor j's reading is the variable `readings[j]`, which has no children.
+    Sensor j's reading is the variable `readings[j]`, which has no children. The sensors `too_late`
+    are read only after the decision, so they count as saying nothing.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Groups:
         findings: Mapping[int, int],
         hypothesis: Scope,
         readings: Sequence[int],
+        too_late: int = 0,
     ) -> None:
         self.network, self.findings = network, findings
         self.hypothesis, self.readings = hypothesis, readings
@@ -46,7 +48,7 @@ class Groups:
         self.support = np.flatnonzero(prior)
         self.prior: Array = prior[self.support] / prior.sum()
         self._pieces: dict[int, list[Factor]] = {}
-        self._footprints = self._find_footprints(background)
+        self._footprints = self._find_footprints(background, too_late)
         self.largest = self._partition(range(len(readings)))
         """The groups when every sensor is in use."""
         self.relevant = sum(self.largest)
@@ -59,7 +61,7 @@ class Groups:
         self.plan = Memo(self._plan, lambda plan: 40 * len(plan.steps))
         """The plan that tabulates a group."""
 
-    def _find_footprints(self, background: Sequence[Factor]) -> list[frozenset[int]]:
+    def _find_footprints(self, background: Sequence[Factor], too_late: int) -> list[frozenset[int]]:
         """Return, for each sensor, the keys of the `_pieces` of the network it hangs on.
 
         A piece is a connected part of the background, or the table of one variable outside it.
@@ -74,8 +76,8 @@ class Groups:
         for variable in (*known, *piece_of):
             upstream[variable] = ()
         footprints = []
-        for reading in self.readings:
-            varies = self.network.cards[reading] > 1
+        for sensor, reading in enumerate(self.readings):
+            varies = self.network.cards[reading] > 1 and not too_late >> sensor & 1
             above = reachable(upstream, [reading] if varies else []) - known
             for variable in above - piece_of.keys():
                 if variable not in self._pieces:
@@ -162,6 +164,13 @@ class Groups:
                 self._tabulate(home), members(home), self.cards, 16 * SMALL_TABLE
             )
         return self._marginals[home][group]
+
+    def joint(self, mask: int) -> Array:
+        """Return P(θ, outcome) of a set; the outcomes of later groups from `split` vary faster."""
+        table = self.prior[:, None]
+        for group in self.split(mask):
+            table = (table[:, :, None] * self.table(group)[:, None, :]).reshape(len(table), -1)
+        return table
 
     def _plan(self, group: int) -> Plan:
         keep = self.hypothesis + tuple(self.readings[sensor] for sensor in members(group))

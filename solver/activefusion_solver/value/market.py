@@ -1,7 +1,7 @@
 """The sensors on offer, what sets of them cost, and which sets are allowed."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -144,13 +144,16 @@ class Market:
             found.append(f"the cost is {cost:g} but the budget is {self.budget:g}")
         return found
 
-    def limited(self, budget: float | None, max_size: int | None) -> "Market":
-        """Apply a budget and a size limit; refuse constraints that no set can meet."""
-        market = replace(
+    def within(self, budget: float | None, max_size: int | None) -> "Market":
+        return replace(
             self,
             budget=math.inf if budget is None else budget,
             max_size=math.inf if max_size is None else max_size,
         )
+
+    def limited(self, budget: float | None, max_size: int | None) -> "Market":
+        """Apply a budget and a size limit; refuse constraints that no set can meet."""
+        market = self.within(budget, max_size)
         if objections := market.objections(market.required):
             names = market.named(market.required)
             message = (
@@ -169,13 +172,18 @@ def _closures(arcs: Sequence[Sequence[int]]) -> list[int]:
 def build_market(
     document: Document,
     traded: Mapping[str, Sensor],
-    installed: Iterable[str],
+    installed: Collection[str] = (),
+    known: Collection[str] = (),
     *,
     priced: bool,
 ) -> Market:
-    """Number the sensors `traded` and gather the document's constraints on them."""
+    """Number the sensors `traded` and gather the document's constraints on them.
+
+    Sensors that are `installed`, or whose findings are `known`, meet a prerequisite and take the
+    one place of an exclusive list.
+    """
     number = {name: sensor for sensor, name in enumerate(traded)}
-    present = set(installed)
+    present = {*installed, *known}
 
     def mask(names: Iterable[str]) -> int:
         return mask_of(number[name] for name in names if name in number)
@@ -191,7 +199,7 @@ def build_market(
             barred[number[name]] = f"'{name}' needs {quoted(absent)}, which is not on offer"
     rivals = [0] * len(traded)
     for names in document.exclusive:
-        occupants = [name for name in dict.fromkeys(names) if name in present]
+        occupants = [name for name in dict.fromkeys(names) if name in installed]
         if len(occupants) > 1:
             message = (
                 f"{quoted(occupants)} are installed, but they are exclusive. "
@@ -201,9 +209,13 @@ def build_market(
         listed = mask(names)
         for member in members(listed):
             rivals[member] |= listed & ~(1 << member)
-        for name in names if occupants else ():
-            if name in number:
+        already_read = [name for name in names if name in known]
+        for name in filter(number.__contains__, names):
+            if occupants:
                 barred[number[name]] = f"'{name}' is exclusive with the installed '{occupants[0]}'"
+            elif already_read and traded[name].status != "required":
+                reason = f"'{already_read[0]}', whose finding is entered"
+                barred[number[name]] = f"'{name}' is exclusive with {reason}"
     return Market(
         names=tuple(traded),
         costs=tuple(sensor.cost for sensor in traded.values()),

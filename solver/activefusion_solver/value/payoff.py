@@ -13,6 +13,7 @@ import numpy as np
 from activefusion_solver.model.tables import Array
 
 _MOST_ACTIONS_COMPARED = 64
+_TIE = 1e-12
 
 
 class Payoff(ABC):
@@ -24,16 +25,26 @@ class Payoff(ABC):
         """Return what acting on each column of `joint[θ, n]` gains over the status quo."""
 
     @abstractmethod
+    def act(self, joint: Array) -> np.ndarray:
+        """Return the best policy: what to do for each column, along the last axis."""
+
+    @abstractmethod
+    def earned(self, actions: np.ndarray) -> Array:
+        """Return [θ, n]: what each of `actions` gains over the status quo if the truth is θ."""
+
     def earnings(self, joint: Array) -> Array:
         """Return [θ, n]: what acting on each column gains if the truth is θ."""
+        return self.earned(self.act(joint))
 
 
 class Choice(Payoff):
     """One choice among actions, with `utilities[θ, action]`."""
 
     def __init__(self, prior: Array, utilities: Array) -> None:
-        status_quo = utilities[:, (prior @ utilities).argmax()]
-        gains = utilities.T - status_quo
+        self._status_quo = (prior @ utilities).argmax()
+        status_quo = utilities[:, self._status_quo]
+        self._stakes = np.ptp(utilities, axis=1)
+        self._all_gains = gains = utilities.T - status_quo
         self.gains = _undominated(gains[gains.max(axis=1) > 0])
         """[action, θ], for the other actions that could ever be best."""
         self.regret = self.gains.max(axis=0, initial=0)
@@ -41,9 +52,14 @@ class Choice(Payoff):
     def gain(self, joint: Array) -> Array:
         return (self.gains @ joint).max(axis=0, initial=0)
 
-    def earnings(self, joint: Array) -> Array:
-        actions = np.vstack([np.zeros(len(joint)), self.gains])
-        return actions[(actions @ joint).argmax(axis=0)].T
+    def act(self, joint: Array) -> np.ndarray:
+        # An action that only ties with the status quo is no reason to leave it.
+        gains = self._all_gains @ joint
+        noise = _TIE * (self._stakes @ joint)
+        return np.where(gains.max(axis=0) > noise, gains.argmax(axis=0), self._status_quo)
+
+    def earned(self, actions: np.ndarray) -> Array:
+        return self._all_gains.T.take(actions, axis=1)
 
     @cached_property
     def envelope(self) -> tuple[Array, Array]:
@@ -78,15 +94,15 @@ class Sequential(Payoff):
     def __init__(self, prior: Array, utilities: Array) -> None:
         self._stages = utilities.shape[1:]
         self._utilities = utilities.reshape(len(prior), -1)
-        self._status_quo = self._realised(prior[:, None])[:, 0]
+        self._status_quo = self._utilities @ self.act(prior[:, None])[:, 0]
         informed = self._fold(self._utilities.T)[-1]
         self.regret = np.maximum(informed - self._status_quo, 0)
 
     def gain(self, joint: Array) -> Array:
         return np.maximum(self._fold(self._utilities.T @ joint)[-1] - self._status_quo @ joint, 0)
 
-    def earnings(self, joint: Array) -> Array:
-        return self._realised(joint) - self._status_quo[:, None]
+    def earned(self, actions: np.ndarray) -> Array:
+        return self._utilities @ actions - self._status_quo[:, None]
 
     @property
     def width(self) -> int:
@@ -99,7 +115,8 @@ class Sequential(Payoff):
             levels.append(levels[-1].sum(axis=-2) if depth % 2 else levels[-1].max(axis=-2))
         return levels
 
-    def _realised(self, joint: Array) -> Array:
+    def act(self, joint: Array) -> np.ndarray:
+        """Mark, for each column, the paths of actions and observations that are followed."""
         *levels, _ = self._fold(self._utilities.T @ joint)
         reached = np.ones(joint.shape[1], dtype=bool)
         for depth, level in enumerate(reversed(levels)):
@@ -107,7 +124,7 @@ class Sequential(Payoff):
             if depth % 2 == 0:
                 options = np.arange(level.shape[-2])[:, None]
                 reached = reached & (options == level.argmax(axis=-2, keepdims=True))
-        return self._utilities @ reached.reshape(self.width, -1)
+        return reached.reshape(self.width, -1)
 
 
 class Naming(Payoff):
@@ -121,8 +138,11 @@ class Naming(Payoff):
     def gain(self, joint: Array) -> Array:
         return self._stakes * (joint.max(axis=0) - joint[self._likeliest])
 
-    def earnings(self, joint: Array) -> Array:
-        named = np.arange(len(joint))[:, None] == joint.argmax(axis=0)
+    def act(self, joint: Array) -> np.ndarray:
+        return joint.argmax(axis=0)
+
+    def earned(self, actions: np.ndarray) -> Array:
+        named = np.arange(len(self.regret))[:, None] == actions
         return self._stakes * (named - 1) + self.regret[:, None]
 
 
@@ -136,7 +156,10 @@ class Information(Payoff):
     def gain(self, joint: Array) -> Array:
         return np.einsum("tn,tn->n", joint, self.earnings(joint))
 
-    def earnings(self, joint: Array) -> Array:
+    def act(self, joint: Array) -> np.ndarray:
+        """Report the posterior, which the logarithmic scoring rule then pays for."""
         tiny = np.finfo(float).tiny  # Keeps the logarithm finite where its weight is 0.
-        posterior = joint / np.maximum(joint.sum(axis=0), tiny)
-        return self._stakes * np.log2(np.maximum(posterior, tiny)) + self.regret[:, None]
+        return np.maximum(joint / np.maximum(joint.sum(axis=0), tiny), tiny)
+
+    def earned(self, actions: np.ndarray) -> Array:
+        return self._stakes * np.log2(actions) + self.regret[:, None]

@@ -1,12 +1,13 @@
 """Reduce a diagram and the options to a `Problem`: all that evaluators and searches are given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from activefusion_solver.errors import InputError
+from activefusion_solver.errors import InputError, quoted
+from activefusion_solver.inference.purchases import refuse_paying_twice
 from activefusion_solver.inference.timeline import (
     Timeline,
     build_timeline,
@@ -31,7 +32,7 @@ from activefusion_solver.value.framing import (
 )
 from activefusion_solver.value.groups import Groups
 from activefusion_solver.value.market import Market, build_market
-from activefusion_solver.value.masks import mask_of
+from activefusion_solver.value.masks import mask_of, members
 from activefusion_solver.value.payoff import Choice, Information, Naming, Payoff, Sequential
 from activefusion_solver.value.schema import ProblemOptions, Unit
 
@@ -70,8 +71,10 @@ class Problem:
     model: Model
     market: Market
     timeline: Timeline
-    position: int
-    """The stage that the readings precede."""
+    times: tuple[int, ...]
+    """For each of the market's sensors, the number of the stage that its reading precedes."""
+    occasions: tuple[int, ...]
+    """Every stage before which the model has a sensor to read, whether or not it is traded here."""
     readings: Scope
     """The variable that each sensor reports: first the market's, then what is seen anyway."""
     questions: tuple[Question, ...] | None
@@ -83,34 +86,64 @@ class Problem:
         """Return a sensor's id and the names of its outcomes."""
         return reading_names(self.model, self.timeline.network, self.readings[sensor])
 
+    def reading(self, mask: int, timeline: Timeline | None = None) -> Timeline:
+        """Return the timeline in which each sensor of `mask` is read at its own time."""
+        timeline, sensors = timeline or self.timeline, members(mask)
+        for time in sorted({self.times[sensor] for sensor in sensors}):
+            readings = [self.readings[s] for s in sensors if self.times[s] == time]
+            timeline = timeline.observing(readings, time)
+        return timeline
+
 
 def reduce(
-    model: Model, options: ProblemOptions, picked: Sequence[str] = (), *, candidates: bool = True
+    model: Model,
+    options: ProblemOptions,
+    picked: Sequence[str] = (),
+    *,
+    candidates: bool = True,
+    bought: Collection[str] = (),
 ) -> Problem:
-    """Build the problem over the nodes `picked` by hand and, if asked, all candidate sensors."""
+    """Build the problem over the nodes `picked` by hand and, if asked, all candidate sensors.
+
+    A sensor whose finding is entered is off sale, unless it is among those just `bought`.
+    """
     sensors = priced_sensors(model, options.costs)
     installed = {v: s.dropout for v, s in sensors.items() if s.status == "installed"}
     timeline = build_timeline(model, options.evidence, sensors, installed)
     target = target_of(model, options, timeline)
     position = position_of(model, options.before, timeline)
-
-    wanted = {model.chance_variable(name, "read as a sensor") for name in picked}
-    if candidates:
-        wanted.update(v for v, sensor in sensors.items() if sensor.status != "excluded")
-    unmarked = Sensor(status="excluded")
-    traded = {v: sensors.get(v, unmarked) for v in sorted(wanted - installed.keys())}
-    refuse_late_sensors(model, timeline, position, [*traded, *timeline.unheeded])
     about_belief = target is not None or options.objective == "information"
+
+    known = {v for v in timeline.findings if model.ids[v] not in bought}
+    in_hand = known.union(installed)
+    offered = {v for v, sensor in sensors.items() if sensor.status != "excluded"} - in_hand
+    by_hand = {model.chance_variable(name, "read as a sensor") for name in picked}
+    wanted = (by_hand | offered if candidates else by_hand) - in_hand
+    unmarked = Sensor(status="excluded")
+    traded = {v: sensors.get(v, unmarked) for v in sorted(wanted)}
+    # A belief is valued before any decision, so there an arc gives a sensor no time of its own.
+    own_times = {} if about_belief else timeline.times
+    time_of = {v: own_times.get(v, position) for v in offered | wanted}
+    untimed = [v for v in [*traded, *timeline.unheeded] if v not in own_times]
+    refuse_late_sensors(model, timeline, position, untimed)
+    refuse_paying_twice(model, timeline, traded)
     priced = options.stakes is not None or not about_belief
     market = build_market(
         model.document,
         {model.ids[v]: sensor for v, sensor in traded.items()},
-        (model.ids[v] for v in installed),
+        [model.ids[v] for v in installed],
+        [model.ids[v] for v in sorted(known)],
         priced=priced,
     )
 
     clusters = _clusters(timeline, target, options.objective == "information")
-    tabular = position == 0 and all(c.is_tabular(timeline.network.cards) for c in clusters)
+    times, occasions = tuple(time_of[v] for v in traded), set(time_of.values())
+    late = [variable for variable, time in time_of.items() if time]
+    tabular = (
+        position == 0
+        and all(cluster.is_tabular(timeline.network.cards, occasions) for cluster in clusters)
+        and (not late or timeline.influenced(timeline.decisions).isdisjoint(late))
+    )
     if about_belief and not tabular:
         raise _no_information_hypothesis(position)
     seen = list(dict.fromkeys(v for cluster in clusters for v in cluster.seen)) if tabular else []
@@ -118,14 +151,24 @@ def reduce(
     timeline, readings = _leaf_readings(timeline, dropouts, clusters)
     bit_of = {variable: len(traded) + offset for offset, variable in enumerate(seen)}
     questions = (
-        tuple(_question(timeline, cluster, readings, bit_of, options) for cluster in clusters)
+        tuple(_question(timeline, own, readings, times, bit_of, options) for own in clusters)
         if tabular
         else None
     )
     unit: Unit = "bits" if options.objective == "information" else "probability"
     notes = () if about_belief else timeline.notes
+    if entered := [model.ids[v] for v in sorted(known) if v in by_hand or v in sensors]:
+        notes += (f"A finding is entered for {quoted(entered)}, so that reading is not for sale.",)
     return Problem(
-        model, market, timeline, position, readings, questions, "utility" if priced else unit, notes
+        model=model,
+        market=market,
+        timeline=timeline,
+        times=times,
+        occasions=tuple(sorted(occasions or [position])),
+        readings=readings,
+        questions=questions,
+        unit="utility" if priced else unit,
+        notes=notes,
     )
 
 
@@ -169,10 +212,12 @@ def _question(
     timeline: Timeline,
     cluster: Cluster,
     readings: Scope,
+    times: Sequence[int],
     bit_of: Mapping[int, int],
     options: ProblemOptions,
 ) -> Question:
-    groups = Groups(timeline.network, timeline.findings, cluster.hypothesis, readings)
+    too_late = mask_of(sensor for sensor, time in enumerate(times) if time > cluster.span.start)
+    groups = Groups(timeline.network, timeline.findings, cluster.hypothesis, readings, too_late)
     seen = mask_of(bit_of[variable] for variable in cluster.seen)
     prior, stakes = groups.prior, options.stakes or 1.0
     if cluster.moves:

@@ -24,11 +24,18 @@ class ProblemOptions(EvidenceOptions):
     objective: Literal["decision", "information"] = "decision"
     """Value better decisions, or bits of information about the target."""
     before: str | None = None
-    """The decision that the readings precede; by default the first."""
+    """The decision before which sensors with no arc into a decision are read; else the first."""
     seed: int = Field(default=0, ge=0, lt=2**63)
     """The seed of any sampling."""
     tolerance: float = Field(default=0.005, ge=1e-5, le=1)
     """The half-width wanted of a sampled interval, as a share of perfect information."""
+
+
+class SpendingOptions(ProblemOptions):
+    budget: Amount | None = None
+    """The most that a set may cost, set-ups and required sensors included."""
+    max_size: int | None = Field(default=None, ge=0)
+    """The most sensors that a set may hold."""
 
 
 class ValueOptions(ProblemOptions):
@@ -36,7 +43,7 @@ class ValueOptions(ProblemOptions):
     """How sets are valued; auto is exact where that is affordable, and sampled otherwise."""
 
 
-class VoiOptions(ValueOptions):
+class VoiOptions(SpendingOptions, ValueOptions):
     sensors: list[str]
     """The sensors to value together."""
 
@@ -58,3 +65,5 @@ class Valuation(SetValue, Result):
     perfect_information: float
     """The gross value of knowing everything that matters; no set is worth more."""
     unit: Unit
+    violations: list[str] = []
+    """Each constraint or limit that the set breaks. It is valued all the same."""

@@ -5,7 +5,6 @@ decision, or the hypothesis has too many joint states.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,7 +13,6 @@ import numpy as np
 from activefusion_solver.errors import InputError
 from activefusion_solver.inference.strategy import best_strategy
 from activefusion_solver.inference.timeline import Timeline
-from activefusion_solver.model.graph import reachable
 from activefusion_solver.progress import Clock
 from activefusion_solver.value.masks import members
 from activefusion_solver.value.problem import Problem
@@ -46,43 +44,36 @@ class WholeDiagram:
         return _EFFORT_OF_A_SOLVE + _EFFORT_OF_AN_OUTCOME * outcomes
 
     def gross(self, mask: int) -> float:
-        readings = [self._problem.readings[sensor] for sensor in members(mask)]
         if math.isinf(effort := self.effort(mask)):
             message = (
-                f"These {len(readings)} sensors are too many to value here: the diagram has to be "
+                f"These {mask.bit_count()} sensors are too many to value here: the diagram must be "
                 f"solved whole, over more than {_MOST_OUTCOMES:,} combinations of readings. Value "
                 "fewer, fix earlier decisions in the evidence, or give the payoffs fewer parents."
             )
             raise InputError("too_dense", message)
         self.spent += effort
-        return self._gain_from(readings)
+        return self._gain_from(self._problem.reading(mask, self._timeline))
 
     def perfect_information(self) -> tuple[float, bool]:
         """Return the value of seeing all that can be seen, and whether that is exact or a bound."""
-        timeline, position = self._timeline, self._problem.position
-        network = timeline.network
-        influenced = timeline.influenced(timeline.decisions[position:])
-        later = [v for stage in timeline.stages[position + 1 :] for v in stage.observed]
-        ends = [*(influenced & network.utilities.keys()), *later]
-        inner = reachable(network.causes, ends) & influenced
-        inputs = {cause for v in inner for cause in network.causes[v]}.union(later)
+        informed = self._timeline
+        for time in self._problem.occasions:
+            later = [v for stage in self._timeline.stages[time + 1 :] for v in stage.observed]
+            hypothesis = informed.hypothesis(informed.decisions[time:], later)
+            informed = informed.observing(hypothesis, time)
         try:
-            return self._gain_from(sorted(inputs - influenced)), True
+            return self._gain_from(informed), True
         except InputError:
-            ceiling = sum(float(table.max()) for table in network.utilities.values())
+            ceiling = sum(float(table.max()) for table in informed.network.utilities.values())
             return ceiling - self._baseline, False
 
-    def _gain_from(self, variables: Iterable[int]) -> float:
-        gain = self._utility_seeing(variables) - self._baseline
+    def _gain_from(self, informed: Timeline) -> float:
+        gain = best_strategy(informed, self._clock).expected_utility() - self._baseline
         return gain if gain > _ROUNDING * abs(self._baseline) else 0.0
 
     @cached_property
     def _baseline(self) -> float:
-        return self._utility_seeing([])
-
-    def _utility_seeing(self, variables: Iterable[int]) -> float:
-        timeline = self._timeline.observing(variables, self._problem.position)
-        return best_strategy(timeline, self._clock).expected_utility()
+        return best_strategy(self._timeline, self._clock).expected_utility()
 
 
 def _without_offsets(timeline: Timeline) -> Timeline:

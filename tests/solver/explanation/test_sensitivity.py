@@ -2,7 +2,6 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import activefusion_solver as af
 from activefusion_solver.explanation.parameters import as_parameter, with_parameters
@@ -90,42 +89,3 @@ def test_a_number_that_loses_value_either_way_leads_the_tornado():
     result = af.tornado(document, ["Vibration"], vary=vary)
     assert str(result.bars[0].parameter) == "P(Fault=yes)"
     assert "from 40 through 56.25 to 52.5" in result.summary
-
-
-def test_chances_and_regrets_match_the_beta_distribution():
-    document = deepcopy(ALARM)
-    document["nodes"][0]["sample_size"] = 20
-    result = af.uncertainty(document, draws=600)
-    priors = stats.beta(2, 18).ppf(np.linspace(0, 1, 2001)[1::2])
-    nets = np.minimum(650 * priors - 20, 80 - 150 * priors).clip(min=0) - 5
-    bought, skipped = result.sets
-    assert (bought.sensors, result.uncertain, result.optimality) == (
-        ["Vibration"],
-        ["Fault"],
-        "proven",
-    )
-    assert bought.chance_best == pytest.approx((nets > 0).mean(), abs=result.margin)
-    assert bought.expected_regret == pytest.approx((-nets).clip(min=0).mean(), abs=0.2)
-    assert skipped.expected_regret == pytest.approx(nets.clip(min=0).mean(), rel=0.08)
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_with_vast_samples_the_best_set_has_no_regret(seed):
-    document, options = random_problem(seed)
-    result = af.uncertainty(document, 1e12, draws=5, **options)
-    best = oracle.ranking(document, **options)[0]
-    assert result.sets[0].mean_net == pytest.approx(best["net"], abs=1e-2)
-    assert result.sets[0].expected_regret == pytest.approx(0, abs=1e-2)
-    assert result == af.uncertainty(document, 1e12, draws=5, **options)
-
-
-def test_uncertainty_needs_a_sample_size():
-    with pytest.raises(af.InputError, match="sample_size"):
-        af.uncertainty(ALARM)
-
-
-def test_sampled_draws_agree_with_exact_ones_and_say_so():
-    exact, sampled = (af.uncertainty(ALARM, 50, draws=8, method=m) for m in ("exact", "sampled"))
-    assert sampled.sets[0].mean_net == pytest.approx(exact.sets[0].mean_net, rel=0.02)
-    assert sampled.optimality == "unproven"
-    assert any("estimates" in note for note in sampled.notes)

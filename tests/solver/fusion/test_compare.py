@@ -66,7 +66,7 @@ def test_the_same_seed_gives_the_same_comparison():
     [
         ({"steps": 3}, "no_previous"),
         ({"objective": "information", "stakes": 1}, "bad_objective"),
-        ({"before": "Action"}, "bad_option"),
+        ({"before": "Fault"}, "not_an_open_decision"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(options, code):

@@ -1,5 +1,4 @@
-import json
-from itertools import pairwise
+from copy import deepcopy
 
 import pytest
 
@@ -8,16 +7,7 @@ from activefusion_solver.examples.generators import independent_sensors, paper_s
 from tests import oracle
 from tests.oracle.plans import plan_net
 from tests.oracle.sensors import feasible_sets, on_offer
-from tests.solver.fusion.documents import machine
-
-
-def leaves(node, path=(), reach=1.0):
-    """Yield each end of a tree with its chance, and the nodes on the way to it."""
-    path = (*path, node)
-    if not node.branches:
-        yield reach, path
-    for branch in node.branches:
-        yield from leaves(branch, path, reach * branch.probability)
+from tests.solver.fusion.documents import leaves, machine, side_by_side, utility_of_following
 
 
 def random_problem(seed):
@@ -58,11 +48,8 @@ def test_a_plan_equals_brute_force_and_keeps_every_constraint(seed):
 
 def test_following_the_tree_earns_the_plans_value():
     document = af.example("test-panel").document.as_data()
-    plan, utility = af.plan(document), 0
-    for reach, path in leaves(plan.tree):
-        results = pairwise(path)
-        evidence = {a.read: b.result for a, b in results if b.result != "(no reading)"}
-        utility += reach * oracle.expected_utility(document, evidence | path[-1].actions)
+    plan = af.plan(document)
+    utility = utility_of_following(document, plan.tree)
     assert utility - oracle.expected_utility(document) == pytest.approx(plan.gross)
     assert plan.net > 1.3 * plan.best_fixed.net
 
@@ -99,18 +86,6 @@ def test_a_cancelled_plan_is_the_best_fixed_set_so_far():
     assert (plan.cut_short, plan.optimality, plan.net) == (True, "unproven", plan.best_fixed.net)
 
 
-def side_by_side(documents):
-    """One document of several, with a number after every id so that they share nothing."""
-    joined = {"nodes": [], "setups": [], "exclusive": []}
-    for number, document in enumerate(documents):
-        text = json.dumps(document)
-        for each in [*document["nodes"], *document.get("setups", [])]:
-            text = text.replace(f'"{each["id"]}"', f'"{each["id"]}.{number}"')
-        for key, items in joined.items():
-            items += json.loads(text).get(key, [])
-    return joined
-
-
 @pytest.mark.parametrize("seed", range(12))
 def test_unrelated_decisions_are_planned_apart(seed):
     documents = [oracle.random_diagram(10 * seed + n, sensors=3, decisions=1) for n in range(3)]
@@ -128,3 +103,14 @@ def test_unrelated_decisions_are_planned_apart(seed):
 def test_twenty_faults_with_twenty_repairs_are_proven():
     plan = af.plan(side_by_side([machine()] * 20), max_nodes=10)
     assert (plan.net, plan.optimality) == (pytest.approx(20 * 40), "proven")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_catastrophe_that_nobody_would_choose_costs_a_plan_no_precision(seed):
+    plain = oracle.random_diagram(seed, sensors=3, hidden=2, decisions=1)
+    risky = deepcopy(plain)
+    risky["nodes"] += [{"id": "Sabotage", "kind": "decision", "states": ["no", "yes"]}]
+    payoff = next(node for node in risky["nodes"] if node["id"] == "U0")
+    payoff["parents"].append("Sabotage")
+    payoff["table"] = [cell for usual in payoff["table"] for cell in (usual, -1e12)]
+    assert af.plan(risky).net == pytest.approx(plan_net(plain), rel=1e-11, abs=1e-11)
