@@ -36,8 +36,9 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 HTTPS = PUBLIC_URL.startswith("https://")
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
 SECURE_HSTS_SECONDS = 30 * 86_400 if HTTPS else 0
+# Django's checks ask for HSTS on subdomains and in preload lists. Those are not ours to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SESSION_COOKIE_AGE = 30 * 86_400
 
 # Limits
@@ -52,6 +53,7 @@ def _limit(name: str, default: int) -> int:
 
 UPLOAD_LIMIT = _limit("UPLOAD_MB", 256) * MEGABYTE
 JSON_LIMIT = DATA_UPLOAD_MAX_MEMORY_SIZE = _limit("JSON_MB", 64) * MEGABYTE
+STORAGE_LIMIT = _limit("STORAGE_MB", 10_000) * MEGABYTE
 BATCH_LIMIT = _limit("BATCH_JOBS", 10_000)
 QUEUED_LIMIT = _limit("QUEUED_JOBS", 20_000)
 JOB_TIME_LIMIT = _limit("JOB_SECONDS", 3_600)
@@ -60,6 +62,8 @@ JOB_MEMORY_LIMIT = (
 )
 JOB_LEASE = _limit("LEASE_SECONDS", 15)
 QUICK_JOB_WAIT = 1.0
+WAITING_REQUESTS = 24
+"""How many requests may wait for a worker at once. Each holds a thread of the web server."""
 
 # Storage
 

@@ -131,6 +131,11 @@ class Server:
         until(lambda: self._logged("(.)") and (anyone.get("/api/health/").ok or not self.workers))
         return self
 
+    def start_workers(self, count=1):
+        """Run `activefusion worker` on this server's data. The caller ends the process."""
+        command = [sys.executable, "-m", "activefusion", "worker", "--workers", str(count)]
+        return psutil.Popen(command, env=self.environment)
+
     def wait_for_workers(self):
         """Wait until every worker has warmed up; the server is healthy with the first."""
         anyone = Client(self.url, "")

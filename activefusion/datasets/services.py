@@ -12,6 +12,7 @@ from activefusion.jobs.models import Job
 from activefusion.jobs.running import model_of
 from activefusion.jobs.services import JobRequest, submit
 from activefusion.library.models import Revision
+from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import read_sheet
 from activefusion_solver.learning.features import summarise
@@ -38,6 +39,7 @@ def store(
 ) -> Dataset:
     """Keep a spreadsheet, if it can be read as one."""
     fields = described(content, filename, encoding)
+    quota.reserve(owner.pk, content, fields)
     with transaction.atomic():
         dataset = Dataset.objects.create(
             owner=owner,

@@ -1,10 +1,10 @@
 """Jobs, the queue and the server's health over REST."""
 
+from dataclasses import asdict
 from typing import Any
 
 import django_filters as filters
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError
 from django.db.models import (
     Count,
     Exists,
@@ -15,7 +15,7 @@ from django.db.models import (
     prefetch_related_objects,
 )
 from drf_spectacular.utils import extend_schema
-from rest_framework import viewsets
+from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
@@ -23,12 +23,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from activefusion.accounts.authentication import user_of
-from activefusion.jobs import queue, serializers, services
+from activefusion.jobs import health, queue, serializers, services, waiting
 from activefusion.jobs.models import UNFINISHED, Job, Lane, State
 from activefusion.jobs.naming import check_names
 from activefusion.jobs.serializers import JobSerializer
 from activefusion.library.models import Revision, StoredModel
 from activefusion.rest.views import checked, refuse_body
+from activefusion_solver.errors import InputError
 
 JOB_RESPONSES = {201: JobSerializer, 202: JobSerializer}
 
@@ -36,7 +37,7 @@ JOB_RESPONSES = {201: JobSerializer, 202: JobSerializer}
 def job_response(job: Job) -> Response:
     """Answer a request that made a job: 201 with the outcome if it is quick, or else 202."""
     if job.lane == Lane.INTERACTIVE:
-        job = services.wait_briefly(job)
+        job = waiting.wait_briefly(job)
     return Response(_job_data(job), status=202 if job.state in UNFINISHED else 201)
 
 
@@ -62,7 +63,7 @@ class JobFilter(filters.FilterSet):  # type: ignore[misc]
     alone = filters.BooleanFilter("batch", "isnull", help_text="Whether it is in no experiment.")
 
 
-class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
+class JobViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Job]):
     """Your jobs, newest first."""
 
     queryset = Job.objects.none()
@@ -91,6 +92,11 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
         [job] = services.submit(user, [wanted], lane=fields["lane"], transient=fields["transient"])
         return job_response(job)
 
+    def perform_destroy(self, job: Job) -> None:
+        if job.batch_id:
+            raise InputError("in_experiment", "It is part of an experiment. Delete that instead.")
+        job.delete()  # A worker that is running it finds the row gone, and stops.
+
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: str) -> Response:
@@ -98,7 +104,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
         job = self.get_object()
         refuse_body(request)
         services.cancel(Job.objects.filter(pk=job.pk))
-        return Response(_job_data(services.wait_briefly(job)))
+        return Response(_job_data(waiting.wait_briefly(job)))
 
 
 class QueueView(APIView):
@@ -128,9 +134,7 @@ class HealthView(APIView):
 
     @extend_schema(responses=dict.fromkeys([200, 503], serializers.HealthSerializer))
     def get(self, request: Request) -> Response:
-        """Answer 200 once the database and a worker do."""
-        try:
-            health = {"database": True, "workers": queue.live_workers().count()}
-        except (DatabaseError, InterfaceError):
-            health = {"database": False, "workers": 0}
-        return Response(health, status=200 if health["workers"] else 503)
+        """Answer 200 while the database takes writes, the broker messages and a worker jobs."""
+        found = health.check()
+        answer = {name: value for name, value in asdict(found).items() if value is not None}
+        return Response(answer, status=503 if found.problem else 200)

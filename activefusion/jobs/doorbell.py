@@ -58,3 +58,13 @@ def is_silent(lane: str) -> bool:
     """Tell whether no message waits for the lane's workers."""
     with app.pool.acquire(block=True) as connection:
         return not connection.default_channel.queue_declare(queue_name(lane)).message_count
+
+
+def works(lane: str) -> bool:
+    """Tell whether the broker takes a message. One that already waits is proof enough."""
+    try:
+        if is_silent(lane):
+            app.send_task(DRAIN, queue=queue_name(lane), ignore_result=True)
+    except Exception:  # Each transport has errors of its own.
+        return False
+    return True

@@ -65,6 +65,10 @@ class Job(models.Model):
     losses = models.PositiveIntegerField(default=0)
     """How many workers died while running it."""
     worker = models.CharField(max_length=300, blank=True)
+    machine = models.CharField(max_length=300, null=True)  # noqa: DJ001
+    """Where it runs or last ran; null before that."""
+    memory = models.BigIntegerField(null=True)
+    """The bytes that it counts for in that machine's allowance; null while it is small."""
     lease = models.DateTimeField(null=True)
     cancel = models.BooleanField(default=False)
     started = models.DateTimeField(null=True)
@@ -117,6 +121,16 @@ class Worker(models.Model):
     name = models.CharField(primary_key=True, max_length=300)
     lane = models.CharField(max_length=11, choices=Lane)
     started = models.DateTimeField(auto_now_add=True)
+    seen = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Supervisor(models.Model):
+    """A `serve` or `worker` command, with workers or without. It too keeps `seen` fresh."""
+
+    name = models.CharField(primary_key=True, max_length=300)
     seen = models.DateTimeField()
 
     def __str__(self) -> str:

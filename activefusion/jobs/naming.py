@@ -45,7 +45,9 @@ def _named(options: Options) -> Iterator[tuple[str, str, str | None]]:
     for option in _NAMING_NODES:
         value = getattr(options, option, None) or ()
         yield from ((option, name, None) for name in ([value] if isinstance(value, str) else value))
-    yield from (("evidence", *finding) for finding in getattr(options, "evidence", {}).items())
+    for name, state in getattr(options, "evidence", {}).items():
+        yield "evidence", name, state
     # A long log repeats a few readings many times.
     readings = (each for step in getattr(options, "readings", ()) for each in step.items())
-    yield from (("readings", *reading) for reading in dict.fromkeys(readings))
+    for name, state in dict.fromkeys(readings):
+        yield "readings", name, state

@@ -10,7 +10,8 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from activefusion.jobs import doorbell
-from activefusion.jobs.models import UNFINISHED, Job, Lane, State, Worker
+from activefusion.jobs.memory import this_machine
+from activefusion.jobs.models import UNFINISHED, Job, Lane, State, Supervisor, Worker
 from activefusion.rest.errors import ApiError
 
 AFRESH: dict[str, Any] = {
@@ -24,15 +25,20 @@ AFRESH: dict[str, Any] = {
 }
 _CLAIM = """
     UPDATE jobs_job
-    SET state = 'running', attempt = attempt + 1, worker = %(worker)s,
+    SET state = 'running', attempt = attempt + 1, worker = %(worker)s, machine = %(machine)s,
         started = {now}, lease = {lease}
     WHERE id = (
-        SELECT id FROM jobs_job WHERE state = 'queued' AND lane >= %(lane)s
+        SELECT id FROM jobs_job AS waiting WHERE state = 'queued' AND lane >= %(lane)s AND (
+            memory IS NULL OR %(allowance)s >= coalesce(waiting.memory + (
+                SELECT sum(memory) FROM jobs_job WHERE state = 'running' AND machine = %(machine)s
+            ), 0)
+        )
         ORDER BY lane DESC, turn, created LIMIT 1 {lock}
     )
     RETURNING *
 """
-"""It relies on 'interactive' sorting after 'batch'."""
+"""It relies on 'interactive' sorting after 'batch'. It passes over a job that gave way for
+lack of memory, until what it held then is free or no other job counts for any."""
 _DIALECTS = {
     "postgresql": {
         "now": "now()",
@@ -49,7 +55,7 @@ _MOST_LOSSES = 3
 _TRANSIENT_LIFE = timedelta(minutes=2)
 
 
-def _lease() -> timedelta:
+def lease() -> timedelta:
     return timedelta(seconds=settings.JOB_LEASE)
 
 
@@ -77,7 +83,13 @@ def claim(worker: str, lane: str) -> Job | None:
     # One statement, because through the ORM a claim costs as much as a small solve.
     claimed = Job.objects.raw(
         _CLAIM.format(**_DIALECTS[connection.vendor]),
-        {"worker": worker, "lane": str(lane), "seconds": float(settings.JOB_LEASE)},
+        {
+            "worker": worker,
+            "lane": str(lane),
+            "seconds": float(settings.JOB_LEASE),
+            "machine": this_machine(),
+            "allowance": settings.JOB_MEMORY_LIMIT,
+        },
     )
     return next(iter(claimed), None)
 
@@ -89,7 +101,7 @@ def held(job: Job) -> QuerySet[Job]:
 
 def renew(job: Job, **fields: Any) -> bool:
     """Extend the lease, and tell whether the job is still wanted from this worker."""
-    return held(job).filter(cancel=False).update(lease=Now() + _lease(), **fields) > 0
+    return held(job).filter(cancel=False).update(lease=Now() + lease(), **fields) > 0
 
 
 def finish(jobs: QuerySet[Job], state: State, **fields: Any) -> None:
@@ -106,11 +118,16 @@ def requeue(running: QuerySet[Job], *, lost: bool, **fields: Any) -> None:
     finish(running.filter(cancel=True), State.CANCELLED)
     if lost:
         message = (
-            f"{_MOST_LOSSES} workers in a row died while running this job, most likely for lack "
-            "of memory. Make the problem smaller, or give the workers more memory."
+            f"{_MOST_LOSSES} workers in a row were lost while running this job. Run it again, or "
+            "if their machine ran out of memory, make the problem smaller."
         )
         fail(running.filter(losses__gte=_MOST_LOSSES - 1), "worker_lost", message)
-    running.update(**AFRESH, losses=F("losses") + int(lost), **fields)
+    running.update(**AFRESH | fields, losses=F("losses") + int(lost))
+
+
+def forgive_loss(job: Job) -> None:
+    """Take back the loss that was counted against a job whose worker was only asleep."""
+    Job.objects.filter(pk=job.pk, losses__gt=job.losses).update(losses=F("losses") - 1)
 
 
 def check_in(worker: str, lane: str) -> None:
@@ -125,17 +142,21 @@ def check_out(worker: str, *, lost: bool) -> None:
 
 
 def live_workers() -> QuerySet[Worker]:
-    return Worker.objects.filter(seen__gte=Now() - _lease())
+    return Worker.objects.filter(seen__gte=Now() - lease())
 
 
-def sweep() -> None:
-    """Mend what lost workers and lost messages leave behind. Any number of processes may sweep."""
+def sweep(*, patient: bool = False) -> None:
+    """Mend what lost workers and lost messages leave behind. Any number of processes may sweep.
+
+    A `patient` sweep takes no job from a silent worker.
+    """
     expired = Job.objects.filter(state=State.RUNNING, lease__lt=Now())
-    if expired.exists():
+    if not patient and expired.exists():
         requeue(expired, lost=True)
     forgotten = timezone.now() - _TRANSIENT_LIFE
     for stale in (
-        Worker.objects.filter(seen__lt=Now() - _lease()),
+        Worker.objects.filter(seen__lt=Now() - lease()),
+        Supervisor.objects.filter(seen__lt=Now() - lease()),
         # `finished` decides; `created` is there because it has the index.
         Job.objects.filter(transient=True, created__lt=forgotten, finished__lt=forgotten),
     ):

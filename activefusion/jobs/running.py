@@ -15,6 +15,7 @@ from activefusion.jobs import queue
 from activefusion.jobs.models import Job, State
 from activefusion.library.models import Revision
 from activefusion.rest.errors import ApiError
+from activefusion.storage import quota
 from activefusion_solver.analyses import ANALYSES
 from activefusion_solver.errors import InputError, StoppedError
 from activefusion_solver.model.diagram import Model
@@ -64,6 +65,10 @@ def execute(job: Job, monitor: Monitor) -> None:
     row = queue.held(job)
     try:
         result = _answer(job, monitor)
+        if not job.transient:
+            quota.reserve(job.owner_id, result)
+    except quota.OverQuotaError as error:
+        queue.fail(row, error.default_code, str(error))
     except InputError as error:
         queue.finish(row, State.FAILED, error=ApiError.of(error))
     except StoppedError:

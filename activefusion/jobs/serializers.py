@@ -91,5 +91,6 @@ class QueueStatusSerializer(serializers.Serializer[Any]):
 
 
 class HealthSerializer(serializers.Serializer[Any]):
-    database = serializers.BooleanField()
+    database = serializers.BooleanField(help_text="It can be read and written to.")
     workers = serializers.IntegerField()
+    problem = serializers.CharField(required=False, help_text="Why the answer is 503.")

@@ -1,7 +1,6 @@
 """Submitting, cancelling and retrying jobs."""
 
 import hashlib
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,10 +14,11 @@ from pydantic_core import to_json
 
 from activefusion.accounts.models import User
 from activefusion.jobs import queue
-from activefusion.jobs.models import UNFINISHED, Batch, Job, Lane, State
+from activefusion.jobs.models import Batch, Job, Lane, State
 from activefusion.jobs.running import solver_version
 from activefusion.library.models import Revision
 from activefusion.rest.errors import TooManyError
+from activefusion.storage import quota
 from activefusion_solver.analyses import ANALYSES
 from activefusion_solver.errors import InputError
 from activefusion_solver.model.question import parse_options
@@ -60,8 +60,10 @@ def submit(
     A `transient` job is left out of lists and deleted a few minutes after it ends.
     """
     check_batch_size(len(requests))
-    jobs = [_job(request, owner=user, batch=batch, transient=transient) for request in requests]
+    jobs = [job_for(request, owner=user, batch=batch, transient=transient) for request in requests]
     _reuse_results(user, jobs)
+    if not transient:
+        quota.reserve(user.pk, *([job.options, job.inputs, job.result] for job in jobs))
     with transaction.atomic():
         if new := [job for job in jobs if job.state == State.QUEUED]:
             lane, first = _make_room(user.pk, lane, len(new))
@@ -77,7 +79,8 @@ def check_batch_size(count: int) -> None:
         raise InputError("batch_too_large", f"{message} Split it into smaller ones.")
 
 
-def _job(request: JobRequest, **fields: Any) -> Job:
+def job_for(request: JobRequest, **fields: Any) -> Job:
+    """Return the unsaved job of a request."""
     revision, runner = request.revision, request.runner
     job = Job(
         analysis=request.analysis,
@@ -144,17 +147,6 @@ def _backlog(user: int, lane: str) -> tuple[int, int]:
         front=Min("turn", default=0),
     )
     return found["waiting"], found["last"] if found["waiting"] else found["front"]
-
-
-def wait_briefly(job: Job) -> Job:
-    """Give a quick job time to finish, so that one request gets its result."""
-    if job.state not in UNFINISHED:
-        return job
-    started = time.monotonic()
-    unfinished = Job.objects.filter(pk=job.pk, state__in=UNFINISHED)
-    while (waited := time.monotonic() - started) < settings.QUICK_JOB_WAIT and unfinished.exists():
-        time.sleep(0.004 + waited / 20)
-    return Job.objects.filter(pk=job.pk).first() or job
 
 
 @transaction.atomic

@@ -12,8 +12,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from activefusion.columns import column_text
-from activefusion.jobs import doorbell, queue
+from activefusion.jobs import doorbell, memory, queue
 from activefusion.jobs.models import Job, Lane, State
+from activefusion.jobs.naps import Naps
 from activefusion.jobs.running import SMALLER, execute
 from activefusion.jobs.trouble import Perseverance
 from activefusion_solver.progress import Progress
@@ -36,6 +37,8 @@ class Run:
     started: float = field(default_factory=time.monotonic)
     progress: Progress = field(default_factory=lambda: Progress(0))
     stopped: float | None = None
+    napped: bool = False
+    """The process was asleep since it last renewed the lease."""
 
     def monitor(self, progress: Progress) -> bool:
         self.progress = progress
@@ -70,9 +73,15 @@ class JobWorker:
 
     def _watch(self) -> None:
         next_check_in, persevering = 0.0, Perseverance("report to the database")
+        naps, last = Naps(), time.monotonic()
         while True:
+            now = time.monotonic()
+            if naps.just_woke() and (run := self._run):
+                # Time asleep does not count towards the job's limit.
+                run.started, run.napped = min(run.started + now - last, now), True
+            last = now
             with persevering:
-                if (now := time.monotonic()) >= next_check_in:
+                if now >= next_check_in:
                     queue.check_in(self.name, self.lane)
                     next_check_in = now + _CHECK_IN_EVERY
                 if (run := self._run) and now - run.started > _BEAT / 2:
@@ -81,11 +90,7 @@ class JobWorker:
 
     def _tend(self, run: Run) -> None:
         row, now = queue.held(run.job), time.monotonic()
-        if self._process.memory_info().rss - run.memory_before > settings.JOB_MEMORY_LIMIT:
-            limit = f"{settings.JOB_MEMORY_LIMIT >> 20:,} MB"
-            advice = f"{SMALLER}, or raise ACTIVEFUSION_JOB_MEMORY_MB."
-            queue.fail(row, "out_of_memory", f"The job needs over {limit} of memory. {advice}")
-            self.leave()
+        held = self._check_memory(run)
         if run.stopped is not None:
             if now - run.stopped > _GRACE:
                 queue.finish(row, State.CANCELLED)
@@ -102,10 +107,31 @@ class JobWorker:
         progress = run.progress
         best = {"best": progress.best} if progress.best else {}
         message = column_text(progress.message)
-        if not queue.renew(run.job, progress=progress.fraction, message=message, **best):
+        if not queue.renew(
+            run.job, progress=progress.fraction, message=message, memory=held, **best
+        ):
             run.stopped = now
+            if run.napped:
+                queue.forgive_loss(run.job)
+        run.napped = False
+
+    def _check_memory(self, run: Run) -> int | None:
+        """Return what the job counts for. If that is too much, end the process to free it."""
+        row, grown = queue.held(run.job), self._process.memory_info().rss - run.memory_before
+        if grown > settings.JOB_MEMORY_LIMIT:
+            limit = f"{settings.JOB_MEMORY_LIMIT >> 20:,} MB"
+            advice = f"{SMALLER}, or raise ACTIVEFUSION_JOB_MEMORY_MB."
+            queue.fail(row, "out_of_memory", f"The job needs over {limit} of memory. {advice}")
+            self.leave()
+        # A job that gave way before will need as much again.
+        held = memory.counted(min(max(grown, run.job.memory or 0), settings.JOB_MEMORY_LIMIT))
+        if held and memory.must_give_way(run.job, held):
+            queue.requeue(row, lost=False, memory=held, message="Waiting for memory")
+            self.leave()
+        return held
 
 
 def _someone_waits() -> bool:
     """Tell whether an interactive job is waiting that no batch worker was free to take."""
-    return queue.queued(Lane.INTERACTIVE).filter(created__lt=timezone.now() - _PATIENCE).exists()
+    waiting = queue.queued(Lane.INTERACTIVE).filter(created__lt=timezone.now() - _PATIENCE)
+    return waiting.filter(memory=None).exists()  # The others wait for memory, not for a worker.

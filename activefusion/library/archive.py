@@ -19,6 +19,7 @@ from activefusion.library import services
 from activefusion.library.booleans import booleans_as_numbers
 from activefusion.library.models import Collection, Revision, StoredModel, Tag
 from activefusion.library.serializers import MAX_TAGS
+from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.schema import Record, complaint, first_errors
 
@@ -107,6 +108,7 @@ def read_archive(file: IO[bytes], owner: User) -> Collection:
             )
             # Checking is the slow part, so it is over before the database is locked.
             checked = [_check_model(archive, model, collection) for model in manifest.models]
+            quota.reserve_bytes(owner.pk, sum(_sizes(archive, manifest)))
             _store(archive, collection, checked)
             return collection
     except (BadZipFile, EOFError, NotImplementedError, UnicodeError, zlib.error):
@@ -157,10 +159,14 @@ def _read_manifest(archive: ZipFile) -> _Manifest:
         detail = first_errors(error)[0]
         field = ".".join(map(str, detail["loc"]))
         raise _bad(f"in '{_MANIFEST}', '{field}' {complaint(detail)}") from None
-    sizes = [_size(archive, each.file) for model in manifest.models for each in model.revisions]
+    sizes = _sizes(archive, manifest)
     if len(sizes) > _MOST_REVISIONS or sum(sizes) > settings.UPLOAD_LIMIT:
         raise _too_large()
     return manifest
+
+
+def _sizes(archive: ZipFile, manifest: _Manifest) -> list[int]:
+    return [_size(archive, each.file) for model in manifest.models for each in model.revisions]
 
 
 def _numbers(revisions: list[_ArchivedRevision]) -> list[int]:

@@ -18,6 +18,7 @@ from activefusion.library.serializers import MAX_TAGS
 from activefusion.library.summary import summarise
 from activefusion.rest.errors import ConflictError
 from activefusion.sharing.models import Share
+from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.model.document import parse_document
 
@@ -31,6 +32,7 @@ def create_model(
     """Store the JSON form of a document, which may be an unfinished draft, as a new model."""
     revision = draft_revision(document, author=owner, number=1)
     model = StoredModel(owner=owner, revision=1, **summary_of(revision), **fields)
+    quota.reserve(owner.pk, document, model.words, model.thumbnail)
     with transaction.atomic():
         model.save(force_insert=True)
         revision.model = model
@@ -102,6 +104,7 @@ def save_revision(
         document, model=model, author=author, number=edited + 1, autosave=autosave, name=name
     )
     columns = summary_of(revision) | {"revision": revision.number, "updated": timezone.now()}
+    quota.reserve(model.owner_id, document)
     with transaction.atomic():
         if not StoredModel.objects.filter(pk=model.pk, revision=edited).update(**columns):
             raise ConflictError(

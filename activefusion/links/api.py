@@ -20,6 +20,7 @@ from activefusion.links.models import Link
 from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked
 from activefusion.sharing.models import Role
+from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.model.document import Document
 
@@ -102,6 +103,7 @@ class LinksView(APIView):
         revision = model.revision_numbered(fields.get("revision"), lazy=True)
         jobs = _copy_jobs(revision, fields["jobs"])
         analyses = [job["analysis"] for job in jobs]
+        quota.reserve(model.owner_id, jobs)
         link = Link.objects.create(
             revision=revision, note=fields["note"], jobs=jobs, analyses=analyses
         )

@@ -1,9 +1,11 @@
 from io import BytesIO
 from typing import Any
 
+from django.conf import settings
 from django.http import FileResponse
+from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -11,11 +13,12 @@ from rest_framework.response import Response
 
 from activefusion.accounts.authentication import user_of
 from activefusion.rest.views import checked, download
-from activefusion.runs import services
+from activefusion.runs import advising, services
 from activefusion.runs.models import Run
 from activefusion.runs.serializers import (
     NewReadingsSerializer,
     NewRunSerializer,
+    PatienceSerializer,
     RunSerializer,
     RunSummarySerializer,
     StepNumberSerializer,
@@ -26,7 +29,14 @@ from activefusion.sharing.api import ShareableViewSet
 from activefusion_solver.formats.sheets import write_csv
 from activefusion_solver.fusion.schema import LiveOptions
 
+_PATIENCE = 10
+"""Seconds for which a request that enters nothing waits for the advice."""
+_WAITS = extend_schema(parameters=[PatienceSerializer])
 
+
+@extend_schema_view(
+    create=_WAITS, retrieve=_WAITS, readings=_WAITS, take_back=_WAITS, reopen=_WAITS
+)
 class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     """Live runs: read sensors, fuse the readings, act, and move on one step."""
 
@@ -38,40 +48,56 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     @extend_schema(request=NewRunSerializer, responses={201: RunSerializer})
     def create(self, request: Request) -> Response:
         """Start a run of a model's revision."""
-        fields = checked(NewRunSerializer, request)
+        fields, patience = checked(NewRunSerializer, request), _patience(request, _PATIENCE)
         revision = fields["model"].revision_numbered(fields.get("revision"))
-        options = fields.get("options", LiveOptions())
-        run = services.start_run(user_of(request), revision, options, fields.get("name", ""))
-        return _state(run, status=201)
+        given = fields.get("options", LiveOptions()).model_dump(exclude_unset=True)
+        run = services.start_run(user_of(request), revision, given, fields.get("name", ""))
+        state = RunSerializer(advising.brought_up_to_date(run, patience)).data
+        if (error := state["advice_error"]) and error["flaws"]:
+            run.delete()  # The worker found a mistake in the options, which can never be changed.
+            return Response(error, status=400)
+        return Response(state, status=201)
 
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Show the open step, and what to read or do next."""
-        return _state(self.get_object())
+        return _state(self.get_object(), _patience(request, _PATIENCE))
 
     @extend_schema(request=NewReadingsSerializer, responses=RunSerializer)
     @action(detail=True, methods=["post"])
     def readings(self, request: Request, pk: str) -> Response:
         """Enter readings and actions. If any is impossible, none is entered."""
         run, fields = self.get_object(), checked(NewReadingsSerializer, request)
+        patience = _patience(request, settings.QUICK_JOB_WAIT)
         services.post_readings(run, fields["step"], fields["readings"], advance=fields["advance"])
-        return _state(run)
+        return _state(run, patience)
 
     @extend_schema(request=TakeBackSerializer, responses=RunSerializer)
     @action(detail=True, methods=["post"], url_path="take-back")
     def take_back(self, request: Request, pk: str) -> Response:
         """Remove a reading or an action from the open step."""
         run, fields = self.get_object(), checked(TakeBackSerializer, request)
+        patience = _patience(request, settings.QUICK_JOB_WAIT)
         services.take_back(run, fields["step"], fields["node"])
-        return _state(run)
+        return _state(run, patience)
 
     @extend_schema(request=StepNumberSerializer, responses=RunSerializer)
     @action(detail=True, methods=["post"])
     def reopen(self, request: Request, pk: str) -> Response:
         """Go back to the step before the open one, which must be empty."""
-        run = self.get_object()
+        run, patience = self.get_object(), _patience(request, settings.QUICK_JOB_WAIT)
         services.reopen(run, checked(StepNumberSerializer, request)["step"])
-        return _state(run)
+        return _state(run, patience)
+
+    def perform_update(self, serializer: Any) -> None:
+        # Saving the whole row would undo what a device or a worker stored in between.
+        named = Run.objects.filter(pk=serializer.instance.pk)
+        named.update(**serializer.validated_data, updated=timezone.now())
+        serializer.instance.refresh_from_db(fields=["name", "updated"])
+
+    def perform_destroy(self, run: Run) -> None:
+        advising.call_off(run.advice_job)
+        run.delete()
 
     @extend_schema(responses=StoredStepSerializer(many=True))
     @action(detail=True, filter_backends=[])
@@ -88,5 +114,9 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         return download(BytesIO(write_csv(services.log_rows(run))), run.name, ".csv", "text/csv")
 
 
-def _state(run: Run, status: int = 200) -> Response:
-    return Response(RunSerializer(services.brought_up_to_date(run)).data, status=status)
+def _patience(request: Request, default: float) -> float:
+    return checked(PatienceSerializer, request, request.query_params).get("wait", default)
+
+
+def _state(run: Run, patience: float) -> Response:
+    return Response(RunSerializer(advising.brought_up_to_date(run, patience)).data)

@@ -17,11 +17,17 @@ class Run(Shareable):
     spent = models.FloatField(default=0, help_text="The price of all readings so far.")
     version = models.PositiveIntegerField(default=0, help_text="Rises with every change.")
     advice = JSONText(null=True)
+    advice_error = JSONText(null=True)
+    advice_job = models.UUIDField(null=True)
+    """The job that advises on this version. It is deleted soon after it ends."""
 
-    # `services.brought_up_to_date` fills these in.
+    # `advising.brought_up_to_date` fills these in.
     nodes: object = None
     current: object = None
-    advice_error: object = None
+
+    @property
+    def advice_pending(self) -> bool:
+        return self.advice is None and self.advice_error is None
 
 
 class StoredStep(models.Model):

@@ -26,12 +26,24 @@ class RunSerializer(RunSummarySerializer):
     advice_error = PydanticField(
         ApiError, read_only=True, allow_null=True, help_text="Why there is no advice."
     )
+    advice_pending = serializers.BooleanField(
+        read_only=True, help_text="A worker is still to give the advice. Ask again with GET."
+    )
 
     class Meta(RunSummarySerializer.Meta):
         fields = [
             *RunSummarySerializer.Meta.fields,
-            *["options", "nodes", "current", "advice", "advice_error"],
+            *["options", "nodes", "current", "advice", "advice_error", "advice_pending"],
         ]
+
+
+class PatienceSerializer(serializers.Serializer[None]):
+    wait = serializers.FloatField(
+        required=False,
+        min_value=0,
+        max_value=60,
+        help_text="Seconds to wait for the advice: by default 1 after a change, and otherwise 10.",
+    )
 
 
 class StoredStepSerializer(serializers.Serializer[Any]):
@@ -46,7 +58,9 @@ class OfModelSerializer(serializers.Serializer[None]):
 
 class NewRunSerializer(OfModelSerializer):
     name = serializers.CharField(required=False, allow_blank=True, max_length=200)
-    options = PydanticField(LiveOptions, required=False)
+    options = PydanticField(
+        LiveOptions, required=False, help_text="The model's question gives those that are left out."
+    )
 
 
 class StepNumberSerializer(serializers.Serializer[None]):

@@ -1,33 +1,38 @@
 """Changing a run. Each change is worked out first, and stored only if nobody came in between."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from uuid import UUID
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
-from django.http import Http404
 from django.utils import timezone
 
 from activefusion.accounts.models import User
 from activefusion.library.models import Revision
-from activefusion.rest.errors import ApiError, ConflictError
+from activefusion.rest.errors import ConflictError
+from activefusion.runs import advising
 from activefusion.runs.models import Run, StoredStep
+from activefusion.runs.steps import loop_of, open_row, resume, row_of
+from activefusion.storage import quota
 from activefusion_solver.errors import InputError
-from activefusion_solver.fusion.live import Loop, OpenStep
-from activefusion_solver.fusion.schema import Checkpoint, LiveOptions, Readings, RunStep
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import parse_document
+from activefusion_solver.fusion.live import Loop
+from activefusion_solver.fusion.schema import LiveOptions, Readings, RunStep
+from activefusion_solver.model.question import parse_options
 
 LONGEST_SEARCH = 10
-"""Seconds. Advice is worked out while the request waits, not by a worker."""
+"""Seconds. Advice goes ahead of batch jobs, so it may not hold a worker for long."""
 _ATTEMPTS = 100
+_turns = threading.Semaphore(2)
+"""Python runs one thread at a time. Devices that all worked at once would leave others no share."""
 
 _Rows = Sequence[StoredStep]
 """Rows that replace all from the first of them on; the last is the open step."""
 
 
-def start_run(owner: User, revision: Revision, options: LiveOptions, name: str = "") -> Run:
+def start_run(owner: User, revision: Revision, given: Mapping[str, Any], name: str = "") -> Run:
+    """Store a run with its options in full, so that it keeps the question that it began with."""
+    options = parse_options(LiveOptions, revision.parsed, given)
     if options.time_limit is None or options.time_limit > LONGEST_SEARCH:
         message = f"A stored run's time_limit is at most {LONGEST_SEARCH} seconds. Give less."
         raise InputError("bad_option", message)
@@ -40,20 +45,14 @@ def start_run(owner: User, revision: Revision, options: LiveOptions, name: str =
         revision=revision.number,
         document=revision.document,
         options=options,
-        advice=step.advice,
     )
-    first = _row(run, step, 0)
+    first = row_of(run, step, 0)
+    quota.reserve(owner.pk, run.document, first.start, first.summary)
     with transaction.atomic():
         run.save()
         first.save()
+        advising.ask(run)
     return run
-
-
-@lru_cache(maxsize=16)
-def loop_of(run_id: UUID) -> Loop:
-    """Return the run's model and options, ready to use. Neither ever changes."""
-    document, options = Run.objects.values_list("document", "options").get(pk=run_id)
-    return Loop(Model(parse_document(document)), LiveOptions.parse(options))
 
 
 def post_readings(run: Run, number: int, readings: Readings, *, advance: bool) -> None:
@@ -65,14 +64,14 @@ def post_readings(run: Run, number: int, readings: Readings, *, advance: bool) -
             if readings.items() <= past.entries.items():
                 return []
         _require_open(row, number)
-        before = _resume(run, row)
+        before = resume(run, row)
         step = before.with_readings(readings)
         if not advance:
             unchanged = step.entries == before.entries
-            return [] if unchanged else [_row(run, step, row.spent_before)]
+            return [] if unchanged else [row_of(run, step, row.spent_before)]
         step = step.completed()
         following, spent = step.following(), row.spent_before + step.summary.spent
-        return [_row(run, step, row.spent_before), _row(run, following, spent)]
+        return [row_of(run, step, row.spent_before), row_of(run, following, spent)]
 
     _apply(run, change)
 
@@ -82,8 +81,8 @@ def take_back(run: Run, number: int, node: str) -> None:
 
     def change(row: StoredStep) -> _Rows:
         _require_open(row, number)
-        step = _resume(run, row).without(node)
-        return [_row(run, step, row.spent_before)]
+        step = resume(run, row).without(node)
+        return [row_of(run, step, row.spent_before)]
 
     _apply(run, change)
 
@@ -96,24 +95,10 @@ def reopen(run: Run, number: int) -> None:
             return []
         if number != row.number - 1:
             raise ConflictError(f"Step {row.number} is open; only the one before can be reopened.")
-        _resume(run, row).require_empty()
+        resume(run, row).require_empty()
         return [run.steps.get(number=number)]
 
     _apply(run, change)
-
-
-def brought_up_to_date(run: Run) -> Run:
-    """Fill in the run's open step, and the advice or why there is none."""
-    row = _open_row(run)
-    run.current, run.nodes = row.summary, loop_of(run.pk).nodes
-    if run.advice is None:
-        try:
-            run.advice = _resume(run, row).advice
-        except InputError as error:
-            run.advice_error = ApiError.of(error)
-        else:
-            Run.objects.filter(pk=run.pk, version=run.version).update(advice=run.advice)
-    return run
 
 
 def log_rows(run: Run) -> Iterator[list[object]]:
@@ -130,9 +115,12 @@ def log_rows(run: Run) -> Iterator[list[object]]:
 
 def _apply(run: Run, change: Callable[[StoredStep], _Rows]) -> None:
     for _ in range(_ATTEMPTS):
-        rows = change(_open_row(run))
-        if not rows or _store(run, rows):
-            return
+        with _turns:
+            rows = change(open_row(run))
+            if rows and rows[-1].number > run.step:  # Only a new step takes more room.
+                quota.reserve(run.owner_id, rows[-1].start, rows[-1].summary)
+            if not rows or _store(run, rows):
+                return
     raise ConflictError("The run is changing too fast to take this in. Send it again.")
 
 
@@ -144,22 +132,15 @@ def _store(run: Run, steps: _Rows) -> bool:
         step=last.number,
         spent=last.spent_before + last.summary["spent"],
         advice=None,
+        advice_error=None,
         updated=timezone.now(),
     )
     if claimed:
         run.steps.filter(number__gte=steps[0].number).delete()
         StoredStep.objects.bulk_create(steps)
+        run.refresh_from_db(fields=["version", "advice_job"])
+        advising.ask(run)
     return bool(claimed)
-
-
-def _open_row(run: Run) -> StoredStep:
-    """Read the open step and the run's changing fields in one query, so that they agree."""
-    rows = StoredStep.objects.filter(run=run).select_related("run").defer("run__document")
-    if (row := rows.order_by("-number").first()) is None:
-        raise Http404
-    for field in ("version", "step", "spent", "advice", "updated"):
-        setattr(run, field, getattr(row.run, field))
-    return row
 
 
 def _require_open(row: StoredStep, number: int) -> None:
@@ -167,18 +148,3 @@ def _require_open(row: StoredStep, number: int) -> None:
         raise ConflictError(f"Step {number} has ended; the open step is {row.number}.")
     if number > row.number:
         raise ConflictError(f"Step {row.number} is still open. Post to it with advance to end it.")
-
-
-def _resume(run: Run, row: StoredStep) -> OpenStep:
-    entries = RunStep.model_validate(row.summary).entries
-    return loop_of(run.pk).resume(Checkpoint.model_validate(row.start), row.number, entries)
-
-
-def _row(run: Run, step: OpenStep, spent_before: float) -> StoredStep:
-    return StoredStep(
-        run=run,
-        number=step.number,
-        start=step.checkpoint(),
-        spent_before=spent_before,
-        summary=step.summary.model_dump(),
-    )

@@ -13,6 +13,7 @@ from activefusion.columns import column_text
 from activefusion.rest.errors import ConflictError
 from activefusion.searches import memory
 from activefusion.searches.models import StoredItems, StoredSearch
+from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.schema import Answer, LocateOptions
@@ -33,6 +34,7 @@ def start(
         items, kept = source, StoredItems(packed=source.to_bytes())
     search = Search(items, options)
     state = _state(search)
+    quota.reserve(owner.pk, kept.packed, state)
     with transaction.atomic():
         if kept.pk is None:
             kept.save()

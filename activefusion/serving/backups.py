@@ -2,8 +2,10 @@
 
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -15,13 +17,13 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 from activefusion.accounts.models import User
-from activefusion.jobs import queue
+from activefusion.jobs import health, queue
 from activefusion.serving.startup import describe_database, refuse_newer
 from activefusion_solver.errors import InputError
 
 _FILE = "backup"
 _ROWS_AT_ONCE = 20
-_LEFT_OUT = ("sessions.Session", "jobs.Worker")
+_LEFT_OUT = ("sessions.Session", "jobs.Supervisor", "jobs.Worker", "storage.Tally")
 
 
 def back_up(path: Path) -> None:
@@ -51,9 +53,7 @@ def back_up(path: Path) -> None:
 
 def restore(path: Path, *, replace: bool) -> None:
     """Fill the database from a backup of this or an earlier version. All of it, or nothing."""
-    if queue.live_workers().exists():
-        message = "Workers are using this database. Stop the server and its workers first."
-        raise InputError("server_running", message)
+    _refuse_while_in_use()
     if User.objects.exists() and not replace:
         message = "This server holds data already. Add --replace to discard it for the backup's."
         raise InputError("not_empty", message)
@@ -64,7 +64,23 @@ def restore(path: Path, *, replace: bool) -> None:
         with _opened(copy):
             _check_backup(path)
             call_command("migrate", database=_FILE, verbosity=0, skip_checks=True)
+            _refuse_while_in_use()  # One may have started while the backup was migrated.
             _copy(_FILE, DEFAULT_DB_ALIAS)
+
+
+def _refuse_while_in_use() -> None:
+    """A process that crashed looks alive until its lease ends, so watch for a sign of life."""
+
+    def signs() -> set[tuple[str, datetime]]:
+        live = (health.live_supervisors(), queue.live_workers())
+        return {sign for rows in live for sign in rows.values_list("name", "seen")}
+
+    first = signs()
+    while latest := signs():
+        if not latest <= first:
+            message = "This database is in use. Stop the server and its workers first."
+            raise InputError("server_running", message)
+        time.sleep(0.1)
 
 
 @contextmanager

@@ -7,13 +7,18 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError
+
 from activefusion import home
-from activefusion.jobs import doorbell, queue
+from activefusion.jobs import advice, doorbell, health, queue
 from activefusion.jobs.models import Lane
+from activefusion.jobs.naps import Naps
 from activefusion.jobs.trouble import Perseverance
 
 _SWEEP_EVERY = 1.0
@@ -52,6 +57,7 @@ def _worker_environment() -> dict[str, str]:
 
 def _tend(slots: list[Slot], stop: threading.Event) -> None:
     persevering = Perseverance("tend the queue")
+    naps, patient_until = Naps(), 0.0
     while not stop.wait(_SWEEP_EVERY):
         with persevering:
             for place, slot in enumerate(slots):
@@ -59,7 +65,12 @@ def _tend(slots: list[Slot], stop: threading.Event) -> None:
                     slot.dismiss()
                     slots[place] = Slot(slot.lane)
                     queue.check_out(slot.name, lost=True)
-            queue.sweep()
+            health.announce()
+            # Workers that slept with this process, or lost the database with it, are not dead.
+            if naps.just_woke():
+                patient_until = time.monotonic() + settings.JOB_LEASE
+            advice.hurry()
+            queue.sweep(patient=time.monotonic() < patient_until)
 
 
 @contextmanager
@@ -67,6 +78,7 @@ def supervised_workers(count: int) -> Iterator[None]:
     """Run `count` batch workers and, with any, one more that is kept free for quick jobs."""
     with suppress(Exception):  # Workers that raced to create the embedded broker's file could fail.
         doorbell.is_silent(Lane.BATCH)
+    health.announce()
     slots = [Slot(lane) for lane in [Lane.INTERACTIVE, *[Lane.BATCH] * count]] if count else []
     stop = threading.Event()
     tender = threading.Thread(target=_tend, args=(slots, stop), daemon=True)
@@ -85,3 +97,5 @@ def supervised_workers(count: int) -> Iterator[None]:
                 slot.process.wait(_TIME_TO_LEAVE)
             except subprocess.TimeoutExpired:
                 slot.process.kill()
+        with suppress(DatabaseError, InterfaceError):  # The row then runs out by itself.
+            health.withdraw()

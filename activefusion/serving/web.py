@@ -11,7 +11,7 @@ from django.core.wsgi import get_wsgi_application
 
 from activefusion_solver.errors import InputError
 
-_THREADS = 16
+_WORKING_THREADS = 16
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -55,7 +55,7 @@ def create_server(host: str, listener: socket.socket) -> Any:
     return waitress.create_server(
         get_wsgi_application(),
         sockets=[listener],
-        threads=_THREADS,
+        threads=_WORKING_THREADS + settings.WAITING_REQUESTS,
         connection_limit=500,
         ident="ActiveFusion",
         # Behind a proxy that ends TLS, every request was an HTTPS one.

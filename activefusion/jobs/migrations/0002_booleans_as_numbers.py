@@ -1,5 +1,7 @@
 """Documents and options that hold `true` for a number would be refused; give them the number."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q, TextField
 from django.db.models.functions import Cast
@@ -11,7 +13,7 @@ _DOCUMENTS = [("library.Revision", "document"), ("runs.Run", "document")]
 _OPTIONS = [("jobs.Job", "options"), ("experiments.Experiment", "design")]
 
 
-def convert(apps, schema_editor):
+def convert(apps: Any, schema_editor: Any) -> None:
     for label, column in _DOCUMENTS + _OPTIONS:
         rows = apps.get_model(label)._base_manager.using(schema_editor.connection.alias)
         texts = rows.alias(text=Cast(column, TextField()))

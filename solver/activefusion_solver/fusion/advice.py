@@ -14,7 +14,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.graph import reachable
 from activefusion_solver.model.network import Scope
-from activefusion_solver.progress import Clock
+from activefusion_solver.progress import Clock, Monitor
 from activefusion_solver.selection.select import limited_market
 from activefusion_solver.value.market import Market
 from activefusion_solver.value.masks import members
@@ -22,15 +22,22 @@ from activefusion_solver.value.problem import reduce
 from activefusion_solver.value.valuer import Valuer
 
 
-def advise(model: Model, options: LiveOptions, entries: Readings, open_: Scope) -> Advice:
+def advise(
+    model: Model,
+    options: LiveOptions,
+    entries: Readings,
+    open_: Scope,
+    monitor: Monitor | None = None,
+) -> Advice:
     """Advise on `model`, which holds the present belief, before the decisions `open_`."""
     evidence = options.evidence | evidence_in(entries)
     before = None if options.before in evidence else options.before
     options = options.model_copy(update={"evidence": evidence, "before": before})
-    clock = Clock(None, options.time_limit)
+    clock = Clock(monitor, options.time_limit)
     situation = _due_now(_as_it_stands(model, entries, open_), options, entries, clock)
     problem, valuer, market = situation.problem, situation.valuer, situation.market
-    if (cut := situation.search_first()) and situation.best_set == market.required:
+    cut = situation.search_first()
+    if cut and not clock.cancelled and situation.best_set == market.required:
         # Loading libraries can use up a short limit, and "read nothing" would be bad advice.
         situation = replace(situation)
         cut = situation.search_first()

@@ -33,6 +33,7 @@ from activefusion_solver.inference.timeline import Timeline, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor, UtilityNode
 from activefusion_solver.model.graph import reachable
+from activefusion_solver.progress import Monitor
 from activefusion_solver.value.market import build_market
 
 
@@ -165,9 +166,14 @@ class OpenStep:
 
     @cached_property
     def advice(self) -> Advice:
+        return self.advise()
+
+    def advise(self, monitor: Monitor | None = None) -> Advice:
         loop = self.loop
         if (self._timeline.stages and loop.model.network.utilities) or loop.target is not None:
-            return advise(self._model, loop.options, self.entries, self._timeline.decisions)
+            return advise(
+                self._model, loop.options, self.entries, self._timeline.decisions, monitor
+            )
         return Advice(
             best_set=None,
             best_set_optimality="proven",

@@ -36,6 +36,12 @@ def hungry(job, monitor):
     return Result(notes=[str(len(meal))])
 
 
+def large(job, monitor):
+    """Holds over half of a 200 MB allowance until it is cancelled."""
+    meal = b"x" * (120 * 2**20)
+    return endless(job, monitor).model_copy(update={"notes": [str(len(meal))]})
+
+
 def cut_short(job, monitor):
     return Result(cut_short=True)
 

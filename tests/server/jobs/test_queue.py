@@ -5,7 +5,7 @@ from django.utils import timezone
 from kombu import Connection
 
 from activefusion.broker import Transport
-from activefusion.jobs import queue, services
+from activefusion.jobs import memory, queue, services
 from activefusion.jobs.models import Job, State
 from activefusion.jobs.services import JobRequest
 from tests.server.jobs import runners
@@ -67,6 +67,28 @@ def test_a_job_that_kills_three_workers_fails(api):
         lose_the_worker()
     job = Job.objects.get()
     assert (job.state, job.error["code"]) == ("failed", "worker_lost")
+
+
+def test_a_worker_that_only_slept_takes_back_the_loss(api):
+    enqueue(api)
+    for _ in range(5):
+        job = queue.claim("laptop", "batch")
+        lose_the_worker()
+        queue.forgive_loss(job)
+    assert Job.objects.get().state == "queued"
+
+
+def test_a_job_that_gave_way_waits_for_its_memory_while_small_ones_pass(api, settings):
+    settings.JOB_MEMORY_LIMIT = 100
+    enqueue(api, 3)
+    first, second = queue.claim("one", "batch"), queue.claim("two", "batch")
+    Job.objects.filter(pk=first.pk).update(memory=60, started=LONG_AGO)
+    assert [memory.must_give_way(second, held) for held in (40, 41)] == [False, True]
+    queue.requeue(queue.held(second), lost=False, memory=41)
+    assert queue.claim("two", "batch") not in (None, second)
+    assert queue.claim("two", "batch") is None
+    queue.held(first).update(machine="another")
+    assert queue.claim("two", "batch") == second
 
 
 def test_orderly_restarts_do_not_count_against_a_job(api):

@@ -44,13 +44,16 @@ def fault(run):
     return run["current"]["posteriors"]["Fault"]["yes"]
 
 
-def test_a_step_from_advice_to_action(device):
+def test_a_step_from_advice_to_action(device, work):
+    work()
     assert device.get()["advice"]["next"] == {
         "sensor": "Vibration",
         "cost": 5,
         "net": pytest.approx(40),
     }
-    run = device.post("readings", step=1, readings={"Vibration": "high"}).json()
+    device.post("readings", step=1, readings={"Vibration": "high"})
+    work()
+    run = device.get()
     assert (run["advice"]["next"], run["current"]["recommended"][0]["option"]) == (None, "repair")
     run = device.post("readings", step=1, advance=True).json()
     assert (run["step"], run["spent"], fault(run)) == (2, 5, pytest.approx(1 / 3))

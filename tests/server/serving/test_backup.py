@@ -3,13 +3,17 @@ from contextlib import closing
 
 import pytest
 
-from tests.served import Client, Server
+from tests.served import POSTGRES, Client, Server
 from tests.server.samples import pump
 
 
 @pytest.fixture(scope="module")
 def saved(served, tmp_path_factory):
-    """A backup of a running server, and what one of its users could read at the time."""
+    return back_up(served, tmp_path_factory.mktemp("backup") / "all.backup")
+
+
+def back_up(served, file):
+    """Return a backup of a running server, and what one of its users could read at the time."""
     user = served.new_user()
     model = user.create_model(pump(name="Größe 😀"))
     job = user.run(model, "select")
@@ -17,7 +21,6 @@ def saved(served, tmp_path_factory):
     link = user.post(f"/api/models/{model}/links/", json={"jobs": [job["id"]]}).json()
     paths = [f"/api/models/{model}/{part}" for part in ("", "revisions/", "shares/")]
     paths += [f"/api/jobs/{job['id']}/", f"/api/shared/{link['secret']}/"]
-    file = tmp_path_factory.mktemp("backup") / "all.backup"
     served.command("backup", file)
     return file, user.token, {path: user.get(path).json() for path in paths}
 
@@ -44,9 +47,27 @@ def test_a_backup_restores_whole_on_another_server(saved, spare):
     assert user.create_model(pump())
 
 
+@pytest.mark.skipif(not POSTGRES, reason="TEST_DATABASE_URL is not set")
+def test_a_backup_of_sqlite_moves_to_postgresql(spare, tmp_path):
+    with Server(tmp_path / "laptop", DATABASE_URL="", CELERY_BROKER_URL="") as laptop:
+        file, token, answers = back_up(laptop, tmp_path / "laptop.backup")
+    spare.stop()
+    spare.command("restore", file, "--replace")
+    user = Client(spare.start().url, token)
+    assert {path: user.get(path).json() for path in answers} == answers
+    assert user.create_model(pump())
+
+
 def test_neither_a_backup_nor_a_running_server_is_overwritten(served, saved):
     assert "exists already" in refusal(served, "backup", saved[0])
     assert "Stop the server" in refusal(served, "restore", saved[0], "--replace")
+
+
+def test_a_server_with_no_workers_is_not_overwritten_either(saved, spare):
+    spare.stop()
+    spare.start()
+    assert "Stop the server" in refusal(spare, "restore", saved[0], "--replace")
+    spare.stop()
 
 
 def test_a_cut_off_or_newer_backup_is_refused(saved, spare, tmp_path):

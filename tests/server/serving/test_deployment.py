@@ -71,7 +71,7 @@ def test_behind_a_proxy_cookies_are_secure_and_djangos_checks_are_clean(web):
     path, host = web.login_link.removeprefix(PUBLIC), {"Host": "fusion.example.org"}
     answer = web.owner.get(path, headers=host, allow_redirects=False)
     assert answer.headers["Location"] == "/"
-    assert "max-age" in answer.headers["Strict-Transport-Security"]
+    assert answer.headers["Strict-Transport-Security"] == "max-age=2592000"
     assert [cookie.secure for cookie in answer.cookies] == [True, True]
     checked = web.python(ROOT / "manage.py", "check", "--deploy", "--fail-level", "WARNING")
     assert checked.returncode == 0, checked.stderr

@@ -1,6 +1,7 @@
 """Real workers that are killed, frozen, starved and overrun."""
 
 import sqlite3
+import time
 from contextlib import closing
 
 import psutil
@@ -68,6 +69,39 @@ def test_jobs_past_their_memory_or_time_fail_and_the_queue_goes_on(server, model
     assert "over 200 MB of memory" in hungry["error"]["message"]
     assert "over 4 seconds" in deaf["error"]["message"]
     assert [job["state"] for job in others] == ["done", "done"]
+
+
+def test_two_jobs_that_fit_the_allowance_only_alone_take_turns(server, model):
+    first, second = enqueue(server, model, "interactive", "large", 2)
+    jobs = until(
+        lambda: (
+            (both := {job["message"]: job for job in (look(server, first), look(server, second))})
+            and both.keys() == {"Searching", "Waiting for memory"}
+            and both
+        )
+    )
+    for job in jobs["Searching"], jobs["Waiting for memory"]:
+        until(lambda: look(server, job)["message"] == "Searching")  # noqa: B023
+        server.owner.post(f"/api/jobs/{job['id']}/cancel/")
+        assert server.owner.wait(job)["result"]["notes"] == [str(120 * 2**20)]
+
+
+def test_a_machine_that_sleeps_keeps_its_job(server, model):
+    [job] = enqueue(server, model, "batch", "endless", 1)
+    before = until(lambda: (now := look(server, job))["best"] and now)
+    supervisor, workers = psutil.Process(server.process.pid), server.worker_processes()
+    for process in supervisor, *workers:
+        process.suspend()
+    time.sleep(4.5)  # Longer than the lease, and than the job's time limit.
+    supervisor.resume()
+    time.sleep(1.2)  # It sweeps before any worker has stirred.
+    for worker in workers:
+        worker.resume()
+    server.wait_for_workers()
+    server.owner.post(f"/api/jobs/{job['id']}/cancel/")
+    after = server.owner.wait(job)
+    assert (after["started"], after["error"]) == (before["started"], None)
+    assert after["result"]["notes"] == ["At the end"]
 
 
 def test_every_job_finishes_once_through_kills_a_lost_broker_and_a_restart(server, model):

@@ -64,7 +64,7 @@ def test_simultaneous_saves_never_overwrite_each_other(served, user):
 def test_a_forgotten_password_is_reset_from_the_command_line(served):
     user = served.new_user()
     answer = user.get(served.command("user", "reset", user.username), allow_redirects=False)
-    assert answer.headers["Location"] == "/"
+    assert answer.headers["Location"] == "/account"
     assert not user.get("/api/me/").json()["has_password"]
 
 

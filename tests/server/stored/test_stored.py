@@ -38,3 +38,11 @@ def test_a_data_folder_opens_whole(record, tmp_path):
             assert_holds(server.owner.get(path).json(), then, path)
         [search] = answers["/api/searches/"]["results"]
         assert server.owner.get(f"/api/searches/{search['id']}/").json()["state"]["recent"]
+        # The run was stored with its advice, so it needs no worker.
+        [path] = [path for path in answers if path.startswith("/api/runs/")]
+        url = path.removesuffix("steps/")
+        run = server.owner.get(url).json()
+        assert_holds(run["current"], answers[path]["results"][0]["summary"], url)
+        assert (run["advice_pending"], run["advice"]["unit"]) == (False, "utility")
+        moved = server.owner.post(f"{url}readings/", json={"step": 2, "advance": True}).json()
+        assert (moved["step"], moved["advice_pending"]) == (3, True)

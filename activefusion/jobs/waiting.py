@@ -1,0 +1,44 @@
+"""Letting a request wait for a job, without taking the threads that other requests need."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.conf import settings
+
+from activefusion.jobs.models import UNFINISHED, Job
+
+_LONGEST_PAUSE = 0.1
+_seats = threading.Semaphore(settings.WAITING_REQUESTS)
+
+
+def wait_for(job: UUID, seconds: float) -> bool:
+    """Tell whether the job ended in time. If too many requests wait already, this one does not."""
+    started = time.monotonic()
+    unfinished = Job.objects.filter(pk=job, state__in=UNFINISHED)
+    with _seat() as seated:
+        while seated and (waited := time.monotonic() - started) < seconds:
+            if not unfinished.exists():
+                return True
+            time.sleep(min(0.004 + waited / 10, _LONGEST_PAUSE))
+    return False
+
+
+def wait_briefly(job: Job) -> Job:
+    """Give a quick job time to finish, so that one request gets its result."""
+    if job.state not in UNFINISHED:
+        return job
+    wait_for(job.pk, settings.QUICK_JOB_WAIT)
+    return Job.objects.filter(pk=job.pk).first() or job
+
+
+@contextmanager
+def _seat() -> Iterator[bool]:
+    seated = _seats.acquire(blocking=False)
+    try:
+        yield seated
+    finally:
+        if seated:
+            _seats.release()

@@ -1,0 +1,87 @@
+"""A run's advice, which a worker solves. A run holds advice only for the state that it is in."""
+
+import time
+from contextlib import suppress
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, QuerySet
+from django.http import Http404
+
+from activefusion.jobs import advice as advice_jobs
+from activefusion.jobs import queue, services, waiting
+from activefusion.jobs.models import UNFINISHED, Job, State
+from activefusion.runs.models import Run
+from activefusion.runs.steps import loop_of, open_row, resume
+from activefusion_solver.progress import Monitor
+from activefusion_solver.schema import Result
+
+
+@transaction.atomic(savepoint=False)
+def ask(run: Run) -> None:
+    """Queue the job that advises on the run's present version, in place of the last one."""
+    job = services.job_for(
+        services.JobRequest(
+            advice_jobs.ANALYSIS,
+            runner=advise,
+            inputs={"run": str(run.pk), "version": run.version},
+            reusable=False,
+        ),
+        owner_id=run.owner_id,
+        batch=None,
+        transient=True,
+    )
+    if _unchanged(run).update(advice_job=job.pk):
+        call_off(run.advice_job)
+        advice_jobs.enqueue(job)
+        run.advice_job = job.pk
+
+
+def call_off(job: UUID | None) -> None:
+    if job:
+        services.cancel(Job.objects.filter(pk=job))
+
+
+def advise(job: Job, monitor: Monitor) -> Result:
+    """Solve the advice and store it in the run, unless the run has moved on or is deleted."""
+    wanted = Run.objects.filter(pk=job.inputs["run"], version=job.inputs["version"])
+    with suppress(Http404, Run.DoesNotExist):
+        run = wanted.only("pk").get()
+        advice = resume(run, open_row(run)).advise(monitor)
+        # A job that was stopped has only half an answer.
+        wanted.filter(Exists(queue.held(job).filter(cancel=False))).update(advice=advice)
+    return Result()
+
+
+def brought_up_to_date(run: Run, patience: float) -> Run:
+    """Fill in the open step, and wait up to `patience` seconds for advice that is on its way."""
+    deadline = time.monotonic() + patience
+    _look(run)
+    while run.advice_pending and run.advice_job and (left := deadline - time.monotonic()) > 0:
+        if not queue.live_workers().exists():
+            break
+        ended = waiting.wait_for(run.advice_job, left)
+        _look(run)
+        if not ended:
+            break
+    return run
+
+
+def _look(run: Run) -> None:
+    run.current, run.nodes = open_row(run).summary, loop_of(run.pk).nodes
+    if not run.advice_pending:
+        return
+    job = Job.objects.filter(pk__in=[run.advice_job]).only("state", "error").first()
+    if job and job.state == State.FAILED:
+        # The job is soon deleted, and the same work would only fail again.
+        run.advice_error = job.error
+        _unchanged(run).update(advice_error=job.error)
+    elif job is None or job.state not in UNFINISHED:
+        # Either it has just ended, or it is lost, or an earlier release stored the run.
+        run.current = open_row(run).summary
+        if run.advice_pending:
+            ask(run)
+
+
+def _unchanged(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run.pk, version=run.version, advice_job=run.advice_job)
