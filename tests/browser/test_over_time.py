@@ -89,7 +89,7 @@ def test_readings_entered_while_the_server_is_busy_are_all_kept(page, user):
     page.goto(f"/runs/{run}")
     expect(page.get_by_role("row", name="Spares")).to_contain_text("7")
     held = []
-    page.route("**/readings/", lambda route: held.append(route), times=1)
+    page.route("**/readings/*", lambda route: held.append(route), times=1)
     readings = {"Vibration": "high", "Temperature": "high", "Flow": "low"}
     for sensor, state in readings.items():
         page.get_by_role("row", name=sensor).get_by_role("button", name=state).click()

@@ -9,6 +9,7 @@ import { notify } from "../ui/notify";
 import { Page } from "../ui/Page";
 import { Section } from "../ui/Section";
 import { NewPassword } from "./NewPassword";
+import { Storage } from "./Storage";
 import { useMe } from "./session";
 import { Tokens } from "./Tokens";
 
@@ -22,6 +23,7 @@ export default function AccountPage() {
         <Password me={me} />
       </SimpleGrid>
       <Tokens />
+      <Storage />
     </Page>
   );
 }

@@ -8,6 +8,7 @@ import { formatNumber } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { Section } from "../../ui/Section";
 import { labelOf, nodeOf, type Run, type RunProps, stateLabel } from "./queries";
+import classes from "./tables.module.css";
 
 const MOST_OPTIONS = 12;
 
@@ -55,7 +56,13 @@ export function ActionCard({ run, changes }: RunProps) {
         </Text>
       ))}
       {due.length > 1 ? (
-        <Table aria-label="Decisions" verticalSpacing={4} horizontalSpacing={6} mt={-12}>
+        <Table
+          aria-label="Decisions"
+          className={classes.narrow}
+          verticalSpacing={4}
+          horizontalSpacing={6}
+          mt={-12}
+        >
           <Table.Thead>
             <Table.Tr>
               <Table.Th>Decision</Table.Th>
@@ -85,7 +92,7 @@ export function ActionCard({ run, changes }: RunProps) {
           )}
           {!later && (
             <Button
-              variant={run.advice?.next ? "default" : "filled"}
+              variant={run.advice?.next || run.advice_pending ? "default" : "filled"}
               rightSection={<ArrowRight size={15} />}
               disabled={changes.busy}
               onClick={() => changes.act(actions, true)}
@@ -131,9 +138,9 @@ function Options({ run, advice, value, onChange }: OptionsProps) {
     >
       <Stack gap={6} mt={8} mah={28 * MOST_OPTIONS} style={{ overflowY: "auto" }} p={2}>
         {options.map((option) => (
-          <Group key={option} justify="space-between" wrap="nowrap">
+          <Group key={option} justify="space-between" gap="0 16px">
             <Radio value={option} label={stateLabel(node, option)} />
-            <Text size="sm" c="dimmed" style={{ fontVariantNumeric: "tabular-nums" }}>
+            <Text size="sm" c="dimmed" ml="auto" style={{ fontVariantNumeric: "tabular-nums" }}>
               expected utility {amount(worth(option))}
             </Text>
           </Group>

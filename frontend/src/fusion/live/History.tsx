@@ -1,17 +1,13 @@
-import { Select, Table, Text } from "@mantine/core";
-import { useMemo, useState } from "react";
+import { Table, Text } from "@mantine/core";
+import { useMemo } from "react";
 import type { Schemas } from "../../api/types";
-import { entry } from "../../document/framing";
-import { formatNumber, formatPercent } from "../../ui/format";
+import { formatNumber } from "../../ui/format";
 import { Section } from "../../ui/Section";
-import { BeliefChart, together } from "../views/BeliefChart";
+import { BeliefCard } from "./BeliefCard";
 import { labelOf, nodeOf, type Run, stateLabel, useEndedSteps } from "./queries";
+import classes from "./tables.module.css";
 
 const STEPS_LISTED = 10;
-const STATES_WORDED = 4;
-const LINES_WORDED = 2;
-/** No node has an empty id. */
-const ALL = { value: "", label: "All hypotheses" };
 
 /** The belief at each step, and what was read and done at the latest ones. */
 export function History({ run }: { run: Run }) {
@@ -20,60 +16,17 @@ export function History({ run }: { run: Run }) {
     () => fetched?.filter(({ number }) => number < run.step) ?? [],
     [fetched, run.step],
   );
-  const chance = run.nodes.filter(({ role }) => role !== "decision");
-  const several = chance.filter(({ hypothesis }) => hypothesis).length > 1;
-  const [id, setId] = useState<string | null>(null);
-  const followed = useMemo(() => {
-    const chance = run.nodes.filter(({ role }) => role !== "decision");
-    const wanted = chance.filter((node) => (id ? node.id === id : node.hypothesis));
-    return wanted.length ? wanted : chance.slice(0, 1);
-  }, [run.nodes, id]);
-  const { current } = run;
-  const history = useMemo(() => {
-    // Until a step that has just ended arrives, the open one would leave a gap.
-    const steps = (ended.at(-1)?.number ?? 0) === current.number - 1 ? [...ended, current] : ended;
-    return together(
-      followed.map((node) => ({
-        title: node.label,
-        first: steps[0]?.number ?? 1,
-        states: node.states.map((state) => ({
-          title: stateLabel(node, state),
-          chances: steps.map(({ posteriors }) => entry(entry(posteriors, node.id), state) ?? 0),
-        })),
-      })),
-    );
-  }, [followed, ended, current]);
-  const now = history.states
-    .map(({ title, chances }) => ({ title, share: chances.at(-1) ?? 0 }))
-    .toSorted((a, b) => b.share - a.share)
-    .slice(0, followed.length > 1 ? LINES_WORDED : STATES_WORDED)
-    .map(({ title, share }) => `${title} ${formatPercent(share)}`);
   return (
     <>
-      <Section
-        title="Belief"
-        description={`Now ${history.state ? `“${history.state}”: ` : ""}${now.join(" · ")}`}
-        actions={
-          <Select
-            size="xs"
-            aria-label="Node to follow"
-            searchable
-            limit={200}
-            allowDeselect={false}
-            data={[
-              ...(several ? [ALL] : []),
-              ...chance.map(({ id, label }) => ({ value: id, label })),
-            ]}
-            value={followed.length > 1 ? ALL.value : followed[0]?.id}
-            onChange={setId}
-          />
-        }
-      >
-        <BeliefChart history={history} height={190} />
-      </Section>
+      <BeliefCard run={run} ended={ended} />
       {ended.length > 0 && (
         <Section title="Earlier steps">
-          <Table aria-label="Earlier steps" verticalSpacing={4} horizontalSpacing={6}>
+          <Table
+            aria-label="Earlier steps"
+            className={classes.narrow}
+            verticalSpacing={4}
+            horizontalSpacing={6}
+          >
             <Table.Thead>
               <Table.Tr>
                 <Table.Th>Step</Table.Th>
@@ -119,7 +72,7 @@ function EndedStep({ run, step }: { run: Run; step: Schemas["RunStep"] }) {
         {only && others.length === 0
           ? state(only)
           : Object.entries(step.taken).map((pair) => (
-              <Text key={pair[0]} size="xs" style={{ whiteSpace: "nowrap" }}>
+              <Text key={pair[0]} size="xs">
                 {named(pair)}
               </Text>
             ))}

@@ -9,40 +9,37 @@ const MOST_NAMED = 4;
 
 /** The advice: what to read next and why, or to stop. */
 export function NextReading({ run, changes }: RunProps) {
-  const { advice, advice_error } = run;
+  const { advice, advice_error, advice_pending } = run;
   if (advice_error)
     return <ErrorNotice title="No advice" error={new ApiError(400, advice_error)} />;
-  if (!advice?.best_set) return null;
-  const node = advice.next && nodeOf(run, advice.next.sensor);
+  if (!advice_pending && !advice?.best_set) return null;
+  const node = advice?.next && nodeOf(run, advice.next.sensor);
+  const verdict = node ? `Read next: ${node.label}` : "Stop and act";
   return (
     <Paper p="sm" bg="var(--af-page)" withBorder role="group" aria-label="Advice">
       {/* The height stays the same, so that the sensors below do not move under the pointer. */}
-      <Stack gap={8} mih={112} justify="center">
+      <Stack gap={8} mih={{ base: 200, xs: 112 }} justify="center">
         <Group justify="space-between" gap="xs">
-          <Text fw={600} role="status">
-            {node ? `Read next: ${node.label}` : "Stop and act"}
+          <Text fw={600} role="status" c={advice ? undefined : "dimmed"}>
+            {advice ? verdict : "Working out the advice…"}
           </Text>
-          {changes.busy ? (
-            <Loader size="xs" role="img" aria-label="Working out the advice" />
-          ) : (
-            advice.next_optimality === "unproven" && (
-              <Text size="xs" c="dimmed">
-                Looks ahead; not proven best
-              </Text>
-            )
+          {!advice && <Loader size="xs" aria-hidden />}
+          {advice?.next_optimality === "unproven" && (
+            <Text size="xs" c="dimmed">
+              {advice.cut_short ? "Stopped early" : "Looks ahead"}; not proven best
+            </Text>
           )}
         </Group>
         {node && (
           <StateButtons
             prominent
             node={node}
-            // The sensor under these buttons changes with the answer, so a double click must miss.
-            disabled={run.role === "viewer" || changes.busy}
+            disabled={run.role === "viewer"}
             onRead={(state) => changes.read(node.id, state)}
           />
         )}
         <Text size="xs" c="dimmed">
-          {reasons(run)}
+          {advice ? reasons(run) : "Readings and actions can be entered meanwhile."}
         </Text>
       </Stack>
     </Paper>

@@ -9,6 +9,7 @@ import { ErrorNotice } from "../../ui/states";
 import { NextReading } from "./NextReading";
 import { type RunNode, type RunProps, stateLabel } from "./queries";
 import { StateButtons } from "./StateButtons";
+import classes from "./tables.module.css";
 
 const FEW_ROWS = 20;
 const MOST_ROWS = 60;
@@ -61,7 +62,12 @@ export function ReadingsCard({ run, changes }: RunProps) {
           onChange={({ target }) => setSearch(target.value)}
         />
       )}
-      <Table aria-label="Sensors" verticalSpacing={4} horizontalSpacing={6}>
+      <Table
+        aria-label="Sensors"
+        className={classes.sensors}
+        verticalSpacing={4}
+        horizontalSpacing={6}
+      >
         <Table.Thead>
           <Table.Tr>
             <Table.Th>Sensor</Table.Th>
@@ -98,10 +104,11 @@ export function ReadingsCard({ run, changes }: RunProps) {
 
 function SensorRow({ node, run, changes }: RunProps & { node: RunNode }) {
   const reading = entry({ ...changes.pending, ...run.current.readings }, node.id);
-  const price = entry(run.advice?.prices, node.id);
+  const standing = entry(run.options.evidence, node.id);
+  const price = standing === undefined ? entry(run.advice?.prices, node.id) : undefined;
   const viewing = run.role === "viewer";
   return (
-    <Table.Tr h={33}>
+    <Table.Tr h={{ xs: 33 }}>
       <Table.Td style={{ overflowWrap: "anywhere" }}>
         {node.label}
         {run.advice?.best_set?.sensors.includes(node.id) && (
@@ -110,11 +117,18 @@ function SensorRow({ node, run, changes }: RunProps & { node: RunNode }) {
           </Badge>
         )}
       </Table.Td>
-      <Table.Td ta="right" c="dimmed">
+      <Table.Td
+        ta="right"
+        c="dimmed"
+        w={{ xs: 72 }}
+        className={price === undefined ? undefined : classes.price}
+      >
         {node.installed ? "installed" : price !== undefined && formatNumber(price)}
       </Table.Td>
-      <Table.Td w="45%">
-        {reading === undefined ? (
+      <Table.Td>
+        {standing !== undefined ? (
+          <Text size="sm">{stateLabel(node, standing)}, at every step</Text>
+        ) : reading === undefined ? (
           <StateButtons
             node={node}
             disabled={viewing}

@@ -14,7 +14,16 @@ import { Page } from "../../ui/Page";
 import { ErrorNotice, Loaded } from "../../ui/states";
 import { ActionCard } from "./ActionCard";
 import { History } from "./History";
-import { RUNS, type Run, useRun, useRunChanges } from "./queries";
+import {
+  labelOf,
+  nodeOf,
+  RUNS,
+  type Run,
+  stateLabel,
+  useAdviceWhenReady,
+  useRun,
+  useRunChanges,
+} from "./queries";
 import { ReadingsCard } from "./ReadingsCard";
 
 const BACK = { label: "Live runs", href: "/runs" };
@@ -22,7 +31,7 @@ const BACK = { label: "Live runs", href: "/runs" };
 export default function RunPage() {
   const { id } = useParams<{ id: string }>();
   const query = useRun(id);
-  if (query.data) return <LiveRun key={id} run={query.data} trouble={query.error} />;
+  if (query.data) return <LiveRun key={id} stored={query.data} trouble={query.error} />;
   return (
     <Page title="Live run" back={BACK}>
       <Loaded query={query}>{() => null}</Loaded>
@@ -30,9 +39,17 @@ export default function RunPage() {
   );
 }
 
-function LiveRun({ run, trouble }: { run: Run; trouble: Error | null }) {
-  const changes = useRunChanges(run);
-  const { budget } = run.options;
+function LiveRun({ stored, trouble }: { stored: Run; trouble: Error | null }) {
+  const changes = useRunChanges(stored);
+  useAdviceWhenReady(stored);
+  // Advice is for the state that the server last showed, which a change under way leaves behind.
+  const run = changes.busy
+    ? { ...stored, advice: null, advice_error: null, advice_pending: true }
+    : stored;
+  const { budget, evidence = {} } = run.options;
+  const given = Object.entries(evidence).map(
+    ([id, state]) => `${labelOf(run, id)}: ${stateLabel(nodeOf(run, id), state)}`,
+  );
   const source = `${run.model_name}, revision ${run.revision}`;
   return (
     <Page
@@ -48,12 +65,16 @@ function LiveRun({ run, trouble }: { run: Run; trouble: Error | null }) {
             source
           )}
           {budget != null && ` · budget ${formatNumber(budget)} a step`}
+          {given.length > 0 && ` · known at every step: ${given.join(", ")}`}
           {` · ${formatNumber(run.spent)} spent in all`}
         </>
       }
       actions={<RunActions run={run} />}
     >
-      <ErrorNotice error={changes.error ? null : trouble} />
+      <ErrorNotice
+        title="What is shown may be out of date"
+        error={changes.error ? null : trouble}
+      />
       <Grid>
         <Grid.Col span={{ base: 12, md: 6 }}>
           <ReadingsCard run={run} changes={changes} />

@@ -69,13 +69,19 @@ export default function RunsPage() {
 
 function NewRunDialog({ onCancel }: { onCancel: () => void }) {
   const [model, setModel] = useState<string | null>(null);
-  const [limits, setLimits] = useState<Limits>({});
+  const [typedLimits, setLimits] = useState<Limits>();
   const document = useModel(model).data?.document;
+  const { budget, max_size } = typedLimits ?? document?.question ?? {};
+  const limits = { budget, max_size };
   const persist = usePersist(useMemo(() => asDiagram(document ?? { nodes: [] }), [document]));
   const start = useStartRun(async (typed: Typed) => ({
     model: model ?? "",
     name: typed("name"),
-    options: { ...limits, persist: persist.value },
+    // An emptied field lifts the limit in the model's question, which takes a null.
+    options: {
+      ...(typedLimits && { budget: budget ?? null, max_size: max_size ?? null }),
+      persist: persist.value,
+    },
   }));
   return (
     <FormDialog title="New live run" action="Start" change={start} onCancel={onCancel}>

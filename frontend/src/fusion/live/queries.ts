@@ -5,9 +5,9 @@ import {
   useQuery,
   useQueryClient,
 } from "@tanstack/react-query";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
-import { api, byId, ok } from "../../api/client";
+import { api, ok } from "../../api/client";
 import { pageOrFirst } from "../../api/paging";
 import type { Schemas } from "../../api/types";
 import { useChange } from "../../api/useChange";
@@ -20,6 +20,10 @@ export type Readings = Record<string, string | null>;
 export const RUNS = "runs";
 /** A device may be posting to the run as well. */
 const POLL_MS = 2000;
+/** Changes are answered at once, and the next look brings the advice. */
+const AT_ONCE = { wait: 0 };
+/** Long enough, in seconds, for a mistake in a new run's options to show in its form. */
+const FIRST_WAIT = { wait: 3 };
 const STEPS_SHOWN = 100;
 
 export const runLine = ({ step, spent, updated }: Schemas["RunSummary"]) =>
@@ -54,19 +58,37 @@ export function useStartRun<Input = void>(
   const [, navigate] = useLocation();
   return useChange(
     RUNS,
-    async (input: Input) => ok(api.POST("/api/runs/", { body: await request(input) })),
+    async (input: Input) =>
+      ok(api.POST("/api/runs/", { params: { query: FIRST_WAIT }, body: await request(input) })),
     { inline: true, onSuccess: ({ id }) => navigate(`/runs/${id}`) },
   );
 }
 
 export function useRun(id: string) {
-  // A look in the middle of a change would have the server work out the same advice twice.
-  const changing = useIsMutating({ mutationKey: ["run", id] }) > 0;
+  const client = useQueryClient();
+  const queryKey = ["run", id];
+  const changing = useIsMutating({ mutationKey: queryKey }) > 0;
   return useQuery({
-    queryKey: ["run", id],
-    queryFn: () => ok(api.GET("/api/runs/{id}/", byId(id))) as Promise<Run>,
+    queryKey,
+    queryFn: () => {
+      // The server holds this look until the advice is there.
+      const awaited = client.getQueryData<Run>(queryKey)?.advice_pending;
+      const params = { path: { id }, query: awaited ? { wait: POLL_MS / 1000 } : AT_ONCE };
+      return ok(api.GET("/api/runs/{id}/", { params })) as Promise<Run>;
+    },
     refetchInterval: ({ state }) => (state.data && !changing ? POLL_MS : false),
+    // What was kept from an earlier visit may be steps behind.
+    gcTime: 0,
   });
+}
+
+/** Look again as soon as a version of the run turns out to lack its advice. */
+export function useAdviceWhenReady({ id, version, advice_pending }: Run) {
+  const client = useQueryClient();
+  const awaited = advice_pending ? version : null;
+  useEffect(() => {
+    if (awaited !== null) void client.invalidateQueries({ queryKey: ["run", id] });
+  }, [client, id, awaited]);
 }
 
 /** The steps that have ended, the latest last. */
@@ -87,7 +109,7 @@ export function useEndedSteps({ id, step }: Run) {
 
 /**
  * The changes that can be made to a run's open step. They take turns, and share one error.
- * Advice can take a second, so readings entered meanwhile show at once and are sent together.
+ * Readings that are entered while one is on its way show at once, and are sent together.
  */
 export function useRunChanges({ id, step }: Run) {
   const client = useQueryClient();
@@ -111,7 +133,7 @@ export function useRunChanges({ id, step }: Run) {
     },
     onSettled: () => setPending(unsent.current),
   });
-  const path = byId(id);
+  const path = { params: { path: { id }, query: AT_ONCE } };
   const post = (readings: Readings, advance = false) =>
     ok(api.POST("/api/runs/{id}/readings/", { ...path, body: { step, readings, advance } }));
   const sendUnsent = () => {

@@ -11,28 +11,7 @@ export interface BeliefHistory {
   title: string;
   /** The number of the first step. */
   first: number;
-  /** Set if each line is a node's chance of this one state. */
-  state?: string;
   states: { title: string; chances: number[] }[];
-}
-
-/** Several nodes in one chart. Each leaves out its last state, which the others imply. */
-export function together(histories: BeliefHistory[]): BeliefHistory {
-  const [only, ...others] = histories;
-  if (only && others.length === 0) return only;
-  const lines = histories.flatMap(({ title, states }) =>
-    states.slice(0, -1).map((state) => ({ node: title, ...state })),
-  );
-  const state = lines.every(({ title }) => title === lines[0]?.title) ? lines[0]?.title : undefined;
-  return {
-    state,
-    title: histories.map(({ title }) => title).join(", "),
-    first: only?.first ?? 1,
-    states: lines.map(({ node, title, chances }) => ({
-      title: state ? node : `${node}: ${title}`,
-      chances,
-    })),
-  };
 }
 
 /** A belief at each step. Memoise `history`. */
