@@ -16,9 +16,9 @@ from activefusion.runs.models import Run, StoredStep
 from activefusion.runs.steps import loop_of, open_row, resume, row_of
 from activefusion.storage import quota
 from activefusion_solver.errors import InputError
-from activefusion_solver.fusion.live import Loop
-from activefusion_solver.fusion.schema import LiveOptions, Readings, RunStep
 from activefusion_solver.model.question import parse_options
+from activefusion_solver.monitoring.live import LiveModel
+from activefusion_solver.monitoring.schema import LiveOptions, Readings, RunStep
 
 LONGEST_SEARCH = 10
 """Seconds. Advice goes ahead of batch jobs, so it may not hold a worker for long."""
@@ -36,7 +36,7 @@ def start_run(owner: User, revision: Revision, given: Mapping[str, Any], name: s
     if options.time_limit is None or options.time_limit > LONGEST_SEARCH:
         message = f"A stored run's time_limit is at most {LONGEST_SEARCH} seconds. Give less."
         raise InputError("bad_option", message)
-    step, model = Loop(revision.load(), options).first_step(), revision.model
+    step, model = LiveModel(revision.load(), options).first_step(), revision.model
     run = Run(
         owner=owner,
         name=name or model.name,

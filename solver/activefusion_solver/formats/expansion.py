@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from activefusion_solver.decision.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import checked_shape
-from activefusion_solver.inference.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Question, Sensor, parse_document
 
