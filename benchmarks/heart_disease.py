@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from activefusion_solver.effort import WorkBudget
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.formats.sheets import Sheet, read_sheet
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows

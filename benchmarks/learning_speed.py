@@ -6,9 +6,9 @@ from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
-from activefusion_solver.effort import WorkBudget
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning import path
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows

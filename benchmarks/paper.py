@@ -11,13 +11,15 @@ from statistics import fmean, median
 from typing import Any
 
 import numpy as np
-from activefusion_solver.search.valuer import SetValuer
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.examples.generators import paper_style
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.search.sets import set_of
+from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.value.clt import CentralLimit
+from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.reduction import reduce_diagram
 from activefusion_solver.value.schema import ProblemOptions
 from benchmarks.harness import Figure
@@ -66,7 +68,7 @@ def _papers_clt(model: Model, sensors: list[str]) -> float:
     """The paper's form, in which the log-likelihood ratios are taken to be independent."""
     problem = reduce_diagram(model, ProblemOptions(), sensors, candidates=False)
     chosen = problem.market.mask(sensors)
-    limits = [(CentralLimit(q, 0, diagonal=True), q.seen) for q in problem.questions or ()]
+    limits = [(CentralLimit(q, 0, diagonal=True), q.seen) for q in problem.problems or ()]
     return sum(limit.gain(chosen | seen) - limit.gain(seen) for limit, seen in limits)
 
 
@@ -80,7 +82,7 @@ def _evaluators(models: Sequence[Model]) -> tuple[Curves, Curves]:
     errors, times = defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
     rng = np.random.default_rng(0)
     for model in models:
-        order = rng.permutation(reduce_diagram(model, ProblemOptions()).market.names).tolist()
+        order = rng.permutation(reduce_diagram(model, ProblemOptions()).catalogue.names).tolist()
         for size in SIZES:
             seconds, truth = timed(af.voi, model, order[:size], "exact")
             times["exact"][size].append(seconds)
@@ -100,24 +102,24 @@ def _summarised(samples: dict, summary: Callable[[list[float]], float]) -> Curve
 
 
 def _valuer(model: Model) -> SetValuer:
-    valuer = SetValuer(reduce_diagram(model, ProblemOptions()), ProblemOptions())
-    valuer.prepare(valuer.problem.market.offered)
+    valuer = valuer_for(model, ProblemOptions(), WorkBudget())
+    valuer.prepare(valuer.catalogue.offered)
     return valuer
 
 
 def _net(valuer: SetValuer, mask: int) -> float:
-    return valuer.exact(mask) - valuer.problem.market.cost(mask)
+    return valuer.evsi(mask) - valuer.catalogue.cost(mask)
 
 
 def _brute_force(model: Model) -> list[str]:
     valuer = _valuer(model)
-    return valuer.problem.market.named(max(range(2**11), key=lambda mask: _net(valuer, mask)))
+    return valuer.catalogue.names_in(max(range(2**11), key=lambda mask: _net(valuer, mask)))
 
 
 def _one_at_a_time(model: Model) -> list[str]:
     """Take every sensor that pays for itself alone."""
     valuer = _valuer(model)
-    return valuer.problem.market.named(set_of(s for s in range(11) if _net(valuer, 1 << s) > 0))
+    return valuer.catalogue.names_in(set_of(s for s in range(11) if _net(valuer, 1 << s) > 0))
 
 
 def _searches(models: Sequence[Model]) -> dict[str, tuple[float, float]]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 from uuid import UUID
 
-from activefusion_solver.search.schema import Method, Optimality, Unit
 from django.db.models import Count, QuerySet
 
 from activefusion.experiments.design import Value
@@ -14,6 +13,7 @@ from activefusion.jobs.models import Job
 from activefusion_solver.formats.sheets import write_csv
 from activefusion_solver.model.document import Question
 from activefusion_solver.schema import Output
+from activefusion_solver.search.schema import Method, Optimality, Unit
 
 
 class ExperimentCounts(Output):

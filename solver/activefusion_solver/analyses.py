@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
+from types import UnionType
 from typing import TYPE_CHECKING, get_type_hints
 
 if TYPE_CHECKING:
@@ -30,6 +31,11 @@ class Analysis:
     @cached_property
     def result(self) -> type["Result"]:
         return get_type_hints(self.run)["return"]
+
+    @cached_property
+    def takes_any_model(self) -> bool:
+        """Tell whether it is annotated with `AnyModel`, and so needs no influence diagram."""
+        return isinstance(get_type_hints(self.run)["model"], UnionType)
 
 
 ANALYSES = {

@@ -144,4 +144,4 @@ def test_with_nothing_to_buy_the_empty_set_is_the_answer(status, left, method):
     found = af.select(with_status(pump(), status, ["Vibration"]), method=method)
     assert [(s.sensors, s.net) for s in found.sets] == [([], 0)]
     assert found.perfect_information == pytest.approx(left)
-    assert "none can be bought" in found.notes[0]
+    assert "none can be bought" in found.notes[-1]

@@ -3,13 +3,13 @@
 import json
 
 import pytest
-from activefusion_solver.effort import WorkBudget
-from activefusion_solver.plans.schema import PlanOptions
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.formats.expansion import expand
 from activefusion_solver.plans.planner import best_plan
 from activefusion_solver.plans.problem import planning_problem
+from activefusion_solver.plans.schema import PlanOptions
 from activefusion_solver.plans.tree import plan_tree
 from tests import oracle
 from tests.oracle.plans import plan_net

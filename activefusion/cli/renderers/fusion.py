@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from activefusion_solver.plans.schema import PlanNode, SequentialPlan
 from rich.console import RenderableType
 from rich.text import Text
 from rich.tree import Tree
@@ -16,6 +15,7 @@ from activefusion_solver.monitoring.schema import (
     Track,
     TrackedStep,
 )
+from activefusion_solver.plans.schema import PlanNode, SequentialPlan
 
 _LEAST_REACH = 0.005
 """Branches that fewer cases than this come to are left to the JSON."""

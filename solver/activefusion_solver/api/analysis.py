@@ -12,6 +12,7 @@ from activefusion_solver.model.question import parse_options
 from activefusion_solver.progress import Monitor
 from activefusion_solver.selection.schema import Selection
 from activefusion_solver.value.schema import Valuation
+from activefusion_solver.value.sensor_model import SensorModel
 
 
 class Saved(Enum):
@@ -23,7 +24,9 @@ class Saved(Enum):
 SAVED = Saved.SAVED
 
 
-def run(analysis: str, model: ModelSource, monitor: Monitor | None = None, **options: Any) -> Any:
+def run(
+    analysis: str, model: ModelSource | SensorModel, monitor: Monitor | None = None, **options: Any
+) -> Any:
     """Run any analysis by name. The option `encoding` is that of the model and costs files."""
     if analysis not in ANALYSES:
         advice = did_you_mean(analysis, ANALYSES) or f" Choose from {', '.join(ANALYSES)}."
@@ -32,7 +35,13 @@ def run(analysis: str, model: ModelSource, monitor: Monitor | None = None, **opt
     if options.get("evidence") is None:
         options.pop("evidence", None)
     encoding = options.pop("encoding", None)
-    entry, loaded = ANALYSES[analysis], load(model, encoding=encoding)
+    entry = ANALYSES[analysis]
+    if isinstance(model, SensorModel):
+        if not entry.takes_any_model:
+            message = f"'{analysis}' needs an influence diagram, and this model is of another kind."
+            raise InputError("needs_a_diagram", message)
+        return entry.run(model, entry.options.parse(options), monitor)
+    loaded = load(model, encoding=encoding)
     given = open_costs(loaded, options, encoding=encoding)
     checked = parse_options(entry.options, loaded.document, given)
     return entry.run(loaded, checked, monitor)
@@ -56,14 +65,14 @@ def solve(
 
 
 def voi(
-    model: ModelSource, sensors: Sequence[str], method: str = "auto", **options: Any
+    model: ModelSource | SensorModel, sensors: Sequence[str], method: str = "auto", **options: Any
 ) -> Valuation:
     """Return the value of reading `sensors` before deciding. See `VoiOptions`."""
     return run("voi", model, sensors=sensors, method=method, **options)
 
 
 def select(
-    model: ModelSource,
+    model: ModelSource | SensorModel,
     top: int = 10,
     budget: float | Saved | None = SAVED,
     max_size: int | Saved | None = SAVED,

@@ -13,10 +13,11 @@ from activefusion_solver.explanation.schema import (
     Tornado,
     Uncertainty,
 )
+from activefusion_solver.value.sensor_model import SensorModel
 
 
 def explain(
-    model: ModelSource,
+    model: ModelSource | SensorModel,
     sensors: Sequence[str] | None = None,
     baseline: Sequence[str] | Saved | None = SAVED,
     **options: Any,
@@ -25,7 +26,9 @@ def explain(
     return run("explain", model, sensors=sensors, baseline=baseline, **options)
 
 
-def frontier(model: ModelSource, budget: float | Saved | None = SAVED, **options: Any) -> Frontier:
+def frontier(
+    model: ModelSource | SensorModel, budget: float | Saved | None = SAVED, **options: Any
+) -> Frontier:
     """Return the sets that buy the most at each cost, and the near-ties. See `FrontierOptions`."""
     return run("frontier", model, budget=budget, **options)
 

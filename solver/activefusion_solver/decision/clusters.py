@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from activefusion_solver.decision.hypothesis import consequences, hinges_on
 from activefusion_solver.decision.timeline import Timeline, with_readings
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.engine import eliminate
@@ -60,14 +61,12 @@ def _cluster(timeline: Timeline, positions: Sequence[int]) -> DecisionCluster:
             moves += [observed, ()]
         moves[-1] += (stages[position].decision,)
         start = position + 1
-    decisions = [stages[position].decision for position in positions]
-    influenced = timeline.influenced(decisions)
+    decisions = tuple(stages[position].decision for position in positions)
     later = [v for move in moves[2::2] for v in move]
-    ends = [*(influenced & network.utilities.keys()), *later]
-    consequences = (reachable(network.causes, ends) & influenced).difference(decisions)
-    hypothesis = timeline.hypothesis(decisions, later)
+    changed = frozenset(consequences(network, decisions, later).difference(decisions))
+    hypothesis = hinges_on(timeline, decisions, later)
     span = range(positions[0], positions[-1])
-    return DecisionCluster(moves[0], tuple(moves[1:]), hypothesis, frozenset(consequences), span)
+    return DecisionCluster(moves[0], tuple(moves[1:]), hypothesis, changed, span)
 
 
 def payoff_table(timeline: Timeline, cluster: DecisionCluster) -> Array:

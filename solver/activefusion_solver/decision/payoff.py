@@ -10,10 +10,15 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver.decision.rollback import (
+    best_options,
+    first_best,
+    followed_paths,
+    roll_back,
+)
 from activefusion_solver.model.tables import Array
 
 _MOST_ACTIONS_COMPARED = 64
-_TIE = 1e-12
 
 
 class Payoff(ABC):
@@ -41,9 +46,8 @@ class SingleDecision(Payoff):
     """One choice among actions, with `utilities[θ, action]`."""
 
     def __init__(self, prior: Array, utilities: Array) -> None:
-        self._status_quo = (prior @ utilities).argmax()
-        status_quo = utilities[:, self._status_quo]
-        self._stakes = np.ptp(utilities, axis=1)
+        self._utilities = utilities
+        status_quo = utilities[:, (prior @ utilities).argmax()]
         self._all_gains = gains = utilities.T - status_quo
         self.gains = _undominated(gains[gains.max(axis=1) > 0])
         """[action, θ], for the other actions that could ever be best."""
@@ -53,10 +57,7 @@ class SingleDecision(Payoff):
         return (self.gains @ joint).max(axis=0, initial=0)
 
     def act(self, joint: Array) -> np.ndarray:
-        # An action that only ties with the status quo is no reason to leave it.
-        gains = self._all_gains @ joint
-        noise = _TIE * (self._stakes @ joint)
-        return np.where(gains.max(axis=0) > noise, gains.argmax(axis=0), self._status_quo)
+        return first_best(self._utilities.T @ joint)
 
     def earned(self, actions: np.ndarray) -> Array:
         return self._all_gains.T.take(actions, axis=1)
@@ -92,39 +93,37 @@ class DecisionSequence(Payoff):
     """
 
     def __init__(self, prior: Array, utilities: Array) -> None:
-        self._stages = utilities.shape[1:]
+        self._sizes = utilities.shape[1:]
+        self._is_decision = [depth % 2 == 0 for depth in range(len(self._sizes))]
         self._utilities = utilities.reshape(len(prior), -1)
         self._status_quo = self._utilities @ self.act(prior[:, None])[:, 0]
-        informed = self._fold(self._utilities.T)[-1]
+        informed = roll_back(self._utilities.T.reshape(*self._sizes, -1), self._is_decision)
         self.regret = np.maximum(informed - self._status_quo, 0)
 
+    @property
+    def width(self) -> int:
+        """The number of paths of actions and observations."""
+        return self._utilities.shape[1]
+
     def gain(self, joint: Array) -> Array:
-        return np.maximum(self._fold(self._utilities.T @ joint)[-1] - self._status_quo @ joint, 0)
+        best = roll_back(self._tree(joint), self._is_decision)
+        return np.maximum(best - self._status_quo @ joint, 0)
+
+    def act(self, joint: Array) -> np.ndarray:
+        """Mark, for each column, the paths that are followed."""
+        options = best_options(self._tree(joint), self._is_decision)
+        everywhere = np.ones(joint.shape[1], dtype=bool)
+        return followed_paths(options, self._sizes, everywhere).reshape(self.width, -1)
 
     def earned(self, actions: np.ndarray) -> Array:
         return self._utilities @ actions - self._status_quo[:, None]
 
-    @property
-    def width(self) -> int:
-        return self._utilities.shape[1]
+    def first_action_values(self, joint: Array) -> Array:
+        """Return [action, column] for the first action, with the later ones chosen well."""
+        return roll_back(self._tree(joint), self._is_decision[1:])
 
-    def _fold(self, scores: Array) -> list[Array]:
-        """Maximise over actions and add over observations, last first; return every level."""
-        levels = [scores.reshape(*self._stages, -1)]
-        for depth in range(len(self._stages)):
-            levels.append(levels[-1].sum(axis=-2) if depth % 2 else levels[-1].max(axis=-2))
-        return levels
-
-    def act(self, joint: Array) -> np.ndarray:
-        """Mark, for each column, the paths of actions and observations that are followed."""
-        *levels, _ = self._fold(self._utilities.T @ joint)
-        reached = np.ones(joint.shape[1], dtype=bool)
-        for depth, level in enumerate(reversed(levels)):
-            reached = np.broadcast_to(reached[..., None, :], level.shape)
-            if depth % 2 == 0:
-                options = np.arange(level.shape[-2])[:, None]
-                reached = reached & (options == level.argmax(axis=-2, keepdims=True))
-        return reached.reshape(self.width, -1)
+    def _tree(self, joint: Array) -> Array:
+        return (self._utilities.T @ joint).reshape(*self._sizes, -1)
 
 
 class Diagnosis(Payoff):
@@ -139,7 +138,7 @@ class Diagnosis(Payoff):
         return self._stakes * (joint.max(axis=0) - joint[self._likeliest])
 
     def act(self, joint: Array) -> np.ndarray:
-        return joint.argmax(axis=0)
+        return first_best(joint)
 
     def earned(self, actions: np.ndarray) -> Array:
         named = np.arange(len(self.regret))[:, None] == actions

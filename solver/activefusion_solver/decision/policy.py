@@ -1,4 +1,4 @@
-"""The best policies for decisions in sequence, by backward induction on the engine.
+"""The best rules for decisions in sequence, by backward induction on the engine.
 
 Each policy ranges only over the known variables that are not d-separated from the utilities its
 decision can change, so unrelated decisions stay small however many there are.
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from activefusion_solver.decision.rollback import first_best
 from activefusion_solver.decision.timeline import Timeline
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import components, reachable
@@ -17,8 +18,6 @@ from activefusion_solver.inference.plan import MEMORY_LIMIT, too_dense
 from activefusion_solver.inference.product import aligned
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
-
-_TIE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,7 @@ class DecisionRule:
     @property
     def choices(self) -> np.ndarray:
         """The best option in each situation; the first, if rounding alone separates them."""
-        best = self.values.max(axis=-1, keepdims=True)
-        return np.asarray((self.values >= best - _TIE * np.abs(best)).argmax(axis=-1))
+        return first_best(self.values, -1)
 
     @property
     def cpt(self) -> Factor:
@@ -48,11 +46,7 @@ class Policy:
     network: Network
     """The diagram with each open decision turned into a chance node that follows its policy."""
     findings: Mapping[int, int]
-    policies: tuple[DecisionRule, ...]
-
-    def followed_in(self, network: Network) -> "Policy":
-        """Follow the same policies in a diagram that has the same arcs but other numbers."""
-        return replace(self, network=network.with_chance(p.cpt for p in self.policies))
+    rules: tuple[DecisionRule, ...]
 
     def expected_utility(self) -> float:
         return float(self.expectation(self.network.utilities, ()))
@@ -67,23 +61,29 @@ class Policy:
         return total
 
 
+def evaluate(policy: Policy, network: Network) -> float:
+    """Return the expected utility of a policy in a diagram with the same arcs but other numbers."""
+    followed = network.with_chance(rule.cpt for rule in policy.rules)
+    return replace(policy, network=followed).expected_utility()
+
+
 def best_policy(timeline: Timeline, work: WorkBudget | None = None) -> Policy:
-    """Find the policies of maximum expected utility."""
+    """Find the rules of maximum expected utility."""
     network, findings = timeline.network, timeline.findings
-    policies: list[DecisionRule] = []
+    rules: list[DecisionRule] = []
     for position in reversed(range(len(timeline.stages))):
         stages = timeline.stages[: position + 1]
         known = [v for observed, decision in stages for v in (*observed, decision)]
-        policy = _best_policy(network, findings, known, work)
-        network = network.with_chance([policy.cpt])
-        policies.insert(0, policy)
-    return Policy(network, findings, tuple(policies))
+        rule = _best_rule(network, findings, known, work)
+        network = network.with_chance([rule.cpt])
+        rules.insert(0, rule)
+    return Policy(network, findings, tuple(rules))
 
 
-def _best_policy(
+def _best_rule(
     network: Network, findings: Mapping[int, int], known: Sequence[int], work: WorkBudget | None
 ) -> DecisionRule:
-    """Optimise the decision that ends `known`; later ones already follow their policies."""
+    """Optimise the decision that ends `known`; later ones already follow their rules."""
     *earlier, decision = known
     utilities = tuple(sorted(reachable(network.effects, [decision]) & network.utilities.keys()))
     settled = set(known)

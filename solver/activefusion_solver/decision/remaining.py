@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.decision.rollback import first_best, roll_back
 from activefusion_solver.decision.timeline import Stage
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.cases import Cases, weigh
 from activefusion_solver.inference.engine import eliminate, ratio
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
-
-TIE = 1e-12
-"""Values that differ by less than this share of their size are equal but for rounding."""
 
 
 class DecisionGroup(NamedTuple):
@@ -115,9 +113,7 @@ class RemainingDecisions:
 
     def rolled_back(self, table: Array, events: Scope) -> Array:
         """Remove the axes `events`, which precede the last: choose or average, latest first."""
-        for event in reversed(events):
-            table = table.max(axis=-2) if self.is_choice(event) else table.sum(axis=-2)
-        return table
+        return roll_back(table, [self.is_choice(event) for event in events])
 
     def choices(self, tables: Sequence[Array]) -> dict[int, BestOption]:
         """Return the best option, in each case, of every decision that waits for nothing more."""
@@ -150,12 +146,6 @@ def _median(table: Array) -> float:
     """Return the middle entry; of two, the one nearer to 0, which is seldom a catastrophe."""
     ranked = np.sort(table, axis=None)
     return float(min(ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2], key=abs))
-
-
-def first_best(values: Array) -> np.ndarray:
-    """Return the best row of each column; the first, if rounding alone separates them."""
-    best = values.max(axis=0)
-    return (values >= best - TIE * np.abs(best)).argmax(axis=0)
 
 
 def remaining_decisions(

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
+from activefusion_solver.decision.pricing import whole_catalogue
 from activefusion_solver.decision.purchases import refuse_paying_twice
 from activefusion_solver.decision.schema import DecisionPolicy, PolicyRule, Solution, SolveOptions
 from activefusion_solver.decision.timeline import (
@@ -16,7 +17,6 @@ from activefusion_solver.decision.timeline import (
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.posteriors import joint
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.table_checks import row_states
 from activefusion_solver.progress import Monitor
 
@@ -26,18 +26,19 @@ MAX_RULES = 2_000
 def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -> Solution:
     """Maximise expected utility. Each decision knows all that earlier ones knew and chose."""
     timeline = timeline_without_purchases(model, options.evidence)
-    required = _required(model, timeline)
-    refuse_paying_twice(model, timeline, required)
+    catalogue, sensors = whole_catalogue(model, known=options.evidence), sensors_of(model)
+    required = [model.index[name] for name in catalogue.names_in(catalogue.mandatory)]
+    refuse_paying_twice(model, timeline, {variable: sensors[variable] for variable in required})
     strategy = best_policy(timeline, WorkBudget(monitor))
     notes = list(timeline.notes)
     if not model.network.utilities:
         notes.append("The model has no utility node, so every choice is worth 0.")
     if len(timeline.stages) > 1:
         notes.append("Each decision knows all earlier decisions and what they observed.")
-    if price := _price_of(model, required):
+    if price := catalogue.cost(catalogue.mandatory):
         notes.append(f"The required sensors are read, and their cost of {price:g} is subtracted.")
     policies = {}
-    for policy in strategy.policies:
+    for policy in strategy.rules:
         name = model.ids[policy.decision]
         policies[name] = _describe(model, strategy, policy, price)
         if len(policies[name].rules) == MAX_RULES:
@@ -52,18 +53,6 @@ def timeline_without_purchases(model: Model, evidence: Mapping[str, str]) -> Tim
     sensors = sensors_of(model)
     read = {v: s.dropout for v, s in sensors.items() if s.status in ("installed", "required")}
     return build_timeline(model, evidence, sensors, read)
-
-
-def _required(model: Model, timeline: Timeline) -> dict[int, Sensor]:
-    """Return the required sensors that are still to be read."""
-    sensors = sensors_of(model).items()
-    return {v: s for v, s in sensors if s.status == "required" and v not in timeline.findings}
-
-
-def _price_of(model: Model, sensors: Mapping[int, Sensor]) -> float:
-    costs = {model.ids[variable]: sensor.cost for variable, sensor in sensors.items()}
-    setups = [setup for setup in model.document.setups if costs.keys() & setup.sensors]
-    return sum(costs.values()) + sum(setup.cost for setup in setups)
 
 
 def _describe(model: Model, strategy: Policy, policy: DecisionRule, price: float) -> DecisionPolicy:

@@ -47,17 +47,6 @@ class Timeline:
         """Return `decisions` and every variable that they can change."""
         return reachable(self.network.effects, decisions)
 
-    def hypothesis(self, decisions: Iterable[int], observed: Iterable[int] = ()) -> Scope:
-        """Return the chance nodes that the outcome of `decisions` hinges on but cannot change.
-
-        Whatever is `observed` between the decisions counts as part of that outcome.
-        """
-        network, influenced, observed = self.network, self.influenced(decisions), set(observed)
-        ends = observed | influenced & network.utilities.keys()
-        consequences = reachable(network.causes, ends) & influenced
-        inputs = observed.union(*(network.causes[v] for v in consequences))
-        return tuple(sorted((inputs & network.tables.keys()) - influenced - self.findings.keys()))
-
     def events_before(self, position: int) -> Scope:
         """Return all that is seen or decided before the decision of stage number `position`."""
         events = tuple(v for seen, own in self.stages[: position + 1] for v in (*seen, own))

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from activefusion_solver.decision.hypothesis import hinges_on
+from activefusion_solver.decision.payoff import DecisionSequence
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
+from activefusion_solver.decision.rollback import first_best
 from activefusion_solver.explanation.tree import Indices
-from activefusion_solver.graph import reachable
 from activefusion_solver.inference.posteriors import joint
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import members
-from activefusion_solver.search.valuer import SetValuer
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only
+from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.importance_sampling import ImportanceSampler
 from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
 from activefusion_solver.value.sample_batch import SampleBatch
@@ -24,7 +26,6 @@ _MOST_CELLS = 2**21
 _DRAWS = 2**13
 _MOST_TRUE_STATES = 2**12
 _STREAM = 20
-_TIE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -48,22 +49,22 @@ class PolicyTable:
     """For each observed variable, how each state weighs between the two commonest actions."""
 
 
-def policy_tables(valuer: SetValuer, mask: int) -> Iterator[PolicyTable]:
+def policy_tables(valuer: DiagramValuer, mask: SensorSet) -> Iterator[PolicyTable]:
     """Yield the cases of each decision; of only the first in a sequence with very many readings."""
     diagram = valuer.diagram
     if follows_every_decision(diagram, mask):
         strategy = best_policy(diagram.reading(mask), valuer.work)
-        for position, policy in enumerate(strategy.policies):
+        for position, policy in enumerate(strategy.rules):
             if policy.utilities:
                 hypothesis = _hinges_on(diagram, position, policy)
-                yield _policy_cases(strategy, policy, hypothesis, valuer.seed)
+                yield _policy_cases(strategy, policy, hypothesis, valuer.options.seed)
     else:
         for problem in diagram.problems or ():
             if problem.moves or problem.groups.hypothesis:
                 yield _question_cases(valuer, problem, mask)
 
 
-def follows_every_decision(diagram: ReducedDiagram, mask: int) -> bool:
+def follows_every_decision(diagram: ReducedDiagram, mask: SensorSet) -> bool:
     """Tell whether the cases come from solving the whole diagram, one decision at a time."""
     if diagram.problems is None:
         return True
@@ -74,12 +75,9 @@ def follows_every_decision(diagram: ReducedDiagram, mask: int) -> bool:
 
 def _hinges_on(diagram: ReducedDiagram, position: int, policy: DecisionRule) -> Scope:
     """Return the chance nodes that a decision's payoff depends on, and that it cannot change."""
-    timeline = diagram.timeline
-    network = timeline.network
-    influenced = timeline.influenced(timeline.decisions[position:])
-    inner = reachable(network.causes, policy.utilities) & influenced
-    inputs = {cause for variable in inner for cause in network.causes[variable]}
-    found = sorted((inputs - influenced - timeline.findings.keys()) & network.tables.keys())
+    timeline, network = diagram.timeline, diagram.timeline.network
+    at_stake = replace(network, utilities={u: network.utilities[u] for u in policy.utilities})
+    found = list(hinges_on(replace(timeline, network=at_stake), timeline.decisions[position:]))
     while math.prod(network.cards[variable] for variable in found) > _MOST_TRUE_STATES:
         found.pop()
     return tuple(found)
@@ -111,7 +109,9 @@ def _policy_cases(
     )
 
 
-def _question_cases(valuer: SetValuer, problem: DecisionProblem, mask: int) -> PolicyTable:
+def _question_cases(
+    valuer: DiagramValuer, problem: DecisionProblem, mask: SensorSet
+) -> PolicyTable:
     groups, cards = problem.groups, problem.groups.network.cards
     parts = groups.split(mask | problem.seen) if problem.evpi > 0 else []
     sensors = [sensor for part in parts for sensor in members(part)]
@@ -128,8 +128,7 @@ def _question_cases(valuer: SetValuer, problem: DecisionProblem, mask: int) -> P
         table, readings = table[:, rows], _states(rows, observed, cards)
 
     payoffs = _action_values(problem, table)
-    best = payoffs.max(axis=1, keepdims=True)
-    choices = (payoffs >= best - _TIE * np.abs(best)).argmax(axis=1)
+    choices = first_best(payoffs, 1)
     outcomes = np.stack([np.bincount(choices, row, payoffs.shape[1]) for row in table], dtype=float)
     truths = _states(groups.support, groups.hypothesis, cards)
     decisions = problem.moves[0] if problem.moves else groups.hypothesis
@@ -148,9 +147,9 @@ def _question_cases(valuer: SetValuer, problem: DecisionProblem, mask: int) -> P
     )
 
 
-def _simulated(valuer: SetValuer, problem: DecisionProblem) -> SampleBatch:
+def _simulated(valuer: DiagramValuer, problem: DecisionProblem) -> SampleBatch:
     sampler = ImportanceSampler(
-        problem, np.random.default_rng([valuer.seed, _STREAM]), every_state=True
+        problem, np.random.default_rng([valuer.options.seed, _STREAM]), every_state=True
     )
     return SampleBatch(sampler, batch_rounds(problem, _DRAWS), valuer.work, capacity=0)
 
@@ -159,13 +158,14 @@ def _action_values(problem: DecisionProblem, table: Array) -> Array:
     """Return [column, first action] for beliefs `table[θ, column]`, with later moves made well."""
     if problem.utilities is None:
         return table.T
-    values = np.tensordot(table.T, problem.utilities, axes=1)
-    while values.ndim > 2:
-        values = values.max(axis=-1).sum(axis=-1)
-    return values
+    if isinstance(problem.payoff, DecisionSequence):
+        return problem.payoff.first_action_values(table).T
+    return table.T @ problem.utilities
 
 
-def _leanings(problem: DecisionProblem, sensors: Sequence[int], frequencies: Array) -> list[Array]:
+def _leanings(
+    problem: DecisionProblem, sensors: Sequence[SensorIndex], frequencies: Array
+) -> list[Array]:
     """Return each reading's log likelihood ratio, between the states that favour either action."""
     groups = problem.groups
     if np.count_nonzero(frequencies) < 2 or len(groups.prior) > _MOST_TRUE_STATES:
@@ -180,7 +180,7 @@ def _leanings(problem: DecisionProblem, sensors: Sequence[int], frequencies: Arr
     leanings = []
     for sensor in sensors:
         silent = np.ones((len(groups.prior), groups.cards[sensor]))
-        likelihoods = sides @ (groups.table(1 << sensor) if groups.split(1 << sensor) else silent)
+        likelihoods = sides @ (groups.table(only(sensor)) if groups.split(only(sensor)) else silent)
         # A reading that rules a side out counts as odds of 10,000 to 1.
         likelihoods += 1e-4 * likelihoods.max(axis=0) + np.finfo(float).tiny
         leanings.append(np.log(likelihoods[0] / likelihoods[1]))

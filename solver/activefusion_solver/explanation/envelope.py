@@ -101,7 +101,7 @@ class Envelope:
         return [net if math.isfinite(net) else None for net in line.tolist()]
 
     def _net(self, selection: SelectionProblem, sensors: Names) -> float:
-        if not selection.catalogue.allows(selection.catalogue.mask(sensors)):
+        if not selection.catalogue.allows(selection.catalogue.set_of(sensors)):
             return -math.inf
         self.estimated |= selection.estimate(sensors).method != "exact"
         return selection.net(sensors)

@@ -19,21 +19,25 @@ from activefusion_solver.explanation.selection_problem import (
     until_stopped,
 )
 from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
-from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
-from activefusion_solver.search.schema import Method, SetValue, Unit
-from activefusion_solver.search.sets import members
-from activefusion_solver.value.framing import violation_notes, violations_of
+from activefusion_solver.search.schema import SetValue, Unit
+from activefusion_solver.search.sets import SensorSet, holds, members, only
+from activefusion_solver.selection.voi import violation_notes
+from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.reduction import ReducedDiagram
+from activefusion_solver.value.sensor_model import AnyModel
 
 
-def explain(model: Model, options: ExplainOptions, monitor: Monitor | None = None) -> Explanation:
+def explain(
+    model: AnyModel, options: ExplainOptions, monitor: Monitor | None = None
+) -> Explanation:
     """Explain any set, allowed or not. Stopped early, it gives the parts that are finished."""
     work = WorkBudget(monitor, options.time_limit)
     worths: list[SensorWorth] = []
     accounts: list[DecisionAccount] = []
 
     def answer() -> Explanation:
-        evpi, unit = selection.valuer.evpi.gross, selection.diagram.unit
+        evpi, unit = selection.valuer.evpi.gross, selection.unit
         share = min(max(value.gross / evpi, 0), 1) if evpi else 0.0
         ranked = sorted(worths, key=lambda member: -member.loss_if_dropped)
         sentences = [_headline(model, value, share, unit), _standing(model, ranked, unit)]
@@ -59,27 +63,31 @@ def explain(model: Model, options: ExplainOptions, monitor: Monitor | None = Non
         selection = SelectionProblem(
             model, options, work, picked=[name for own in sets for name in own]
         )
-        masks = [selection.catalogue.mask(own) for own in sets]
+        masks = [selection.catalogue.set_of(own) for own in sets]
         value, *baseline = map(selection.valuer.describe, masks, selection.valuer.values(masks))
         comparison = _compare(value, baseline[0]) if baseline else None
-        violations = violations_of(model, options, sensors)
-        notes += _caveats(selection, options, masks[0])
+        violations = selection.valuer.violations(sensors, options.budget, options.max_size)
+        valuer = selection.valuer
+        if isinstance(valuer, DiagramValuer):
+            notes += _caveats(valuer.diagram, options, masks[0])
         work.best = answer
         for member in _members(selection, masks[0]):
             worths.append(member)
             work.check(0.6 * len(worths) / len(value.sensors), "Dropping each sensor in turn")
-        for cases in policy_tables(selection.valuer, masks[0]):
-            work.check(0.6, "Finding the rule")
-            accounts.append(account_for(selection.diagram, cases, options.max_rules, work))
+        if isinstance(valuer, DiagramValuer):  # Other kinds of model have no policy to show.
+            for table in policy_tables(valuer, masks[0]):
+                work.check(0.6, "Finding the rule")
+                accounts.append(account_for(valuer.diagram, table, options.max_rules, work))
     return answer()
 
 
-def _members(selection: SelectionProblem, mask: int) -> Iterator[SensorWorth]:
+def _members(selection: SelectionProblem, mask: SensorSet) -> Iterator[SensorWorth]:
     catalogue = selection.catalogue
     for sensor in members(mask):
-        rest = catalogue.without(mask, 1 << sensor)
+        rest = catalogue.without(mask, only(sensor))
         alone = selection.estimate([catalogue.names[sensor]])
-        loss, method = _loss(selection, mask, rest)
+        loss, _, method = selection.valuer.loss(mask, rest, AFFORDABLE / mask.bit_count())
+        loss = loss if loss > selection.resolution else 0.0
         saved = catalogue.cost(mask, owned=rest) - catalogue.costs[sensor]
         yield SensorWorth(
             sensor=catalogue.names[sensor],
@@ -87,28 +95,10 @@ def _members(selection: SelectionProblem, mask: int) -> Iterator[SensorWorth]:
             alone=alone.gross,
             loss_if_dropped=loss,
             break_even_price=loss - saved if catalogue.priced else None,
-            required=bool(catalogue.required >> sensor & 1),
-            dependants=catalogue.named(mask & ~rest & ~(1 << sensor)),
+            required=bool(holds(catalogue.required, sensor)),
+            dependants=catalogue.names_in(mask & ~rest & ~only(sensor)),
             method=alone.method if method == "exact" else method,
         )
-
-
-def _loss(selection: SelectionProblem, mask: int, rest: int) -> tuple[float, Method]:
-    """Return the gross value that `mask` has over its subset `rest`."""
-    valuer = selection.valuer
-    if valuer.method == "clt":
-        return valuer.clt(mask) - valuer.clt(rest), "clt"
-    if valuer.method == "exact" or (
-        valuer.method == "auto" and valuer.effort(mask) * mask.bit_count() <= AFFORDABLE
-    ):
-        loss = valuer.exact(mask) - valuer.exact(rest)
-        return loss if loss > selection.resolution else 0.0, "exact"
-    # The difference of two estimates would drown in their noise; single steps have little.
-    loss = 0.0
-    for sensor in members(mask & ~rest):
-        loss += selection.judge.gains(rest, [sensor])[0]
-        rest |= 1 << sensor
-    return loss if loss > selection.resolution else 0.0, "sampled"
 
 
 def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
@@ -122,8 +112,7 @@ def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
     )
 
 
-def _caveats(selection: SelectionProblem, options: ExplainOptions, mask: int) -> Iterator[str]:
-    diagram = selection.diagram
+def _caveats(diagram: ReducedDiagram, options: ExplainOptions, mask: SensorSet) -> Iterator[str]:
     if options.objective == "information":
         yield "Information calls for no action, so the rule names the likeliest state."
     in_sequence = any(len(problem.moves) > 1 for problem in diagram.problems or ())
@@ -131,7 +120,7 @@ def _caveats(selection: SelectionProblem, options: ExplainOptions, mask: int) ->
         yield "With so many readings, only the first of the decisions in sequence gets a rule."
 
 
-def _headline(model: Model, value: SetValue, share: float, unit: Unit) -> str:
+def _headline(model: AnyModel, value: SetValue, share: float, unit: Unit) -> str:
     if not value.sensors:
         return "With no sensor, the decision rests on what is known already."
     reading = f"Reading {sensor_list(model, value.sensors)}"
@@ -148,7 +137,7 @@ def _headline(model: Model, value: SetValue, share: float, unit: Unit) -> str:
     return f"{gain}, a net {'loss' if value.net < 0 else 'gain'} of {net}."
 
 
-def _standing(model: Model, ranked: Sequence[SensorWorth], unit: Unit) -> str:
+def _standing(model: AnyModel, ranked: Sequence[SensorWorth], unit: Unit) -> str:
     if len(ranked) < 2 or not ranked[0].loss_if_dropped:
         return ""
     first = ranked[0]

@@ -1,6 +1,7 @@
 """`frontier`: the most gross value that each cost can buy, and the sets that nearly win."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -10,15 +11,15 @@ from activefusion_solver.effort import AFFORDABLE, WorkBudget
 from activefusion_solver.explanation.schema import Frontier, FrontierOptions
 from activefusion_solver.explanation.selection_problem import (
     SelectionProblem,
-    affordable,
     leader,
+    repeats_that_fit,
     until_stopped,
 )
 from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
-from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
 from activefusion_solver.search.valuer import Estimate
+from activefusion_solver.value.sensor_model import AnyModel
 
 _RANKED = 11
 _SETS_A_SEARCH = 24
@@ -27,12 +28,12 @@ _JUST_UNDER = 1 - 1e-9
 _MOST_OF_THE_GAIN = 0.9
 
 
-def frontier(model: Model, options: FrontierOptions, monitor: Monitor | None = None) -> Frontier:
+def frontier(model: AnyModel, options: FrontierOptions, monitor: Monitor | None = None) -> Frontier:
     """Find every set that is worth more than all cheaper ones, or a sketch of very many."""
     work = WorkBudget(monitor, options.time_limit)
     if options.max_size is None:
         # A frontier needs no exchange rate between value and cost, and so no limit either.
-        options = options.model_copy(update={"max_size": len(model.ids)})
+        options = options.model_copy(update={"max_size": sys.maxsize})
     with until_stopped(work):
         work.check(message="Looking for the best set")
         tracing = _Tracing(SelectionProblem(model, options, work, share=0.5), options, work)
@@ -84,7 +85,7 @@ class _Tracing:
         so is in the ranking. Tell whether every ranking was proven.
         """
         selection, budget = self._selection, self._most
-        while affordable(self._work, 0.4, selection.effort):
+        while repeats_that_fit(self._work, 0.4):
             done = (self._most - budget) / (self._most - self._least or 1)
             self._work.check(0.1 + 0.5 * done, "Proving the best set at each cost")
             search = self._within(budget).search(_SETS_A_SEARCH)
@@ -117,13 +118,13 @@ class _Tracing:
                 self._work.check(0.9 * done / (len(budgets) + len(below)), "Trying each budget")
                 mask = self._within(budget).climb(mask)
                 if mask not in self._found:
-                    self._found[mask] = self._selection.judge.value(mask)
+                    self._found[mask] = self._selection.valuer.quick_value(mask)
 
     def answer(self) -> Frontier:
         selection = self._selection
-        valuer, unit = selection.valuer, selection.diagram.unit
+        valuer, unit = selection.valuer, selection.unit
         values = {
-            tuple(selection.catalogue.named(mask)): valuer.describe(
+            tuple(selection.catalogue.names_in(mask)): valuer.describe(
                 mask, estimate, selection.catalogue
             )
             for mask, estimate in self._found.items()
@@ -138,7 +139,7 @@ class _Tracing:
         del ties[_RANKED - 1 :]
         doubt = ["These are the best sets found at a range of budgets; others may beat them."]
         return Frontier(
-            summary=_summary(selection.diagram.model, points, best, len(ties), unit)
+            summary=_summary(selection.model, points, best, len(ties), unit)
             if best.sensors
             else _nothing_pays(unit, proven=self._provable),
             unit=unit,
@@ -168,7 +169,7 @@ def _nothing_pays(unit: Unit, *, proven: bool) -> str:
 
 
 def _summary(
-    model: Model, points: Sequence[SetValue], best: SetValue, ties: int, unit: Unit
+    model: AnyModel, points: Sequence[SetValue], best: SetValue, ties: int, unit: Unit
 ) -> str:
     value = worth(best.net, unit, estimated=best.method != "exact")
     sentences = [

@@ -18,7 +18,7 @@ from activefusion_solver.explanation.schema import Sweep, SweepCurve, SweepOptio
 from activefusion_solver.explanation.selection_problem import (
     Names,
     SelectionProblem,
-    affordable,
+    repeats_that_fit,
     until_stopped,
     weakest,
 )
@@ -31,7 +31,6 @@ from activefusion_solver.explanation.wording import (
 )
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
-from activefusion_solver.selection.select import limited_market
 from activefusion_solver.value.reduction import reduce_diagram
 
 _SHARE_OF_A_SEARCH = 0.3
@@ -56,7 +55,9 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         try:
             if parameter.is_price:
                 return base.with_catalogue(
-                    limited_market(reduce_diagram(Model(document), changed), changed)
+                    reduce_diagram(Model(document), changed).catalogue.limited(
+                        changed.budget, changed.max_size
+                    )
                 )
             return SelectionProblem(Model(document), changed, work, share=_SHARE_OF_A_SEARCH)
         except InputError as error:
@@ -73,7 +74,7 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         doubt = ["These are the best sets that were found; others may beat them."]
         return Sweep(
             summary=_summary(model, name, current, ranges, rough=rough),
-            unit=base.diagram.unit,
+            unit=base.unit,
             parameter=parameter,
             label=name,
             current=current,
@@ -98,7 +99,7 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
         search = base.search()
         best = base.ranked(search)[0]
-        searches = affordable(work, 0.6, base.effort) * (search.optimality == "proven")
+        searches = repeats_that_fit(work, 0.6) * (search.optimality == "proven")
         steps = options.steps or (_STEPS if searches > 2 * _STEPS else _FEWER_STEPS)
         low, high = _span(base, options, parameter, current, best)
         inner = [tidied(value, low, high) for value in np.linspace(low, high, steps + 1).tolist()]
@@ -127,7 +128,7 @@ def _span(
     best: Names,
 ) -> tuple[float, float]:
     """Return the ends of the sweep: those asked for, or else ones that should show a change."""
-    document = selection.diagram.model.document
+    document = selection.diagram_valuer.diagram.model.document
     low, high = 0.0, 3 * current
     if parameter.kind in ("probability", "dropout"):
         high = 10 * current if 0 < current < _RARE else 1.0

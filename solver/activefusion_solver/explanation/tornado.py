@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from activefusion_solver.decision.timeline import sensors_of
-from activefusion_solver.effort import WorkBudget
+from activefusion_solver.effort import IN_AN_ANALYSIS, WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.explanation.parameters import (
     Parameter,
@@ -19,8 +19,8 @@ from activefusion_solver.explanation.rows import Tables
 from activefusion_solver.explanation.schema import Tornado, TornadoBar, TornadoOptions
 from activefusion_solver.explanation.selection_problem import (
     SelectionProblem,
-    affordable,
     chosen_set,
+    repeats_that_fit,
     until_stopped,
 )
 from activefusion_solver.explanation.wording import figure, label, within_sentence, worth
@@ -33,7 +33,6 @@ from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
 
 _FEWEST_TRIED = 24
-_DEAREST_ESTIMATE = 2e7
 
 
 def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = None) -> Tornado:
@@ -46,8 +45,8 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
         moving = [bar for bar in bars if options.vary or swing(bar) > base.resolution]
         widest = heapq.nlargest(options.top, moving, key=swing)
         return Tornado(
-            summary=_summary(value, widest, bars, base.diagram.unit),
-            unit=base.diagram.unit,
+            summary=_summary(value, widest, bars, base.unit),
+            unit=base.unit,
             value=value,
             bars=widest,
             varied=len(bars),
@@ -68,15 +67,15 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
             read_parameter(model.document, parameter, options)
         sensors, notes = chosen_set(model, options, work)
         base = SelectionProblem(model, options, work, sensors)
-        mask = base.catalogue.mask(sensors)
+        mask = base.catalogue.set_of(sensors)
         value = base.valuer.describe(mask, base.estimate(sensors))
         work.best = answer
         if value.method == "sampled":
             notes.append(
                 "Values are sampled: swings narrower than the set's interval may be noise."
             )
-        effort = base.effort + min(base.valuer.effort(mask), _DEAREST_ESTIMATE)
-        room = max(_FEWEST_TRIED, affordable(work, 0.15, 2 * effort))
+        one_value = min(base.valuer.effort_of(mask), IN_AN_ANALYSIS)
+        room = max(_FEWEST_TRIED, repeats_that_fit(work, 0.15, one_value) // 2)
         parameters = named or _parameters(base, options, room, notes)
         for done, parameter in enumerate(parameters):
             work.check(done / len(parameters), "Varying each number")
@@ -120,7 +119,7 @@ def _parameters(
 ) -> list[Parameter]:
     """Return the numbers that bear on the set; if there is no room, those likeliest to matter."""
     catalogue = selection.catalogue
-    everything = (1 << len(catalogue.names)) - 1
+    everything = catalogue.everything
     prices = [
         (cost, Parameter(kind="cost", id=s))
         for s, cost in zip(catalogue.names, catalogue.costs, strict=True)
@@ -153,7 +152,7 @@ def _cells(
     Utilities and the hypothesis's own tables come first. Other cells go by how far they move and
     how often they apply.
     """
-    diagram = selection.diagram
+    diagram = selection.diagram_valuer.diagram
     model, tables = diagram.model, Tables(diagram.model)
     network, sensors = model.network, sensors_of(model)
     decides = diagram.problems is None or any(problem.moves for problem in diagram.problems)

@@ -19,8 +19,8 @@ from activefusion_solver.explanation.schema import SetProspect, Uncertainty, Unc
 from activefusion_solver.explanation.selection_problem import (
     Names,
     SelectionProblem,
-    affordable,
     leader,
+    repeats_that_fit,
     until_stopped,
     weakest,
 )
@@ -89,10 +89,10 @@ class _Simulation:
         self._base = base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
         search = base.search(options.top)
         self._claims = {search.optimality}
-        searches = affordable(work, 0.6, base.effort) * (search.optimality == "proven")
+        searches = repeats_that_fit(work, 0.6) * (search.optimality == "proven")
         self._thorough = searches >= options.draws
         self._estimated = False
-        self._policies = FixedPolicies(base.valuer)
+        self._policies = FixedPolicies(base.diagram_valuer)
         self._shortlist = {sensors: self._mean_net(sensors) for sensors in base.ranked(search)}
         """The sets that are scored in every draw, each with its net value as the tables stand."""
         self._nets: list[dict[Names, float]] = []
@@ -114,12 +114,12 @@ class _Simulation:
         rng = np.random.default_rng([options.seed, _STREAM, draw])
         model = _drawn(self._model, self._alphas, rng)
         selection = SelectionProblem(model, options, self._work, share=_SHARE_OF_A_SEARCH)
-        scores, nets = PolicyScores(self._policies, selection.valuer, rng), dict(known)
+        scores, nets = PolicyScores(self._policies, selection.diagram_valuer, rng), dict(known)
 
         def score(sensors: Names) -> float:
             if sensors not in nets:
                 self._work.check()
-                gross = scores.gross(mask := catalogue.mask(sensors))
+                gross = scores.gross(mask := catalogue.set_of(sensors))
                 self._estimated |= gross.method != "exact"
                 nets[sensors] = catalogue.net(gross.gross, catalogue.cost(mask))
             return nets[sensors]
@@ -158,7 +158,7 @@ class _Simulation:
                 < best
             ):
                 return search.optimality
-            best = max(best, score(tuple(selection.catalogue.named(mask))))
+            best = max(best, score(tuple(selection.catalogue.names_in(mask))))
         return search.optimality if len(search.ranking) < _MOST_CHALLENGERS else "unproven"
 
     def _mean_net(self, sensors: Names) -> float:
@@ -208,7 +208,7 @@ class _Simulation:
             optimality = "unproven"
         return Uncertainty(
             summary=self._summary(favourite, safest),
-            unit=base.diagram.unit,
+            unit=base.unit,
             sets=shown,
             draws=draws,
             margin=min(1.96 * 0.5 / math.sqrt(draws), 1),
@@ -220,7 +220,7 @@ class _Simulation:
 
     def _summary(self, favourite: SetProspect, safest: SetProspect) -> str:
         def regret(prospect: SetProspect) -> str:
-            return worth(prospect.expected_regret, self._base.diagram.unit, estimated=True)
+            return worth(prospect.expected_regret, self._base.unit, estimated=True)
 
         share = percent(favourite.chance_best)
         sentence = f"The best set stays best in {share} of plausible versions of the tables"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.search.schema import Unit
+from activefusion_solver.value.sensor_model import AnyModel
 
 _LISTED = 6
 
@@ -42,18 +43,10 @@ def listing(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def title(model: Model, name: str) -> str:
-    """Return a node's label; with its id too, if another node has the same label."""
-    label = model.nodes[model.index[name]].label or name
-    if label != name and sum((node.label or node.id) == label for node in model.nodes) > 1:
-        return f"{label} ({name})"
-    return label
-
-
-def sensor_list(model: Model, sensors: Sequence[str]) -> str:
+def sensor_list(model: AnyModel, sensors: Sequence[str]) -> str:
     if len(sensors) > _LISTED:
         return f"{len(sensors)} sensors"
-    return listing([title(model, name) for name in sensors]) or "no sensor"
+    return listing([model.title(name) for name in sensors]) or "no sensor"
 
 
 def swap(model: Model, old: Sequence[str], new: Sequence[str]) -> str:
@@ -69,14 +62,14 @@ def label(model: Model, parameter: Parameter) -> str:
         variable = model.index[name]
         labels = getattr(model.nodes[variable], "state_labels", None)
         shown = labels and labels[model.states(variable).index(state)]
-        return f"{title(model, name)} is {shown or state}"
+        return f"{model.title(name)} is {shown or state}"
 
     name = parameter.id or ""
     given = listing([finding(*pair) for pair in parameter.given.items()])
     when = given and f" when {given}"
     match parameter.kind:
         case "cost" | "dropout":
-            return f"{parameter.kind.capitalize()} of {title(model, name)}"
+            return f"{parameter.kind.capitalize()} of {model.title(name)}"
         case "setup":
             return f"Set-up cost of {name}"
         case "cost_scale":
@@ -84,7 +77,7 @@ def label(model: Model, parameter: Parameter) -> str:
         case "stakes":
             return "Stakes"
         case "utility":
-            return f"Utility of {title(model, name)}{when}"
+            return f"Utility of {model.title(name)}{when}"
         case "probability":
             leak = not given and getattr(model.nodes[model.index[name]], "noisy_max", None)
             kind = "Leak chance" if leak else "Chance"

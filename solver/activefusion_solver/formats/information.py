@@ -142,7 +142,7 @@ def _used_by_best_policies(timeline: Timeline, drawn: _Arcs) -> _Arcs:
     """
     network, known = with_random_decisions(timeline.network), _sequence(timeline)
     used: dict[int, list[int]] = {}
-    for policy in best_policy(timeline).policies:
+    for policy in best_policy(timeline).rules:
         decision = policy.decision
         given = {*policy.observes, *drawn[decision]}
         scope = tuple(v for v in known[: known.index(decision)] if v in given)

@@ -14,8 +14,6 @@ BATCH = -1
 """The variable that runs over draws or data rows. It comes last in a scope and is always kept."""
 
 MEMORY_LIMIT = 4 * 2**30
-LONGEST = 1e12
-"""In rough nanoseconds: a quarter of an hour."""
 _RESCALE_EVERY = 8
 """A product of this many tables is scaled back to a peak of 1, lest it underflow."""
 _NOMINAL_BATCH = 256

@@ -70,3 +70,9 @@ def draw_eliminated(
         operands = [sweep.factors[slot] for slot in (left, right) if slot is not None]
         if any(variable not in drawn for factor in operands for variable in factor.scope):
             draw(operands, drawn, next(uniforms))
+
+
+def invert(cumulative: Array, uniform: Array) -> States:
+    """Draw by inverse transform, from running sums of weights."""
+    position = np.searchsorted(cumulative, uniform * cumulative[-1], side="right")
+    return np.minimum(position, len(cumulative) - 1)

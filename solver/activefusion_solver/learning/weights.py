@@ -89,8 +89,10 @@ class Weighing:
         elif settings.rule in ("em", "complete"):
             self._tracing = "none"
         else:
-            work = sum(rows.work for rows in self.samples.values())
-            self._tracing = "exact" if work <= _MOST_WORK_TRACED and not self.sampled else "grid"
+            products = sum(rows.work for rows in self.samples.values())
+            self._tracing = (
+                "exact" if products <= _MOST_WORK_TRACED and not self.sampled else "grid"
+            )
         self._misfits: dict[str, Misfit | None] = {}
         self._tasks_begun = 0
         self._tasks = len(sources) * (1 + bool(jury)) * min(len(sources), 2)
@@ -149,7 +151,7 @@ class Weighing:
 
     def _settled(self, mixture: Mixture, start: Array) -> Array:
         # The dearer a pass, the less it pays to crawl along a ridge of equally good tables.
-        work = sum(rows.work for rows, _ in mixture.parts)
+        products = sum(rows.work for rows, _ in mixture.parts)
         gain = 1e-6 if work > _DEAR_WORK else 1e-9 if work > _MOST_WORK_TRACED else 0.0
         return mixture.settle(start, self._work, gain=gain)
 

@@ -38,6 +38,13 @@ class Model:
         other.network = build_network(other.document)
         return other
 
+    def title(self, name: str) -> str:
+        """Return a node's label; with its id too, if another node has the same label."""
+        label = self.nodes[self.index[name]].label or name
+        if label != name and sum((node.label or node.id) == label for node in self.nodes) > 1:
+            return f"{label} ({name})"
+        return label
+
     def states(self, variable: int) -> Sequence[str]:
         node = self.nodes[variable]
         return () if isinstance(node, UtilityNode) else node.states

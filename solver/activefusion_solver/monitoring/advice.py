@@ -13,13 +13,12 @@ from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.network import Scope
 from activefusion_solver.monitoring.log import evidence_in
 from activefusion_solver.monitoring.schema import Advice, LiveOptions, NextReading, Readings
-from activefusion_solver.plans.diagram import PlanningProblem
 from activefusion_solver.plans.planner import best_plan
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.catalogue import SensorCatalogue
-from activefusion_solver.search.sets import members
-from activefusion_solver.search.valuer import SetValuer
-from activefusion_solver.selection.select import limited_market
+from activefusion_solver.search.sets import SensorSet, members, only
+from activefusion_solver.value.kinds import diagram_valuer
 from activefusion_solver.value.reduction import reduce_diagram
 
 
@@ -34,17 +33,17 @@ def advise(
     evidence = options.evidence | evidence_in(entries)
     before = None if options.before in evidence else options.before
     options = options.model_copy(update={"evidence": evidence, "before": before})
-    work = WorkBudget(monitor, options.time_limit)
-    planning = _due_now(_as_it_stands(model, entries, open_), options, entries, work)
-    diagram, valuer, catalogue = planning.diagram, planning.valuer, planning.catalogue
-    cut = planning.search_first()
-    if cut and not work.cancelled and planning.best_set == catalogue.required:
+    model = _as_it_stands(model, entries, open_)
+    planning = _due_now(model, options, entries, work := WorkBudget(monitor, options.time_limit))
+    if not planning.search.has_begun and work.stopped and not work.cancelled:
         # Loading libraries can use up a short limit, and "read nothing" would be bad advice.
-        planning = replace(planning)
-        cut = planning.search_first()
+        planning = _due_now(
+            model, options, entries, work := WorkBudget(monitor, options.time_limit)
+        )
+    valuer, catalogue = planning.valuer, planning.catalogue
     best = valuer.describe(*planning.search.ranking[0], catalogue)
     prices = {
-        catalogue.names[sensor]: catalogue.cost(1 << sensor)
+        catalogue.names[sensor]: catalogue.cost(only(sensor))
         for sensor in members(catalogue.offered)
     }
     following, proven = _next_reading(planning, entries, best.net)
@@ -54,9 +53,9 @@ def advise(
         next=following,
         next_optimality="proven" if proven else "unproven",
         prices=prices,
-        unit=diagram.unit,
+        unit=catalogue.unit,
         notes=valuer.remarks(),
-        cut_short=cut or work.stopped,
+        cut_short=work.cut_short,
     )
 
 
@@ -65,9 +64,11 @@ def _due_now(
 ) -> PlanningProblem:
     """Return the choice among the sensors whose time has come; the others wait for a decision."""
     diagram = reduce_diagram(model, options, bought=entries)
-    catalogue = limited_market(diagram, options) if diagram.catalogue.names else diagram.catalogue
-    catalogue = _after_buying(catalogue, catalogue.mask(entries))
-    planning = PlanningProblem(options, SetValuer(diagram, options, work), catalogue)
+    catalogue = diagram.catalogue
+    if catalogue.names:
+        catalogue = catalogue.limited(options.budget, options.max_size)
+    catalogue = _after_buying(catalogue, catalogue.set_of(entries))
+    planning = PlanningProblem(options, diagram_valuer(diagram, options, work), catalogue)
     if planning.reads_first or not any([*diagram.times, options.before]):
         return planning
     later = [name for name, time in zip(catalogue.names, diagram.times, strict=True) if time]
@@ -86,7 +87,7 @@ def _next_reading(
         if name not in entries:
             return NextReading(sensor=name, cost=0, net=net), True
     cheapest = min(
-        (catalogue.cost(1 << sensor) for sensor in members(catalogue.offered)), default=0
+        (catalogue.cost(only(sensor)) for sensor in members(catalogue.offered)), default=0
     )
     if not catalogue.required and catalogue.net(evpi.gross + evpi.margin, cheapest) <= 0:
         return None, True
@@ -126,17 +127,14 @@ def _with_sensors(model: Model, sensors: Mapping[int, Sensor]) -> Model:
     return changed
 
 
-def _after_buying(catalogue: SensorCatalogue, bought: int) -> SensorCatalogue:
+def _after_buying(catalogue: SensorCatalogue, bought: SensorSet) -> SensorCatalogue:
     """Return the market for the rest of a step. What is required stays so, whatever was bought."""
     owed = catalogue.required & ~bought
     ruled_out = members(bought | catalogue.excluded_by(bought) & ~owed)
     return replace(
         catalogue,
         setups=tuple(setup for setup in catalogue.setups if not setup.sensors & bought),
-        prerequisites=tuple(
-            tuple(sensor for sensor in own if not bought >> sensor & 1)
-            for own in catalogue.prerequisites
-        ),
+        prerequisites={sensor: own & ~bought for sensor, own in catalogue.prerequisites.items()},
         mandatory=owed,
         barred={**catalogue.barred, **dict.fromkeys(ruled_out, "it is read, or a rival is")},
         budget=max(catalogue.spending_limit - catalogue.cost(bought), catalogue.cost(owed, bought)),

@@ -20,8 +20,8 @@ from activefusion_solver.monitoring.schema import (
     StrategyComparison,
     StrategyScore,
 )
-from activefusion_solver.plans.diagram import PlanningProblem, ReadingPolicy, planning_problem
-from activefusion_solver.plans.planner import effort_within
+from activefusion_solver.plans.planner import SHARE_FOR_A_PLAN
+from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy, planning_problem
 from activefusion_solver.plans.schema import StrategyName
 from activefusion_solver.plans.scoring import trial
 from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
@@ -61,9 +61,9 @@ def compare(
         strategies=list(_scored(scores, weights)),
         episodes=done,
         steps=options.steps,
-        unit=simulation.first.diagram.unit,
+        unit=simulation.first.catalogue.unit,
         notes=list(simulation.notes),
-        cut_short=done < wanted or simulation.cut,
+        cut_short=done < wanted or work.cut_short,
     )
 
 
@@ -75,7 +75,6 @@ class _Simulation:
             self._start = StepStart(Dynamics(over_time(model, options.persist)))
             model = self._start.model({})
         self.first = first = planning_problem(model, options, work)
-        self.cut = first.search_first()
         self.notes = dict.fromkeys(first.valuer.remarks())
         if first.catalogue.required:
             self.notes["Every strategy reads the required sensors."] = None
@@ -83,7 +82,7 @@ class _Simulation:
             self.notes["'All sensors' is as many as the constraints allow, cheapest first."] = None
         self._rng = np.random.default_rng(options.seed)
         self._size = max(first.best_set.bit_count(), 1)
-        effort = effort_within(options.time_limit and options.time_limit * _SHARE_FOR_THE_PLAN)
+        effort = work.allowance(SHARE_FOR_A_PLAN * _SHARE_FOR_THE_PLAN)
         self._policies = [
             self._policy(n, first, QUICK_PLAN if self._start else effort) for n in LABELS
         ]

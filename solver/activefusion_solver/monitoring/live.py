@@ -11,18 +11,18 @@ from functools import cached_property
 import numpy as np
 
 from activefusion_solver.decision.hypothesis import hypothesis_nodes
-from activefusion_solver.decision.pricing import build_catalogue
+from activefusion_solver.decision.pricing import priced_sensors, whole_catalogue
 from activefusion_solver.decision.remaining import (
     DecisionGroup,
     RemainingDecisions,
     remaining_decisions,
 )
-from activefusion_solver.decision.timeline import Timeline, sensors_of
+from activefusion_solver.decision.timeline import Timeline
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.graph import reachable
 from activefusion_solver.inference.cases import blank_cases
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Sensor, UtilityNode
+from activefusion_solver.model.document import UtilityNode
 from activefusion_solver.monitoring.advice import advise
 from activefusion_solver.monitoring.dynamics import Dynamics
 from activefusion_solver.monitoring.log import evidence_in
@@ -48,12 +48,9 @@ class LiveModel:
     def __init__(self, model: Model, options: LiveOptions) -> None:
         self.model = model = over_time(model, options.persist)
         self.options, self.dynamics = options, Dynamics(model)
-        self.sensors = {model.ids[v]: sensor for v, sensor in sensors_of(model).items()}
-        for name, cost in (options.costs or {}).items():
-            model.chance_variable(name, "a sensor")
-            self.sensors[name] = self.sensors.get(name, Sensor()).model_copy(update={"cost": cost})
-        paid = {name: s for name, s in self.sensors.items() if s.status != "installed"}
-        self.prices = build_catalogue(model.document, paid, priced=True)
+        sensors = priced_sensors(model, options.costs)
+        self.sensors = {model.ids[variable]: sensor for variable, sensor in sensors.items()}
+        self.prices = whole_catalogue(model, options.costs)
         decides = model.network.decisions and model.network.utilities
         target = options.target or (None if decides else next(iter(model.document.targets), None))
         self.target = None if target is None else model.chance_variable(target, "the target")
@@ -161,7 +158,7 @@ class OpenStep:
             number=self.number,
             readings={n: state for n, state in self.entries.items() if n not in decisions},
             taken={n: state for n, state in evidence_in(self.entries).items() if n in decisions},
-            spent=loop.prices.cost(loop.prices.mask(self.entries)),
+            spent=loop.prices.cost(loop.prices.set_of(self.entries)),
             posteriors={
                 model.ids[v]: dict(zip(model.states(v), belief.tolist(), strict=True))
                 for v, belief in posteriors.items()

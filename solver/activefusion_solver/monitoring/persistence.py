@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from activefusion_solver.decision.hypothesis import hypothesis_nodes
 from activefusion_solver.errors import InputError, quoted
-from activefusion_solver.graph import reachable
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import MAX_TABLE_CELLS, ChanceNode, Previous
 from activefusion_solver.model.tables import full_table
@@ -47,20 +47,6 @@ def _lingering(model: Model, variable: int, chance: float) -> Previous | str:
         raise InputError("table_too_large", message, node.id)
     table = (1 - chance) * full_table(node, cards)[..., None, :] + chance * np.eye(states)
     return Previous(parents=[node.id], table=table.reshape(-1, states).tolist())
-
-
-def hypothesis_nodes(model: Model) -> list[int]:
-    """Return the chance nodes that the payoff rests on; failing that, the targets or the roots."""
-    network = model.network
-    influenced = reachable(network.effects, network.decisions)
-    nearest = {
-        model.index[parent]
-        for variable, node in enumerate(model.nodes)
-        if variable in influenced and variable not in network.decisions
-        for parent in node.parents
-    }
-    roots = [v for v in range(len(model.ids)) if v in network.tables and not network.parents[v]]
-    return sorted(nearest - influenced) or [model.index[t] for t in model.document.targets] or roots
 
 
 def watched(model: Model) -> list[str]:

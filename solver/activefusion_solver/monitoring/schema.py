@@ -1,9 +1,10 @@
-"""Options and results of `track`, `plan` and `compare`, and what a live run shows."""
+"""Options and results of `track` and `compare`, and what a live run shows."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from activefusion_solver.plans.schema import Posteriors, StrategyName
 from activefusion_solver.schema import Options, Output, Result
 from activefusion_solver.search.schema import Optimality, SetValue, Unit
 from activefusion_solver.selection.schema import LimitOptions
@@ -12,9 +13,7 @@ MAX_STEPS = 1_000_000
 
 Readings = dict[str, str | None]
 """The state read of each node, or the option taken; None where a reading is missing."""
-Posteriors = dict[str, dict[str, float]]
 Role = Literal["sensor", "hidden", "decision"]
-StrategyName = Literal["none", "all", "random", "ranking", "best_set", "plan"]
 
 
 class PersistOptions(Options):
@@ -59,51 +58,6 @@ class Track(Result):
     """Each step's time, as the log writes it; none if the log has no times."""
     watched: list[str]
     """The nodes that matter most: those the payoff depends on, or that carry over in time."""
-
-
-class PlanOptions(LimitOptions):
-    max_nodes: int = Field(default=2_000, ge=1, le=100_000)
-    """How much of the tree to list, the likeliest branches first. The values cover all of it."""
-
-
-class PlanNode(Output):
-    """A point in a plan: it reads a node, or acts, or acts and goes on."""
-
-    result: str | None
-    """The result of the reading above that leads here."""
-    probability: float
-    """The chance of that result."""
-    beliefs: Posteriors
-    """The belief here about what the payoff depends on."""
-    read: str | None
-    """What to read next."""
-    cost: float
-    """The price of that reading, with any set-up that is not yet paid."""
-    actions: dict[str, str]
-    """The option to take for each decision made here, or the state to name for a target."""
-    branches: list["PlanNode"]
-    """What follows each possible result. A node that reads has none if the listing ends there."""
-
-
-class SequentialPlan(Result):
-    net: float
-    """Gross less cost; equal to gross where that is a probability or bits."""
-    gross: float
-    """The gain in expected utility from following the plan."""
-    cost: float
-    """What the plan is expected to spend."""
-    method: Literal["exact", "sampled"]
-    interval: tuple[float, float]
-    """The 95% interval of net: a point if exact."""
-    optimality: Optimality
-    """Proven if no plan is better."""
-    best_fixed: SetValue
-    """The best set that is chosen in advance, under the same costs and constraints."""
-    tree: PlanNode
-    complete: bool
-    """Whether the tree lists every branch."""
-    perfect_information: float
-    unit: Unit
 
 
 class LiveOptions(LimitOptions, PersistOptions):

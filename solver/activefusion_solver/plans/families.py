@@ -7,10 +7,10 @@ import numpy as np
 
 from activefusion_solver.graph import components
 from activefusion_solver.inference.cases import Cases
-from activefusion_solver.plans.diagram import Family, Order, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.lattice import lattice_within
 from activefusion_solver.plans.optimal import OptimalPolicy
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.plans.problem import Family, Order, PlanningProblem, ReadingPolicy
+from activefusion_solver.search.sets import SensorSet, members, set_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class InTurn(ReadingPolicy):
     policies: Sequence[tuple[int, OptimalPolicy]]
     """Each with its family's sensors."""
 
-    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
         waiting = np.arange(len(cases))
         for own, policy in self.policies:
             finished = [waiting[:0]]
@@ -34,7 +34,7 @@ class InTurn(ReadingPolicy):
         yield Order(waiting, [])
 
 
-def plan_apart(planning: PlanningProblem, useful: int, effort: float) -> InTurn | None:
+def plan_apart(planning: PlanningProblem, useful: SensorSet, effort: float) -> InTurn | None:
     """Return the optimal plan, if there are several families and each can be solved."""
     families, catalogue = _families(planning, useful), planning.catalogue
     if len(families) < 2:
@@ -51,7 +51,7 @@ def plan_apart(planning: PlanningProblem, useful: int, effort: float) -> InTurn 
     )
 
 
-def _families(planning: PlanningProblem, useful: int) -> list[Family]:
+def _families(planning: PlanningProblem, useful: SensorSet) -> list[Family]:
     catalogue, problems = planning.catalogue, planning.valuer.problems
     limited = (
         catalogue.cost(useful) > catalogue.spending_limit or useful.bit_count() > catalogue.max_size

@@ -4,43 +4,39 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from activefusion_solver.plans.diagram import PlanningProblem
-from activefusion_solver.search.sets import members
+from activefusion_solver import effort
+from activefusion_solver.plans.problem import PlanningProblem
+from activefusion_solver.search.sets import SensorSet, members
 
 MEMORY = 768 * 2**20
-# Efforts are in rough nanoseconds. They are counted, not timed, so that answers can be repeated.
-_EFFORT_OF_A_SET = 40_000
-_EFFORT_OF_A_MOVE = 6_000
-_EFFORT_OF_A_TABLE = 600_000
-_EFFORT_OF_A_CELL = 3
 
 
 class Move(NamedTuple):
-    added: int
+    added: SensorSet
     """One sensor; or several that need each other."""
-    to: int
+    to: SensorSet
 
 
 @dataclass(frozen=True)
 class Lattice:
-    start: int
+    start: SensorSet
     """The sensors that every branch reads."""
     moves: list[dict[int, list[Move]]]
     """For each phase, the sets that may have been read by then, with what can be added to each."""
 
 
 def lattice_within(
-    planning: PlanningProblem, start: int, free: int, effort: float, sharing: int = 1
+    planning: PlanningProblem, start: SensorSet, free: SensorSet, allowance: float, sharing: int = 1
 ) -> Lattice | None:
     """Return the sets that add some of `free` to `start`.
 
-    None if that is beyond `effort` or the memory, once each is divided among `sharing` lattices.
+    None if that is beyond `allowance` or the memory, once each is divided among `sharing` lattices.
     """
     catalogue, cards, remaining = planning.catalogue, planning.network.cards, planning.remaining
     outcomes = [cards[reading] for reading in planning.diagram.readings]
     width, terms = 1 + remaining.width, 1 + sum(len(part.utilities) for part in remaining.parts)
     lattice, earlier, due = Lattice(start, []), [0], 0
-    cells, largest, effort = 0, 0, effort / sharing
+    cells, largest, allowance = 0, 0, allowance / sharing
     for phase in planning.phases:
         due |= phase.sensors
         bundles = dict.fromkeys(
@@ -69,12 +65,12 @@ def lattice_within(
                 if sizes[to]:
                     own.append(Move(added, to))
             cells, largest = cells + sizes[mask], max(largest, sizes[mask])
-            effort -= _EFFORT_OF_A_SET + _EFFORT_OF_A_MOVE * len(own)
-            effort -= 0 if own else _EFFORT_OF_A_TABLE * terms
+            allowance -= effort.PLANNED_SET + effort.PLANNED_MOVE * len(own)
+            allowance -= 0 if own else effort.PLANNED_TABLE * terms
             if 9 * cells + 16 * width * largest > MEMORY / sharing:
                 return None
-            effort -= _EFFORT_OF_A_CELL * sizes[mask] * (2 * width + mask.bit_count())
-            if effort < 0:
+            allowance -= effort.TABLE_CELL * sizes[mask] * (2 * width + mask.bit_count())
+            if allowance < 0:
                 return None
         lattice.moves.append(moves)
         earlier = list(moves)

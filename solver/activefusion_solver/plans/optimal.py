@@ -15,15 +15,15 @@ from itertools import accumulate
 
 import numpy as np
 
-from activefusion_solver.decision.rollback import first_best
+from activefusion_solver.decision.rollback import best_options, followed_paths, roll_back
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.cases import Cases, Indices, flat_index, grouped
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.diagram import Order, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.lattice import Lattice
-from activefusion_solver.search.sets import members
+from activefusion_solver.plans.problem import Order, PlanningProblem, ReadingPolicy
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members
 
 _STOP = -1
 _SHORT_STRIDE = 8
@@ -67,7 +67,7 @@ class OptimalPolicy(ReadingPolicy):
         charged = sum(chance * self._charge(mask) for mask, chance in endings.items())
         self.gross = value + charged - self._baseline
 
-    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
         planning = self._planning
         if owed := self._owed(phase, read):
             yield Order(np.arange(len(cases)), planning.in_turn(owed))
@@ -79,12 +79,12 @@ class OptimalPolicy(ReadingPolicy):
             added = 0 if choice == _STOP else self._lattice.moves[phase][read][choice].added
             yield Order(rows, members(added))
 
-    def decide(self, decision: int, cases: Cases, read: int) -> Indices:
+    def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
         opening = self._planning.opening
         known = (*opening[: opening.index(decision)], *self._readings(read))
         return self._decisions[decision, read][flat_index(self._planning.network, cases, known)]
 
-    def fixed_gross(self, mask: int) -> float:
+    def fixed_gross(self, mask: SensorSet) -> float:
         """Return the exact gross value of always reading `mask`."""
         values = self._remaining.worth(self._parts(self._tables(mask)))
         for number, phase in reversed(list(enumerate(self._phases))):
@@ -103,20 +103,23 @@ class OptimalPolicy(ReadingPolicy):
                     np.maximum(best, self._summed(values[to], to, mask), out=best)
                 values[mask], done = best, done + 1
 
-    def _stopping(self, phase: int, mask: int) -> Array:
+    def _stopping(self, phase: int, mask: SensorSet) -> Array:
         """Return the values of buying nothing more in a phase."""
         if phase + 1 < len(self._phases):
             return self._entering(phase + 1, mask)
         tables = self._tables(mask)
         return self._remaining.worth(self._parts(tables)) - self._charge(mask) * tables[0]
 
-    def _entering(self, phase: int, read: int, *, keep_decisions: bool = False) -> Array:
+    def _entering(self, phase: int, read: SensorSet) -> Array:
         """Return the values of going on to a phase from the end of the one before."""
-        first = read | self._owed(phase, read)
-        values = self._summed(self._values[phase][first], first, read)
-        return self._rolled_back(values, read, self._between(phase), keep_decisions=keep_decisions)
+        return self._rolled_back(self._on_arrival(phase, read), read, self._between(phase))
 
-    def _owed(self, phase: int, read: int) -> int:
+    def _on_arrival(self, phase: int, read: SensorSet) -> Array:
+        """Return the values at the start of a phase, before its owed sensors are read."""
+        first = read | self._owed(phase, read)
+        return self._summed(self._values[phase][first], first, read)
+
+    def _owed(self, phase: int, read: SensorSet) -> int:
         """Return the sensors of a phase that are required, or that those `read` need."""
         needed = self._catalogue.closure(read | self._lattice.start)
         return needed & self._phases[phase].sensors & ~read
@@ -125,16 +128,16 @@ class OptimalPolicy(ReadingPolicy):
         """Return the events since the phase before."""
         return self._phases[phase].opening[len(self._phases[phase - 1].opening) if phase else 0 :]
 
-    def _readings(self, mask: int) -> list[int]:
+    def _readings(self, mask: SensorSet) -> list[int]:
         return [self._planning.diagram.readings[sensor] for sensor in members(mask)]
 
-    def _charge(self, mask: int) -> float:
+    def _charge(self, mask: SensorSet) -> float:
         cost = self._costs[mask]
         if self._catalogue.priced:
             return cost + self._nudge * mask.bit_count()
         return self._nudge * (mask.bit_count() + 100 * cost / self._dearest)
 
-    def _tables(self, mask: int) -> Array:
+    def _tables(self, mask: SensorSet) -> Array:
         """Return the probabilities and the outlook's tables, as rows over the results of `mask`.
 
         They are sums of a larger set's. In falling order of sets, that one is still at hand.
@@ -158,11 +161,11 @@ class OptimalPolicy(ReadingPolicy):
         spans = zip(self._ends, self._ends[1:], self._shapes, strict=False)
         return [tables[start:stop].reshape(*shape, -1) for start, stop, shape in spans]
 
-    def _stride(self, mask: int, sensor: int) -> int:
+    def _stride(self, mask: SensorSet, sensor: SensorIndex) -> int:
         """Return how far apart the results of `sensor` lie in the table of `mask`."""
         return self._sizes[mask & -(2 << sensor)]
 
-    def _summed(self, table: Array, mask: int, kept: int) -> Array:
+    def _summed(self, table: Array, mask: SensorSet, kept: SensorSet) -> Array:
         """Sum a table over the results of `mask` down to those of `kept`."""
         for sensor in members(mask & ~kept):
             outcomes, stride = self._outcomes[sensor], self._stride(mask, sensor)
@@ -173,14 +176,14 @@ class OptimalPolicy(ReadingPolicy):
                 table = _adder(outcomes, 1).ravel() @ table.reshape(-1, outcomes, stride)
         return table.ravel()
 
-    def _spread(self, table: np.ndarray, mask: int, to: int) -> np.ndarray:
+    def _spread(self, table: np.ndarray, mask: SensorSet, to: SensorSet) -> np.ndarray:
         """Repeat a table over the results of `mask` for every result of the rest of `to`."""
         for sensor in members(to & ~mask):
             table = table.reshape(-1, 1, self._stride(mask, sensor))
             table = table.repeat(self._outcomes[sensor], axis=1)
         return table.ravel()
 
-    def _choice(self, phase: int, mask: int) -> np.ndarray:
+    def _choice(self, phase: int, mask: SensorSet) -> np.ndarray:
         """Return the best move for each result of `mask`. Most sets are never reached."""
         if (phase, mask) not in self._choices:
             values, moves = self._values[phase], self._lattice.moves[phase][mask]
@@ -192,20 +195,15 @@ class OptimalPolicy(ReadingPolicy):
             choice[best == 0] = _STOP  # These results are impossible.
         return self._choices[phase, mask]
 
-    def _rolled_back(
-        self, values: Array, read: int, events: Scope, *, keep_decisions: bool = False
-    ) -> Array:
+    def _rolled_back(self, values: Array, read: SensorSet, events: Scope) -> Array:
         """Remove the axes `events`, which precede the results of `read`: choose, or average."""
+        return roll_back(*self._tree(values, read, events)).flatten()
+
+    def _tree(self, values: Array, read: SensorSet, events: Scope) -> tuple[Array, list[bool]]:
+        """Give each of `events` an axis, and say which of them are decisions."""
         network = self._planning.network
-        for event in reversed(events):
-            values = values.reshape(-1, network.cards[event], self._sizes[read])
-            if event not in network.decisions:
-                values = values.sum(axis=1)
-                continue
-            if keep_decisions:
-                self._decisions[event, read] = first_best(values.swapaxes(0, 1)).ravel()
-            values = values.max(axis=1)
-        return values.flatten()
+        tree = values.reshape(-1, *(network.cards[event] for event in events), self._sizes[read])
+        return tree, [event in network.decisions for event in events]
 
     def _endings(self) -> dict[int, float]:
         """Follow the plan forward; return the chance of stopping with each set."""
@@ -230,13 +228,12 @@ class OptimalPolicy(ReadingPolicy):
         self._values.clear()
         return {mask: float(self._tables(mask)[0] @ stopping[mask]) for mask in reversed(stopping)}
 
-    def _following(self, phase: int, read: int, reached: np.ndarray) -> np.ndarray:
+    def _following(self, phase: int, read: SensorSet, reached: np.ndarray) -> np.ndarray:
         """Extend the histories that the plan can reach by the events that lead to a phase."""
-        self._entering(phase, read, keep_decisions=True)
-        shape = (-1, 1, self._sizes[read])
-        for event in self._between(phase):
-            states = np.arange(self._planning.network.cards[event])[:, None]
-            taken = self._decisions.get((event, read))
-            possible = states >= 0 if taken is None else states == taken.reshape(shape)
-            reached = (reached.reshape(shape) & possible).ravel()
-        return reached
+        events = self._between(phase)
+        tree, is_decision = self._tree(self._on_arrival(phase, read), read, events)
+        options = best_options(tree, is_decision)
+        for event, taken in zip(events, options, strict=True):
+            if taken is not None:
+                self._decisions[event, read] = taken.ravel()
+        return followed_paths(options, tree.shape[1:-1], reached.reshape(len(tree), -1)).ravel()

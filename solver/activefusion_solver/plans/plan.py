@@ -2,8 +2,8 @@
 
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.plans.diagram import planning_problem
-from activefusion_solver.plans.planner import best_plan, effort_within
+from activefusion_solver.plans.planner import SHARE_FOR_A_PLAN, best_plan
+from activefusion_solver.plans.problem import planning_problem
 from activefusion_solver.plans.schema import PlanOptions, SequentialPlan
 from activefusion_solver.plans.tree import plan_tree
 from activefusion_solver.progress import Monitor
@@ -13,8 +13,7 @@ def plan(model: Model, options: PlanOptions, monitor: Monitor | None = None) -> 
     """Plan under the costs and constraints of `select`, which hold along every branch."""
     work = WorkBudget(monitor, options.time_limit)
     planning = planning_problem(model, options, work)
-    cut = planning.search_first()
-    planned = best_plan(planning, effort_within(options.time_limit))
+    planned = best_plan(planning, work.allowance(SHARE_FOR_A_PLAN))
     tree, complete = plan_tree(planning, planned, options.max_nodes, work)
     valuer, fixed = planning.valuer, planned.best_fixed
     net = max(planning.catalogue.net(planned.gross, planned.cost), fixed.net)
@@ -36,7 +35,7 @@ def plan(model: Model, options: PlanOptions, monitor: Monitor | None = None) -> 
         tree=tree,
         complete=complete,
         perfect_information=valuer.evpi.gross,
-        unit=planning.diagram.unit,
+        unit=planning.catalogue.unit,
         notes=notes,
-        cut_short=cut or work.stopped,
+        cut_short=work.cut_short,
     )

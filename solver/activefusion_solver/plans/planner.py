@@ -8,20 +8,19 @@ from itertools import chain
 
 import numpy as np
 
+from activefusion_solver.effort import QUICK_PLAN
 from activefusion_solver.errors import StoppedError
-from activefusion_solver.plans.diagram import FixedSet, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.families import plan_apart
 from activefusion_solver.plans.lattice import Lattice, lattice_within
 from activefusion_solver.plans.optimal import OptimalPolicy
+from activefusion_solver.plans.problem import FixedSet, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.stopping import fit_stopping_rule
 from activefusion_solver.search.schema import SetValue
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only, set_of
 from activefusion_solver.search.valuer import Estimate
 
-QUICK_PLAN = 1.6e7
-"""An effort, in rough nanoseconds, for a plan that is made again after every reading."""
-_EFFORT_A_SECOND = 3.5e8
-_LONGEST_PLAN = 120
+SHARE_FOR_A_PLAN = 0.7
+"""Of the effort that the time limit allows; the search for the best fixed set needs some too."""
 _MANY_SENSORS = 16
 
 
@@ -35,11 +34,6 @@ class Planned:
     """Why a better plan may exist; None if this one is optimal."""
     margin: float = 0.0
     """The half-width of the 95% interval of its values."""
-
-
-def effort_within(time_limit: float | None) -> float:
-    """Ration the effort to a third of a time limit, so that the clock seldom decides the answer."""
-    return _EFFORT_A_SECOND * min(time_limit or math.inf, _LONGEST_PLAN)
 
 
 def best_plan(planning: PlanningProblem, effort: float) -> Planned:
@@ -94,7 +88,7 @@ def _exact(
 
 
 def _over_a_shortlist(
-    planning: PlanningProblem, others: Sequence[int], effort: float
+    planning: PlanningProblem, others: Sequence[SensorIndex], effort: float
 ) -> list[Planned]:
     catalogue, fixed = planning.catalogue, planning.best_set
     # Each further sensor doubles the work, so all but the last of these tries are nearly free.
@@ -114,7 +108,9 @@ def _over_a_shortlist(
     return [_solved(planning, lattice, remark)]
 
 
-def _with_a_stopping_rule(planning: PlanningProblem, others: Sequence[int]) -> list[Planned]:
+def _with_a_stopping_rule(
+    planning: PlanningProblem, others: Sequence[SensorIndex]
+) -> list[Planned]:
     catalogue, fixed = planning.catalogue, _fixed_value(planning)
     order, chosen = _by_worth(planning), planning.best_set
     for sensor in others[: max(len(order), _MANY_SENSORS)]:
@@ -156,17 +152,17 @@ def _by_worth(planning: PlanningProblem) -> list[int]:
     return order
 
 
-def _by_promise(planning: PlanningProblem, sensors: int) -> list[int]:
+def _by_promise(planning: PlanningProblem, sensors: SensorSet) -> list[int]:
     """Take turns between those that add most to the best set, and those that say most alone.
 
     A dear, decisive test belongs to no good set, yet may be just what a doubtful case needs.
     """
-    catalogue, fixed, judge = planning.catalogue, planning.best_set, planning.judge
+    catalogue, fixed, valuer = planning.catalogue, planning.best_set, planning.valuer
     listed = members(sensors)
     if len(listed) > _MANY_SENSORS:
-        gains = judge.gains(fixed, listed).tolist()
+        gains = valuer.gains(fixed, listed)
     else:
-        gains = [judge.value(fixed | 1 << sensor).gross for sensor in listed]
+        gains = [valuer.quick_value(fixed | only(sensor)).gross for sensor in listed]
     planning.work.check()
     nets = [
         catalogue.net(g, catalogue.cost(catalogue.needs[s], fixed))
@@ -177,14 +173,14 @@ def _by_promise(planning: PlanningProblem, sensors: int) -> list[int]:
     return list(dict.fromkeys(chain.from_iterable(zip(by_yield, by_net, strict=True))))
 
 
-def _yield(planning: PlanningProblem, sensor: int) -> float:
+def _yield(planning: PlanningProblem, sensor: SensorIndex) -> float:
     """Return how far a sensor's results differ between the states at stake, for its price."""
     told = 0.0
     for problem in planning.valuer.problems:
         groups = problem.groups
-        if groups.relevant >> sensor & 1:
-            roots = np.sqrt(groups.table(1 << sensor))
+        if holds(groups.relevant, sensor):
+            roots = np.sqrt(groups.table(only(sensor)))
             told += problem.evpi * (1 - groups.prior @ (roots @ roots.T) @ groups.prior)
     catalogue = planning.catalogue
-    price = catalogue.cost(catalogue.needs[sensor], planning.best_set & ~(1 << sensor))
+    price = catalogue.cost(catalogue.needs[sensor], planning.best_set & ~only(sensor))
     return told / (price + 1e-6 * planning.valuer.scale + 1e-300)

@@ -1,6 +1,5 @@
 """One round of sensing and deciding, as plans and simulations see it, and what a policy is."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,11 +22,10 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.network import Network, Scope
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.set_search import SetSearch
-from activefusion_solver.search.sets import members, set_of
-from activefusion_solver.search.valuer import SetValuer
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, set_of
 from activefusion_solver.selection.schema import LimitOptions
-from activefusion_solver.selection.select import limited_market
-from activefusion_solver.value.common_sample import Judge
+from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.kinds import diagram_valuer
 from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
 
 
@@ -35,14 +33,14 @@ class Order(NamedTuple):
     """What some cases are to read next, in turn; nothing if they are to stop and act."""
 
     rows: Indices
-    sensors: Sequence[int]
+    sensors: Sequence[SensorIndex]
 
 
 class Family(NamedTuple):
     """Decisions, and the sensors that bear on them and on no others."""
 
     decisions: frozenset[int]
-    sensors: int
+    sensors: SensorSet
     """The set includes what is seen anyway, numbered after the market's sensors."""
 
 
@@ -51,17 +49,17 @@ class Phase(NamedTuple):
 
     opening: Scope
     """What is seen anyway, or decided, before them, in order of time."""
-    sensors: int
+    sensors: SensorSet
     time: int
     """The number of the stage that they precede."""
 
 
 class ReadingPolicy(ABC):
     @abstractmethod
-    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
         """Divide `cases`, which show a phase's opening and the sensors `read`, by what is next."""
 
-    def decide(self, decision: int, cases: Cases, read: int) -> Indices:
+    def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
         """Return each case's option of a decision that precedes the last phase."""
         raise TypeError(f"{type(self).__name__} reads before every decision.")
 
@@ -69,7 +67,7 @@ class ReadingPolicy(ABC):
 @dataclass(frozen=True)
 class PlanningProblem:
     options: LimitOptions
-    valuer: SetValuer
+    valuer: DiagramValuer
     catalogue: SensorCatalogue
     family: Family | None = None
     """Narrows the outlook and the opening to decisions that are planned apart from the rest."""
@@ -87,26 +85,9 @@ class PlanningProblem:
         return self.valuer.work
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.valuer)
-
-    @cached_property
     def search(self) -> SetSearch:
-        """The search for the best fixed set, done."""
-        return SetSearch(self.judge, self.catalogue, 1).run()
-
-    def search_first(self) -> bool:
-        """Do that search in half of the time limit; tell whether it was cut.
-
-        What follows has the other half, however far the search overran its own.
-        """
-        work, half = self.work, (self.options.time_limit or math.inf) / 2
-        # The search rations its effort by the limit, which must not vary from run to run.
-        work.time_limit = half if work.elapsed < half else work.elapsed + half
-        _ = self.search
-        cut, work.stopped = work.stopped, work.cancelled
-        work.time_limit = work.elapsed + half if cut else work.time_limit + half
-        return cut
+        """The search for the best fixed set, done in half of the time at most."""
+        return SetSearch(self.valuer, self.catalogue, 1).run(share=0.5)
 
     @property
     def best_set(self) -> int:
@@ -132,7 +113,7 @@ class PlanningProblem:
     @cached_property
     def phases(self) -> list[Phase]:
         """The occasions for buying, in order of time. Usually there is just one."""
-        times, everything = self.diagram.times, (1 << len(self.catalogue.names)) - 1
+        times, everything = self.diagram.times, self.catalogue.everything
         if len(self._times) == 1:
             return [Phase(self._opening_at(self._times[0]), everything, self._times[0])]
         return [
@@ -194,11 +175,11 @@ class PlanningProblem:
         own = {diagram.reading_names(sensor)[0] for sensor in members(self.family.sensors)}
         return tuple(v for v in events if reading_names(diagram.model, self.network, v)[0] in own)
 
-    def variables(self, sensors: int) -> Scope:
+    def variables(self, sensors: SensorSet) -> Scope:
         """Return all that is known once `sensors` are read."""
         return (*self.opening, *(self.diagram.readings[sensor] for sensor in members(sensors)))
 
-    def in_turn(self, sensors: int) -> list[int]:
+    def in_turn(self, sensors: SensorSet) -> list[int]:
         """List a set so that prerequisites come first."""
         return sorted(members(sensors), key=lambda sensor: self.catalogue.needs[sensor].bit_count())
 
@@ -208,14 +189,14 @@ class FixedSet(ReadingPolicy):
     """Reads a set that is chosen in advance, in the order given."""
 
     planning: PlanningProblem
-    sensors: Sequence[int]
+    sensors: Sequence[SensorIndex]
 
-    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
         due = self.planning.phases[phase].sensors & ~read
-        yield Order(np.arange(len(cases)), [s for s in self.sensors if due >> s & 1])
+        yield Order(np.arange(len(cases)), [s for s in self.sensors if holds(due, s)])
 
-    def decide(self, decision: int, cases: Cases, read: int) -> Indices:
-        (rule,) = [own for own in self._strategy.policies if own.decision == decision]
+    def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
+        (rule,) = [own for own in self._strategy.rules if own.decision == decision]
         return rule.choices.ravel()[flat_index(self.planning.network, cases, rule.observes)]
 
     @cached_property
@@ -226,6 +207,5 @@ class FixedSet(ReadingPolicy):
 
 def planning_problem(model: Model, options: LimitOptions, work: WorkBudget) -> PlanningProblem:
     diagram = reduce_diagram(model, options)
-    return PlanningProblem(
-        options, SetValuer(diagram, options, work), limited_market(diagram, options)
-    )
+    catalogue = diagram.catalogue.limited(options.budget, options.max_size)
+    return PlanningProblem(options, diagram_valuer(diagram, options, work), catalogue)

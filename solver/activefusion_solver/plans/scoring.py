@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.decision.rollback import TIE, first_best
+from activefusion_solver.decision.rollback import first_best, is_as_good
 from activefusion_solver.inference.cases import Cases, Indices
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.diagram import PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.simulation import SimulatedWorlds
 
 
@@ -61,7 +61,7 @@ def _share_right(
                 best = table.reshape(-1, table.shape[-1]).max(axis=0)
             table = _at(table, states[event])
         if final:
-            right.append(table >= best - TIE * np.abs(best))
+            right.append(is_as_good(table, best))
     return np.mean(right, axis=0) if right else np.ones(hindsight[0].shape[-1])
 
 

@@ -7,12 +7,13 @@ from itertools import count
 
 import numpy as np
 
+from activefusion_solver.decision.importance import by_regret
 from activefusion_solver.inference.cases import UNKNOWN, Cases, Indices, blank_cases
-from activefusion_solver.inference.engine import eliminate, ratio
+from activefusion_solver.inference.engine import eliminate
 from activefusion_solver.inference.sampling import draw, draw_eliminated
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.diagram import PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy
 from activefusion_solver.search.sets import set_of
 from activefusion_solver.value.reduction import DecisionProblem
 
@@ -33,15 +34,14 @@ class SimulatedWorlds:
         self._planning, self._seed, self.size = planning, seed, size
         network, findings = planning.network, planning.diagram.timeline.findings
         rng = np.random.default_rng(seed)
-        hypothesis, tilt = _tilt(planning)
+        hypothesis, regret = _rare_regrets(planning)
         factors = network.factors(hypothesis, findings)
         sweep = eliminate(factors, network.cards, hypothesis, reversible=True)
         prior = sweep.table.ravel() / sweep.table.sum()
-        mixture = prior * tilt / (prior * tilt).sum()
+        proposal = by_regret(prior, regret, with_prior=True)
         # One draw from each of equal slices gives every state its due share of the worlds.
-        ladder, slices = np.cumsum(mixture), (rng.permutation(size) + rng.random(size)) / size
-        theta = np.searchsorted(ladder, slices * ladder[-1])
-        self.weights: Array = ratio(prior, mixture)[theta]
+        theta = proposal.draw((rng.permutation(size) + rng.random(size)) / size)
+        self.weights = proposal.weights(theta)
         states = np.unravel_index(theta, sweep.table.shape) if hypothesis else ()
         drawn = dict(zip(hypothesis, states, strict=True))
         draw_eliminated(sweep, drawn, (rng.random(size) for _ in count()))
@@ -125,18 +125,18 @@ def weighted_mean(values: Array, weights: Array) -> tuple[float, float]:
     return mean, float(stdtrit(size - 1, 0.975) * error)
 
 
-def _tilt(planning: PlanningProblem) -> tuple[Scope, Array]:
-    """Return the hypothesis with most at stake in rare states, and how far to favour each state."""
+def _rare_regrets(planning: PlanningProblem) -> tuple[Scope, Array]:
+    """Return the hypothesis with most at stake in rare states, and its regrets if they matter."""
 
     def rarities(problem: DecisionProblem) -> float:
         prior = problem.groups.prior
         return float((prior * problem.payoff.regret) @ (prior < _RARE))
 
     if not planning.valuer.problems:
-        return (), np.ones(1)
+        return (), np.zeros(1)
     problem = max(planning.valuer.problems, key=lambda q: (rarities(q), q.evpi))
     groups = problem.groups
-    tilt = np.ones([planning.network.cards[v] for v in groups.hypothesis]).ravel()
+    regret = np.zeros([planning.network.cards[v] for v in groups.hypothesis]).ravel()
     if rarities(problem) > _RARE * problem.evpi:
-        tilt[groups.support] += problem.payoff.regret / problem.evpi
-    return groups.hypothesis, tilt
+        regret[groups.support] = problem.payoff.regret
+    return groups.hypothesis, regret

@@ -15,7 +15,7 @@ import numpy as np
 from activefusion_solver.decision.remaining import RemainingDecisions
 from activefusion_solver.inference.cases import Cases, grouped
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.diagram import Order, PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.problem import Order, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
 
 _PAUSES = 16

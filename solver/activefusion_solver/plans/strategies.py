@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from activefusion_solver.plans.diagram import FixedSet, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.planner import best_plan
+from activefusion_solver.plans.problem import FixedSet, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.schema import StrategyName
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import members
@@ -60,13 +60,13 @@ def policies_of(
 
 def _paying_alone(planning: PlanningProblem) -> list[int]:
     """Return the sensors that are worth their price by themselves, the best first."""
-    catalogue, judge = planning.catalogue, planning.judge
+    catalogue, valuer = planning.catalogue, planning.valuer
     required = catalogue.required
-    base, nets = judge.value(required).gross, {}
+    base, nets = valuer.quick_value(required).gross, {}
     for sensor in members(catalogue.offered & ~required):
         alone = required | catalogue.needs[sensor]
         nets[sensor] = catalogue.net(
-            judge.value(alone).gross - base, catalogue.cost(alone, required)
+            valuer.quick_value(alone).gross - base, catalogue.cost(alone, required)
         )
     worthwhile = [s for s, net in nets.items() if net > 1e-12 * planning.valuer.scale]
     return sorted(worthwhile, key=lambda sensor: -nets[sensor])

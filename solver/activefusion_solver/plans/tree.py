@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from activefusion_solver.decision.hypothesis import hypothesis_nodes
+from activefusion_solver.decision.hypothesis import hinges_on, hypothesis_nodes
 from activefusion_solver.decision.timeline import reading_names
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.cases import UNKNOWN, Cases, beliefs, blank_cases
-from activefusion_solver.plans.diagram import PlanningProblem
 from activefusion_solver.plans.planner import Planned
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.plans.schema import PlanNode, Posteriors
 
 MAX_DEPTH = 40
@@ -77,7 +77,7 @@ class _TreeWriter:
             hypothesis_nodes(self._model) if remaining.stakes is None else remaining.parts[0].events
         )
         if time:
-            shown = timeline.hypothesis(timeline.decisions[time:])
+            shown = hinges_on(timeline, timeline.decisions[time:])
         named = [v for v in shown if v < len(self._model.ids) and v not in self._findings]
         return named[:_BELIEFS_SHOWN]
 

@@ -15,7 +15,7 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.search.bounds import Bounds
 from activefusion_solver.search.independent_parts import IndependentParts
 from activefusion_solver.search.leaderboard import Leaderboard, Rank
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only, set_of
 
 _WORTH_ONE_PASS = 8
 """With this many sensors for a set's last place, valuing them together beats branching."""
@@ -28,9 +28,9 @@ class _Node(NamedTuple):
     """The best that any of its sets could have."""
     serial: int
     """Falls with each node, so that among equals the search goes deep."""
-    chosen: int
-    free: int
-    start: int
+    chosen: SensorSet
+    free: SensorSet
+    start: SensorSet
     """No sensor before this place in the order is free."""
     gross: float
     """A bound on the gross value of its sets."""
@@ -46,12 +46,13 @@ class BranchAndBound:
         # Dear sensors first: taking one lowers the bound most.
         self._order = by_cost[::-1]
         self._prices = [catalogue.costs[sensor] for sensor in by_cost]
-        self._cheapest = list(accumulate((1 << sensor for sensor in by_cost), or_, initial=0))
+        self._cheapest = list(accumulate((only(sensor) for sensor in by_cost), or_, initial=0))
+        self._net_bound = bounds.valuer.net_bound
         self._serials = count(0, -1)
         self._open: list[_Node] = []
         self._completed: set[int] = set()
         chosen = catalogue.required
-        self._push(chosen, catalogue.optional, 0, catalogue.cost(chosen), bounds.scale, _NO_SET)
+        self._push(chosen, catalogue.optional, 0, catalogue.cost(chosen), bounds.ceiling, _NO_SET)
         self._first = self._open[0].rank[0] if self._open else 0
 
     @property
@@ -107,13 +108,13 @@ class BranchAndBound:
         """Open a node for each set that was valued, and one for all that are left."""
         (_, cost, _), _, chosen, free, start, gross, _ = node
         for sensor, value in completions.items():
-            self._take(sensor, chosen, 1 << sensor, start, cost, value, chosen | 1 << sensor)
+            self._take(sensor, chosen, only(sensor), start, cost, value, chosen | only(sensor))
         self._push(chosen, free & ~set_of(completions), start, cost, gross, _NO_SET)
 
     def _divide(self, node: _Node) -> None:
         """Open a node without the next free sensor, and one with it."""
         (_, cost, _), _, chosen, free, place, gross, _ = node
-        while not free >> self._order[place] & 1:
+        while not holds(free, self._order[place]):
             place += 1
         sensor = self._order[place]
         rest = free & ~self._catalogue.dependants[sensor]
@@ -122,20 +123,20 @@ class BranchAndBound:
 
     def _take(
         self,
-        sensor: int,
-        chosen: int,
-        free: int,
-        start: int,
+        sensor: SensorIndex,
+        chosen: SensorSet,
+        free: SensorSet,
+        start: SensorSet,
         cost: float,
         gross: float,
-        valued: int,
+        valued: SensorSet,
     ) -> None:
         """Open the node in which `sensor` and its prerequisites are chosen, if they are free."""
         catalogue = self._catalogue
         added = catalogue.needs[sensor] & ~chosen
         if added & ~free:
             return
-        if added == 1 << sensor and not catalogue.setups:
+        if added == only(sensor) and not catalogue.setups:
             cost, rivals = cost + catalogue.costs[sensor], catalogue.rivals[sensor]
         else:
             cost, rivals = cost + catalogue.cost(added, chosen), catalogue.excluded_by(added)
@@ -143,13 +144,20 @@ class BranchAndBound:
         self._push(chosen | added, free & ~added, start, cost, gross, valued)
 
     def _push(
-        self, chosen: int, free: int, start: int, cost: float, gross: float, valued: int
+        self,
+        chosen: SensorSet,
+        free: SensorSet,
+        start: SensorSet,
+        cost: float,
+        gross: float,
+        valued: SensorSet,
     ) -> None:
         """Open a node whose bound `gross` is that of the set `valued`, unless it is ruled out."""
         catalogue, board = self._catalogue, self._board
         size = chosen.bit_count()
         shortfall = self._parts.shortfall(chosen, free) if self._parts.parts else 0.0
-        rank = board.rank(gross - shortfall, cost, size)
+        net = min(catalogue.net(gross - shortfall, cost), self._net_bound(chosen, free, catalogue))
+        rank = board.rank_of_net(net, cost, size)
         slack = catalogue.spending_limit - cost
         if slack < 0 or size > catalogue.max_size or rank >= board.threshold:
             return

@@ -5,72 +5,72 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from activefusion_solver import effort
 from activefusion_solver.search.catalogue import SensorCatalogue
-from activefusion_solver.search.sets import members
-from activefusion_solver.value.common_sample import Judge
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only
+from activefusion_solver.search.valuer import SetValuer
 
 _NUDGE = 1e-9
-_EFFORT_OF_A_MOVE = 20_000
 
 
 class Move(NamedTuple):
-    sensor: int
-    mask: int
+    sensor: SensorIndex
+    mask: SensorSet
     """The set after the move."""
     profit: float
     extra_cost: float
 
 
 class HillClimber:
-    def __init__(self, judge: Judge, catalogue: SensorCatalogue) -> None:
-        self._judge, self._catalogue = judge, catalogue
+    def __init__(self, valuer: SetValuer, catalogue: SensorCatalogue) -> None:
+        self._valuer, self._catalogue = valuer, catalogue
         self.valued = 0
-        self.trifle = judge.valuer.tolerance * judge.valuer.evpi.gross / 25
+        self.trifle = valuer.tolerance * valuer.evpi.gross / 25
         """A gain this small is taken, but is no reason to look at every sensor again."""
         # Where values tie, prefer the cheaper and then the smaller set, as the ranking does.
-        scale = _NUDGE * judge.valuer.scale
+        scale = _NUDGE * valuer.scale
         self._per_cost = (
             1.0 if catalogue.priced else scale / (max(catalogue.costs, default=0) or 1.0)
         )
         self._per_sensor = scale / 100
 
-    def toggled(self, mask: int, sensor: int) -> int:
+    def toggled(self, mask: SensorSet, sensor: SensorIndex) -> int:
         """Drop a member with its dependants, or add an outsider in place of its rivals."""
         catalogue = self._catalogue
-        if mask >> sensor & 1:
-            return catalogue.without(mask, 1 << sensor)
+        if holds(mask, sensor):
+            return catalogue.without(mask, only(sensor))
         return self.extended(mask, catalogue.needs[sensor])
 
-    def extended(self, mask: int, added: int) -> int:
+    def extended(self, mask: SensorSet, added: SensorSet) -> int:
         return self._catalogue.without(mask, self._catalogue.excluded_by(added) & mask) | added
 
-    def profit(self, old: int, new: int) -> float:
+    def profit(self, old: SensorSet, new: SensorSet) -> float:
         """Estimate the change in net value as a chain of single steps, which has little noise."""
         gain, mask = 0.0, old
         for sensor in members(old & ~new):
-            mask ^= 1 << sensor
-            gain -= self._judge.gains(mask, [sensor])[0]
+            mask ^= only(sensor)
+            gain -= self._valuer.gains(mask, [sensor])[0]
         for sensor in members(new & ~old):
-            gain += self._judge.gains(mask, [sensor])[0]
-            mask ^= 1 << sensor
+            gain += self._valuer.gains(mask, [sensor])[0]
+            mask ^= only(sensor)
         self.valued += 1
         return float(gain) - self._burden(old, new)
 
-    def _extra_cost(self, old: int, new: int) -> float:
+    def _extra_cost(self, old: SensorSet, new: SensorSet) -> float:
         return self._catalogue.cost(new, old & new) - self._catalogue.cost(old, old & new)
 
-    def _burden(self, old: int, new: int) -> float:
+    def _burden(self, old: SensorSet, new: SensorSet) -> float:
         growth = new.bit_count() - old.bit_count()
         return self._per_cost * self._extra_cost(old, new) + self._per_sensor * growth
 
-    def moves(self, mask: int, sensors: Sequence[int]) -> list[Move]:
+    def moves(self, mask: SensorSet, sensors: Sequence[SensorIndex]) -> list[Move]:
         """Score the toggling of each sensor; plain additions are scored in one pass."""
-        self._judge.valuer.work.check()
+        self._valuer.work.check()
         after = {sensor: self.toggled(mask, sensor) for sensor in sensors}
-        plain = [s for s, new in after.items() if new > mask and new ^ mask == 1 << s]
-        gains = dict(zip(plain, self._judge.gains(mask, plain).tolist(), strict=True))
+        plain = [s for s, new in after.items() if new > mask and new ^ mask == only(s)]
+        gains = dict(zip(plain, self._valuer.gains(mask, plain), strict=True))
         self.valued += len(plain)
-        self._judge.charge(_EFFORT_OF_A_MOVE * len(after))
+        self._valuer.work.spent += effort.CLIMBING_MOVE * len(after)
         return [
             Move(
                 sensor,
@@ -84,7 +84,10 @@ class HillClimber:
         ]
 
     def climb(
-        self, mask: int, sensors: Sequence[int], watch: Callable[[int], None] | None = None
+        self,
+        mask: SensorSet,
+        sensors: Sequence[SensorIndex],
+        watch: Callable[[int], None] | None = None,
     ) -> int:
         """Toggle `sensors` for as long as that pays and is allowed; `watch` sees each step."""
         visited = {mask}
@@ -106,13 +109,13 @@ class HillClimber:
             if gained <= self.trifle:
                 return mask
 
-    def repair(self, mask: int, kept: int) -> int | None:
+    def repair(self, mask: SensorSet, kept: SensorSet) -> int | None:
         """Drop what is least worth its room, but nothing of `kept`, until the set is allowed."""
         catalogue = self._catalogue
         over_budget = catalogue.cost(mask) > catalogue.spending_limit
 
         def urgency(move: Move) -> float | None:
-            if move.mask >> move.sensor & 1:
+            if holds(move.mask, move.sensor):
                 return None
             return move.profit / max(-move.extra_cost, 1e-300) if over_budget else move.profit
 
@@ -123,15 +126,15 @@ class HillClimber:
 
     def _best_first(
         self,
-        mask: int,
-        sensors: Sequence[int],
+        mask: SensorSet,
+        sensors: Sequence[SensorIndex],
         urgency: Callable[[Move], float | None],
         permits: Callable[[int], bool],
     ) -> Iterator[Move]:
         """Make the most urgent move again and again, scoring afresh only the one in front."""
         queue: list[tuple[float, Move, int]] = []
 
-        def enqueue(candidates: Sequence[int]) -> None:
+        def enqueue(candidates: Sequence[SensorIndex]) -> None:
             for move in self.moves(mask, candidates):
                 if (score := urgency(move)) is not None:
                     heapq.heappush(queue, (-score, move, mask))

@@ -4,71 +4,65 @@ import math
 
 import numpy as np
 
+from activefusion_solver import effort
 from activefusion_solver.effort import AFFORDABLE, CHEAP
 from activefusion_solver.search.bounds import AffordableBounds, Bounds, SampledBounds
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.leaderboard import Leaderboard
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import NO_SENSORS, SensorSet, members, set_of
 from activefusion_solver.search.valuer import SetValuer
-from activefusion_solver.value.common_sample import Judge
 
 _GROWTH = 1.7
 """Each further sensor multiplies the nodes by about this much, on models in the paper's style."""
 _COST_STEPS = 500
-_PROOF_EFFORT = 3e9
-_QUICK_PROOF_EFFORT = 2.5e8
-_LISTING_EFFORT = 1e10
-_EFFORT_OF_A_NODE = 6e4
-_EFFORT_OF_A_SET = 2e4
 _SAVED_BY_GOOD_SETS = 10
 """Starting from the sets of a local search divides the nodes by about this much."""
 _SHARE_FOR_A_BOUND = 1 / 30
 """A search that is not expected to finish still tightens the upper bound, for this much effort."""
 
 
-def expected_nodes(sensors: int) -> float:
+def expected_nodes(sensors: SensorSet) -> float:
     return _GROWTH ** min(sensors, 500)
 
 
 def proof_is_quick(catalogue: SensorCatalogue) -> bool:
     """Tell whether a search on exact bounds would end before a local search could help it."""
-    return expected_nodes(catalogue.optional.bit_count()) * _EFFORT_OF_A_NODE <= _QUICK_PROOF_EFFORT
+    return expected_nodes(catalogue.optional.bit_count()) * effort.SEARCH_NODE <= effort.QUICK_PROOF
 
 
 def choose_bounds(
-    judge: Judge, board: Leaderboard, separate: int, ration: float, *, exact: bool
+    valuer: SetValuer, board: Leaderboard, separate: SensorSet, ration: float, *, exact: bool
 ) -> Bounds | None:
     """Return the bounds most likely to rule on all sets within the effort `ration`, if any.
 
     The sensors `separate` are bounded in parts of their own, and add few nodes.
     """
-    valuer, catalogue = judge.valuer, board.catalogue
+    catalogue, sample = board.catalogue, valuer.sample
     tangled = (catalogue.optional & ~separate).bit_count()
-    branching = expected_nodes(tangled) * _EFFORT_OF_A_NODE / _SAVED_BY_GOOD_SETS
-    listing = _contenders(board, valuer.evpi.gross) * _EFFORT_OF_A_SET
+    branching = expected_nodes(tangled) * effort.SEARCH_NODE / _SAVED_BY_GOOD_SETS
+    listing = _contenders(board, valuer.evpi.gross) * effort.LISTED_SET
     hopeful = min(branching, listing) <= ration
     allowance = ration if hopeful else ration * _SHARE_FOR_A_BOUND
-    if exact or (separate and not tangled and valuer.effort(catalogue.offered) <= AFFORDABLE):
-        return Bounds(judge, allowance)
-    if valuer.method == "exact" or (valuer.method == "auto" and listing <= _LISTING_EFFORT):
-        return AffordableBounds(judge, allowance)
-    return SampledBounds(judge, board, allowance) if hopeful else None
+    if exact or (separate and not tangled and valuer.effort_of(catalogue.offered) <= AFFORDABLE):
+        return Bounds(valuer, allowance)
+    can_list = listing <= effort.LISTING and math.isfinite(valuer.effort_of(NO_SENSORS))
+    if can_list or not (sample and valuer.reports_samples):
+        return AffordableBounds(valuer, allowance)
+    return SampledBounds(valuer, sample, board, allowance) if hopeful else None
 
 
 def exact_bounds_are_affordable(valuer: SetValuer, catalogue: SensorCatalogue) -> bool:
     """Tell whether bounding by exact values is quick, or no slower than by sampled ones."""
-    if valuer.method == "sampled":
-        return False
-    whole = valuer.effort(catalogue.offered)
+    whole = valuer.effort_of(catalogue.offered)
     free = members(catalogue.optional)
     nodes = expected_nodes(len(free))
-    if whole * nodes <= _PROOF_EFFORT:
+    if whole * nodes <= effort.EXACT_PROOF:
         return True
-    if 10 * whole > _PROOF_EFFORT:
+    if 10 * whole > effort.EXACT_PROOF:
         return False
     # A typical node has ruled out about a third of the sensors.
-    typical = valuer.effort(catalogue.offered & ~set_of(free[::3]))
-    return typical <= CHEAP or typical * nodes <= _PROOF_EFFORT
+    typical = valuer.effort_of(catalogue.offered & ~set_of(free[::3]))
+    return typical <= CHEAP or typical * nodes <= effort.EXACT_PROOF
 
 
 def _contenders(board: Leaderboard, scale: float) -> float:

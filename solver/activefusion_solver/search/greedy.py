@@ -5,16 +5,15 @@ from math import comb
 
 from activefusion_solver.effort import CHEAP
 from activefusion_solver.search.leaderboard import Leaderboard
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import SensorSet, members, only, set_of
 from activefusion_solver.search.valuer import Estimate, SetValuer
-from activefusion_solver.value.common_sample import Judge
 
 
 class Greedy:
     """Sizes count the sensors beyond the required ones."""
 
-    def __init__(self, judge: Judge, board: Leaderboard) -> None:
-        self._judge, self._board, self._catalogue = judge, board, board.catalogue
+    def __init__(self, valuer: SetValuer, board: Leaderboard) -> None:
+        self._valuer, self._board, self._catalogue = valuer, board, board.catalogue
         self._free = members(self._catalogue.optional)
         self._grown: set[int] = set()
         self.nets: dict[int, float] = {}
@@ -25,7 +24,7 @@ class Greedy:
         total, done = sum(comb(len(self._free), size) for size in range(m + 1)), 0
         for size in range(m + 1):
             for sensors in combinations(self._free, size):
-                self._judge.valuer.work.check(done / total)
+                self._valuer.work.check(done / total)
                 done += 1
                 mask = self._catalogue.closure(self._catalogue.required | set_of(sensors))
                 if self._catalogue.allows(mask):
@@ -33,7 +32,7 @@ class Greedy:
                     if size == m:
                         self._grow(mask)
 
-    def _grow(self, mask: int) -> None:
+    def _grow(self, mask: SensorSet) -> None:
         catalogue = self._catalogue
         while mask not in self._grown:
             self._grown.add(mask)
@@ -41,10 +40,10 @@ class Greedy:
             allowed = [other for other in larger if other in self.nets or catalogue.allows(other)]
             mask = max([mask, *allowed], key=self._net)
 
-    def _net(self, mask: int) -> float:
+    def _net(self, mask: SensorSet) -> float:
         if mask not in self.nets:
-            self._judge.valuer.work.check()
-            estimate = self._judge.value(mask)
+            self._valuer.work.check()
+            estimate = self._valuer.quick_value(mask)
             self._board.offer(mask, estimate)
             self.nets[mask] = self._catalogue.net(estimate.gross, self._catalogue.cost(mask))
         return self.nets[mask]
@@ -54,13 +53,14 @@ def grow_while_cheap(valuer: SetValuer, board: Leaderboard) -> None:
     """Add the best sensor while exact values are instant: an answer before any draws are made."""
     catalogue = board.catalogue
     mask = catalogue.required
-    while valuer.effort(mask) <= CHEAP:
+    while valuer.effort_of(mask) <= CHEAP:
         allowed = [
-            s for s in members(catalogue.optional & ~mask) if catalogue.allows(mask | 1 << s)
+            s for s in members(catalogue.optional & ~mask) if catalogue.allows(mask | only(s))
         ]
-        values = {mask | 1 << s: v for s, v in valuer.exact_with_each(mask, allowed).items()}
-        values[mask] = valuer.exact(mask)
+        values = {mask | only(s): v for s, v in valuer.evsi_with_each(mask, allowed).items()}
+        values[mask] = valuer.evsi(mask)
         best = min(values, key=lambda m: board.rank(values[m], catalogue.cost(m), m.bit_count()))
         if best == mask:
             return
-        board.offer(mask := best, Estimate(values[best]))
+        mask = best
+        board.offer(mask, Estimate(values[best], 0.0, valuer.method))

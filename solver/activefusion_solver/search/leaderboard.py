@@ -4,6 +4,7 @@ import math
 from bisect import insort
 
 from activefusion_solver.search.catalogue import SensorCatalogue
+from activefusion_solver.search.sets import SensorSet
 from activefusion_solver.search.valuer import Estimate
 
 Rank = tuple[float, float, int]
@@ -55,7 +56,10 @@ class Leaderboard:
         return -self.threshold[0] * self.resolution
 
     def rank(self, gross: float, cost: float, size: int) -> Rank:
-        return -round(self.catalogue.net(gross, cost) / self.resolution), cost, size
+        return self.rank_of_net(self.catalogue.net(gross, cost), cost, size)
+
+    def rank_of_net(self, net: float, cost: float, size: int) -> Rank:
+        return -round(net / self.resolution), cost, size
 
     def drop_estimates(self) -> None:
         """Forget the sets whose values are sampled."""
@@ -64,7 +68,7 @@ class Leaderboard:
         for mask, estimate in kept.items():
             self.offer(mask, estimate)
 
-    def offer(self, mask: int, estimate: Estimate) -> None:
+    def offer(self, mask: SensorSet, estimate: Estimate) -> None:
         """Enter an allowed set, or revise its estimate."""
         if mask in self.estimates:
             self._entries = [entry for entry in self._entries if entry[1] != mask]

@@ -6,23 +6,23 @@ start from several places, and the best summit is then kicked, by single sensors
 
 from collections.abc import Iterator, Sequence
 
+from activefusion_solver import effort
 from activefusion_solver.memo import Memo
 from activefusion_solver.search.climbing import HillClimber, Move
 from activefusion_solver.search.leaderboard import Leaderboard
-from activefusion_solver.search.sets import members
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only
 from activefusion_solver.search.starts import Starts
-from activefusion_solver.value.common_sample import Judge
+from activefusion_solver.search.valuer import SetValuer
 
 _SHORTLIST = 24
-_LEAST_ALLOWANCE = 4e8
 _PATIENCE = 2
 """Kicks may take this many times the effort of the first climbs."""
 
 
 class LocalSearch:
-    def __init__(self, judge: Judge, board: Leaderboard) -> None:
-        self._judge, self._board, self._catalogue = judge, board, board.catalogue
-        self.climber = HillClimber(judge, self._catalogue)
+    def __init__(self, valuer: SetValuer, board: Leaderboard) -> None:
+        self._valuer, self._board, self._catalogue = valuer, board, board.catalogue
+        self.climber = HillClimber(valuer, self._catalogue)
         self._free = members(self._catalogue.optional)
         self._best = self._catalogue.required
         self._others: dict[int, float] = {}
@@ -33,10 +33,10 @@ class LocalSearch:
         self._bundles: list[int] = []
         self._first_effort = 0.0
 
-    def start(self, hints: Sequence[int]) -> None:
+    def start(self, hints: Sequence[SensorSet]) -> None:
         """Climb from nothing, from the most informative sensors, from all, and from `hints`."""
-        began = self._judge.effort
-        starts = Starts(self._judge, self._catalogue)
+        began = self._valuer.work.spent
+        starts = Starts(self._valuer, self._catalogue)
         for start in starts.sets(hints):
             mask = self.climber.repair(start, self._catalogue.required)
             if mask is not None:
@@ -45,21 +45,21 @@ class LocalSearch:
         for bundle in self._bundles:
             if self.climber.profit(self._best, self.climber.extended(self._best, bundle)) > 0:
                 self._kick(self.climber.extended(self._best, bundle), bundle, self._free)
-        self._first_effort = self._judge.effort - began
+        self._first_effort = self._valuer.work.spent - began
 
     def improve(self, allowance: float) -> None:
         """Kick the best set until no kick helps, or the effort allowed is spent."""
-        began = self._judge.effort
-        allowance = min(allowance, max(_LEAST_ALLOWANCE, _PATIENCE * self._first_effort))
+        began = self._valuer.work.spent
+        allowance = min(allowance, max(effort.ONE_CLIMB, _PATIENCE * self._first_effort))
         improved = True
         while improved:
             improved = False
             shortlist = self._shortlist()
             for mask, changed in self._kicks(shortlist):
-                spent = (self._judge.effort - began) / allowance
+                spent = (self._valuer.work.spent - began) / allowance
                 if spent > 1:
                     return
-                self._judge.valuer.work.check(spent)
+                self._valuer.work.check(spent)
                 if improved := self._kick(mask, changed, shortlist):
                     self._consider(self.climber.climb(self._best, self._free))
                     break
@@ -73,7 +73,7 @@ class LocalSearch:
                 found.append(mask)
         return found
 
-    def _consider(self, mask: int) -> bool:
+    def _consider(self, mask: SensorSet) -> bool:
         """Keep `mask` if it is better than the best; tell whether it is by more than a trifle."""
         if mask == self._best or mask in self._others:
             return False
@@ -87,17 +87,17 @@ class LocalSearch:
         self._enter(mask)
         return profit > self.climber.trifle
 
-    def _enter(self, mask: int) -> None:
+    def _enter(self, mask: SensorSet) -> None:
         """Keep the board up to date, in case the search is stopped."""
         if mask not in self._board.estimates:
-            self._board.offer(mask, self._judge.glance(mask))
+            self._board.offer(mask, self._valuer.steering_value(mask))
 
-    def _kick(self, mask: int, changed: int, sensors: Sequence[int]) -> bool:
+    def _kick(self, mask: SensorSet, changed: SensorSet, sensors: Sequence[SensorIndex]) -> bool:
         """Hold the sensors `changed` as they are in `mask` for one climb, then let them go."""
         repaired = self.climber.repair(mask, self._catalogue.required | changed & mask)
         if repaired is None:
             return False
-        held = self.climber.climb(repaired, [s for s in sensors if not changed >> s & 1])
+        held = self.climber.climb(repaired, [s for s in sensors if not holds(changed, s)])
         if held == mask and changed.bit_count() == 1:
             return self._consider(held)
         return self._consider(self.climber.climb(held, sorted({*sensors, *members(changed)})))
@@ -105,18 +105,18 @@ class LocalSearch:
     def _shortlist(self) -> list[int]:
         """Return the members that are closest to going, and the outsiders closest to coming."""
         ranked = [m.sensor for m in sorted(self._moves[self._best], key=lambda move: -move.profit)]
-        inside = [sensor for sensor in ranked if self._best >> sensor & 1][:_SHORTLIST]
-        outside = [sensor for sensor in ranked if not self._best >> sensor & 1][:_SHORTLIST]
+        inside = [sensor for sensor in ranked if holds(self._best, sensor)][:_SHORTLIST]
+        outside = [sensor for sensor in ranked if not holds(self._best, sensor)][:_SHORTLIST]
         chosen = {*inside, *outside}
         return [sensor for sensor in ranked if sensor in chosen]
 
-    def _kicks(self, shortlist: Sequence[int]) -> Iterator[tuple[int, int]]:
+    def _kicks(self, shortlist: Sequence[SensorIndex]) -> Iterator[tuple[int, int]]:
         best, catalogue = self._best, self._catalogue
         for _, users, _ in catalogue.setups:
             if dropped := users & best & ~catalogue.required:
                 yield catalogue.without(best, dropped), users & catalogue.optional
         for sensor in shortlist:
-            yield self.climber.toggled(best, sensor), 1 << sensor
+            yield self.climber.toggled(best, sensor), only(sensor)
         for bundle in self._bundles:
             if bundle & ~best:
                 yield self.climber.extended(best, bundle), bundle

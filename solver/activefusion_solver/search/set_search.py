@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 
+from activefusion_solver import effort
 from activefusion_solver.errors import InputError, StoppedError
 from activefusion_solver.search.bounds import SEARCH_STREAM, Bounds
 from activefusion_solver.search.branch_and_bound import BranchAndBound
@@ -18,29 +19,24 @@ from activefusion_solver.search.independent_parts import IndependentParts
 from activefusion_solver.search.leaderboard import Leaderboard
 from activefusion_solver.search.local_search import LocalSearch
 from activefusion_solver.search.schema import Optimality, SearchName
-from activefusion_solver.search.valuer import Estimate
-from activefusion_solver.value.common_sample import Judge
+from activefusion_solver.search.sets import SensorSet
+from activefusion_solver.search.valuer import Estimate, SetValuer
 
 _RUNNERS_UP = 4
-_FINAL_EFFORT = 6e8
-"""What may be spent, in all, on replacing the board's estimates by exact values."""
 _ANSWER_STREAM = 0
-_EFFORT_A_SECOND = 5e8
-"""Effort is rationed to about half the time limit, so that the clock seldom decides the answer."""
-_SECONDS_WITHOUT_A_LIMIT = 600
 
 
 class SetSearch:
     """One search for the `top` sets of a market. Its state is an honest answer at any moment.
 
-    Several searches, in markets with other prices or limits, may share a judge and its values.
+    Several searches, in markets with other prices or limits, may share a valuer and its values.
     """
 
     def __init__(
-        self, judge: Judge, catalogue: SensorCatalogue, top: int, floor: float = -math.inf
+        self, valuer: SetValuer, catalogue: SensorCatalogue, top: int, floor: float = -math.inf
     ) -> None:
         """Sets that net less than `floor` are not sought."""
-        self._judge, self._valuer, self._work = judge, judge.valuer, judge.valuer.work
+        self._valuer, self._work = valuer, valuer.work
         self.catalogue = catalogue
         self.board = Leaderboard(catalogue, top, self._valuer.scale, _RUNNERS_UP, floor)
         self.name: SearchName = "branch and bound"
@@ -60,25 +56,32 @@ class SetSearch:
             Estimate(half, half, "sampled") if catalogue.required else Estimate(0.0),
         )
 
-    def run(self, kind: str = "auto", m: int = 3, hints: Sequence[int] = ()) -> "SetSearch":
-        """Search until done or stopped; `hints` are sets that are thought to be good."""
+    def run(
+        self, kind: str = "auto", m: int = 3, hints: Sequence[SensorSet] = (), share: float = 1
+    ) -> "SetSearch":
+        """Search until done, or until its `share` of the time is up.
+
+        `hints` are sets that are thought to be good.
+        """
+        required, was_stopped = self.catalogue.required, False
         try:
-            self.board.offer(self.catalogue.required, self._judge.value(self.catalogue.required))
-            if kind == "greedy":
-                self._greedy(m)
-            else:
-                self._optimise(hints, insist=kind == "optimal")
+            with self._work.share(share, lambda: self.has_begun):
+                self.board.offer(required, self._valuer.quick_value(required))
+                if kind == "greedy":
+                    self._greedy(m)
+                else:
+                    self._optimise(hints, insist=kind == "optimal")
         except StoppedError:
-            self._biased = True
+            self._biased = was_stopped = True
         except InputError:
-            if self._valuer.method == "exact" or self.board.masks == [self.catalogue.required]:
+            if not self._valuer.reports_samples or self.board.masks == [required]:
                 raise
             self._valuer.notes.append("The search ended at a set that was too dense to value.")
             self._biased = True
         self._work.grant_grace()
         if self._biased:
             with suppress(StoppedError):
-                self._revalue(_ANSWER_STREAM)
+                self._revalue(_ANSWER_STREAM, 0 if was_stopped else effort.FINAL_VALUES)
         for mask, estimate in self._settled.items():
             self.board.offer(mask, estimate)
         return self
@@ -86,6 +89,11 @@ class SetSearch:
     @property
     def ranking(self) -> list[tuple[int, Estimate]]:
         return [(mask, self.board.estimates[mask]) for mask in self.board.masks[: self.board.top]]
+
+    @property
+    def has_begun(self) -> bool:
+        """Tell whether it has met any set but the one that it starts from."""
+        return len(self.board.estimates) > 1
 
     @property
     def sets_valued(self) -> int:
@@ -117,34 +125,33 @@ class SetSearch:
 
     def _greedy(self, m: int) -> None:
         self.name, self._biased = "greedy", True
-        greedy = Greedy(self._judge, self.board)
+        greedy = Greedy(self._valuer, self.board)
         try:
             greedy.run(m)
         finally:
             self._valued = len(greedy.nets)
 
-    def _optimise(self, hints: Sequence[int], *, insist: bool) -> None:
+    def _optimise(self, hints: Sequence[SensorSet], *, insist: bool) -> None:
         valuer, catalogue = self._valuer, self.catalogue
-        exact = valuer.method == "clt" or exact_bounds_are_affordable(valuer, catalogue)
+        exact = exact_bounds_are_affordable(valuer, catalogue)
         if exact:
             valuer.prepare(catalogue.offered)
             if proof_is_quick(catalogue):
-                self._branch(Bounds(self._judge))
+                self._branch(Bounds(self._valuer))
                 return
         local = self._climb(hints)
-        ration = min(self._work.time_limit, _SECONDS_WITHOUT_A_LIMIT) * _EFFORT_A_SECOND
+        ration = self._work.allowance()
         allowance, separate = math.inf if insist else ration, sum(self._parts.parts)
-        if bounds := choose_bounds(self._judge, self.board, separate, allowance, exact=exact):
+        if bounds := choose_bounds(self._valuer, self.board, separate, allowance, exact=exact):
             self._branch(bounds)
         if not (self._tree and self._tree.finished):
             self._improve(local, ration)
 
-    def _climb(self, hints: Sequence[int]) -> LocalSearch:
+    def _climb(self, hints: Sequence[SensorSet]) -> LocalSearch:
         self.name, self._biased = "local search", True
         self._work.check(message="Looking for good sets")
-        if self._valuer.method in ("auto", "exact"):
-            grow_while_cheap(self._valuer, self.board)
-        local = LocalSearch(self._judge, self.board)
+        grow_while_cheap(self._valuer, self.board)
+        local = LocalSearch(self._valuer, self.board)
         local.start(hints)
         self._enter_finalists(local)
         return local
@@ -154,9 +161,9 @@ class SetSearch:
         self.name, self._biased, self._settled = "local search", True, self.board.settled
         local.improve(ration)
         self._enter_finalists(local)
-        judge, offered = self._judge, self.catalogue.offered
-        if judge.on_draws and judge.is_within_reach(offered):
-            everything = judge.glance(offered)
+        valuer, offered = self._valuer, self.catalogue.offered
+        if valuer.sample and valuer.is_within_reach(offered):
+            everything = valuer.steering_value(offered)
             self._most_gross = min(self._most_gross, everything.gross + 2 * everything.margin)
 
     def _enter_finalists(self, local: LocalSearch) -> None:
@@ -165,7 +172,7 @@ class SetSearch:
         estimates = {}
         for mask in local.finalists(self.board.top + _RUNNERS_UP):
             self._work.check()
-            estimates[mask] = self.board.estimates.get(mask) or self._judge.glance(mask)
+            estimates[mask] = self.board.estimates.get(mask) or self._valuer.steering_value(mask)
         self.board.drop_estimates()
         for mask, estimate in estimates.items():
             self.board.offer(mask, estimate)
@@ -173,17 +180,17 @@ class SetSearch:
     def _branch(self, bounds: Bounds) -> None:
         self._work.check(message="Ruling out the other sets")
         if self._biased:
-            self._revalue(SEARCH_STREAM)
+            self._revalue(SEARCH_STREAM, effort.FINAL_VALUES)
         bounds.adopt(self.board)
         self._bounds, self._tree = bounds, BranchAndBound(self.board, bounds, self._parts)
         self._tree.run(self._work)
         self._biased |= bounds.sampled
         self.name = "branch and bound"
 
-    def _revalue(self, stream: int) -> None:
+    def _revalue(self, stream: int, allowance: float) -> None:
         """Value sets afresh: the winner of a comparison of estimates is likely to be overrated."""
         unsure = self.board.unsure
-        affordable = 0 if self._work.stopped else _FINAL_EFFORT / max(len(unsure), 1)
+        affordable = allowance / max(len(unsure), 1)
         estimates = self._valuer.values(unsure, affordable, stream)
         for mask, estimate in zip(unsure, estimates, strict=True):
             self.board.offer(mask, estimate)

@@ -3,75 +3,41 @@
 from contextlib import suppress
 
 from activefusion_solver.decision.timeline import sensors_of
-from activefusion_solver.effort import QUICK, WorkBudget
-from activefusion_solver.errors import InputError, StoppedError
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.errors import StoppedError
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
-from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.set_search import SetSearch
-from activefusion_solver.search.sets import members
+from activefusion_solver.search.sets import SensorSet
 from activefusion_solver.search.valuer import SetValuer
-from activefusion_solver.selection.schema import LimitOptions, RankedSet, Selection, SelectOptions
-from activefusion_solver.value.common_sample import Judge
-from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
+from activefusion_solver.selection.schema import RankedSet, Selection, SelectOptions
+from activefusion_solver.value.kinds import valuer_for
+from activefusion_solver.value.sensor_model import AnyModel
 
-_LARGEST_SET_CHECKED_FOR_IDLERS = 40
-_NOTHING = 1e-11
-"""A gain of this share of perfect information is rounding."""
 _MOST_SETS_IN_A_REPORT = 100
 """Progress is reported ten times a second, and describing thousands of sets takes longer."""
 
 
-def select(model: Model, options: SelectOptions, monitor: Monitor | None = None) -> Selection:
+def select(model: AnyModel, options: SelectOptions, monitor: Monitor | None = None) -> Selection:
     """Rank the allowed sets. A cancel or the time limit returns the best so far."""
     work = WorkBudget(monitor, options.time_limit)
-    diagram = reduce_diagram(model, options)
-    nothing_to_buy = not diagram.catalogue.names and bool(sensors_of(model))
-    catalogue = diagram.catalogue if nothing_to_buy else limited_market(diagram, options)
-    judge = Judge(SetValuer(diagram, options, work))
-    if nothing_to_buy:
+    valuer = valuer_for(model, options, work)
+    catalogue = valuer.catalogue
+    if not catalogue.names and isinstance(model, Model) and sensors_of(model):
         note = "Every sensor is installed, excluded or already read, so none can be bought."
-        judge.valuer.notes.append(note)
-    search = SetSearch(judge, catalogue, options.top)
-    work.best = lambda: _selection(search, judge.valuer, {}, _MOST_SETS_IN_A_REPORT)
+        valuer.notes.append(note)
+    else:
+        catalogue = catalogue.limited(options.budget, options.max_size)
+    search = SetSearch(valuer, catalogue, options.top)
+    work.best = lambda: _selection(search, valuer, {}, _MOST_SETS_IN_A_REPORT)
     search.run(options.search, options.m)
     work.best = None
-    idle: dict[int, list[str]] = {}
+    idle: dict[SensorSet, list[str]] = {}
     with suppress(StoppedError):
-        for mask, _ in search.ranking:
+        for sensors, _ in search.ranking:
             work.check()
-            idle[mask] = [catalogue.names[sensor] for sensor in _idlers(judge, mask)]
-    return _selection(search, judge.valuer, idle, options.top)
-
-
-def limited_market(diagram: ReducedDiagram, options: LimitOptions) -> SensorCatalogue:
-    """Apply the budget and size limit, and refuse a search that has no meaning."""
-    catalogue = diagram.catalogue
-    if not catalogue.names:
-        message = (
-            "There are no candidate sensors. Mark some nodes as sensors that are not installed, "
-            "excluded or already read, or give the costs of some nodes."
-        )
-        raise InputError("no_sensors", message)
-    if not catalogue.priced and options.budget is None and options.max_size is None:
-        message = (
-            f"Value is measured in {diagram.unit} here, and costs cannot be subtracted from that. "
-            "Give stakes to turn it into money, or a budget or a max_size."
-        )
-        raise InputError("needs_stakes", message)
-    return catalogue.limited(options.budget, options.max_size)
-
-
-def _idlers(judge: Judge, mask: int) -> list[int]:
-    """Return the members whose loss would change nothing."""
-    valuer, sensors = judge.valuer, members(mask)
-    nothing = _NOTHING * valuer.scale
-    if valuer.is_prepared(mask) or valuer.method == "exact" or valuer.effort(mask) <= QUICK:
-        gross = valuer.exact(mask)
-        return [s for s in sensors if gross - valuer.exact(mask ^ 1 << s) <= nothing]
-    if len(sensors) <= _LARGEST_SET_CHECKED_FOR_IDLERS:
-        return [s for s in sensors if judge.gains(mask ^ 1 << s, [s])[0] <= nothing]
-    return [s for s in sensors if not any(q.groups.relevant >> s & 1 for q in valuer.problems)]
+            idle[sensors] = [catalogue.names[sensor] for sensor in valuer.idle_members(sensors)]
+    return _selection(search, valuer, idle, options.top)
 
 
 def _selection(
@@ -101,7 +67,7 @@ def _selection(
         optimality=search.optimality,
         upper_bound=max(search.upper_bound, values[first].net),
         perfect_information=valuer.evpi.gross,
-        unit=valuer.diagram.unit,
+        unit=valuer.catalogue.unit,
         search=search.name,
         sets_valued=search.sets_valued,
         notes=notes,

@@ -1,28 +1,34 @@
-"""`voi`: the value of reading one set of sensors before deciding."""
+"""`voi`: the expected value of sample information (EVSI) of one set of sensors."""
+
+from collections.abc import Sequence
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
-from activefusion_solver.search.valuer import SetValuer
-from activefusion_solver.value.framing import violation_notes, violations_of
-from activefusion_solver.value.reduction import reduce_diagram
+from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.schema import Valuation, VoiOptions
+from activefusion_solver.value.sensor_model import AnyModel
 
 
-def voi(model: Model, options: VoiOptions, monitor: Monitor | None = None) -> Valuation:
+def voi(model: AnyModel, options: VoiOptions, monitor: Monitor | None = None) -> Valuation:
     """Value the sensors as given, whether or not the model's constraints would allow the set."""
     work = WorkBudget(monitor)
-    diagram = reduce_diagram(model, options, options.sensors, candidates=False)
-    valuer = SetValuer(diagram, options, work)
-    mask = (1 << len(diagram.catalogue.names)) - 1
-    value = valuer.describe(mask, valuer.value(mask))
-    violations = violations_of(model, options, options.sensors)
+    valuer = valuer_for(model, options, work, options.sensors)
+    evpi, sensors = valuer.evpi, valuer.catalogue.set_of(options.sensors)
+    value = valuer.describe(sensors, valuer.values([sensors])[0])
     traded = set(value.sensors)
+    as_given = [name for name in dict.fromkeys(options.sensors) if name in traded]
+    violations = valuer.violations(options.sensors, options.budget, options.max_size)
     return Valuation(
-        **dict(value) | {"sensors": [s for s in dict.fromkeys(options.sensors) if s in traded]},
-        perfect_information=valuer.evpi.gross,
-        unit=diagram.unit,
-        notes=valuer.remarks() + violation_notes(violations),
+        **dict(value) | {"sensors": as_given},
+        perfect_information=evpi.gross,
+        unit=valuer.catalogue.unit,
         violations=violations,
+        notes=valuer.remarks() + violation_notes(violations),
         cut_short=work.stopped,
     )
+
+
+def violation_notes(violations: Sequence[str]) -> list[str]:
+    if not violations:
+        return []
+    return [f"The model's constraints do not allow this set: {'; '.join(violations[:5])}."]

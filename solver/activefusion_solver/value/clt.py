@@ -17,11 +17,46 @@ from activefusion_solver.decision.payoff import SingleDecision
 from activefusion_solver.errors import InputError
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
+from activefusion_solver.search.sets import SensorIndex, SensorSet
+from activefusion_solver.search.valuer import Estimate, Hints
+from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.reduction import DecisionProblem
+from activefusion_solver.value.tabular import TabularValuer
 
 _POINTS = 2**11
 _MAX_CELLS = 2**25
 _MAX_STATES = 256
+
+
+class CltValuer(DiagramValuer):
+    """Values sets by the approximation, and leaves it to `exact` to steer a search."""
+
+    method = "clt"
+
+    def __init__(self, exact: TabularValuer) -> None:
+        super().__init__(exact.diagram, exact.options, exact.work)
+        self._exact, self.notes = exact, exact.notes
+        self._limits = [CentralLimit(problem, self.options.seed) for problem in self.problems]
+        self.notes.append("The clt method is an approximation with no error bound.")
+
+    def evsi(self, sensors: SensorSet) -> float:
+        pairs = zip(self.problems, self._limits, strict=True)
+        return sum(limit.gain(sensors | own.seen) - limit.gain(own.seen) for own, limit in pairs)
+
+    def perfect_information(self) -> Estimate:
+        return self._exact.evpi
+
+    def effort_of(self, sensors: SensorSet) -> float:
+        return 0.0  # It does not grow with the joint outcomes, so no set is too dear.
+
+    def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> Sequence[float]:
+        return self._exact.gains(base, sensors)
+
+    def hints(self, free: SensorSet) -> Hints:
+        return self._exact.hints(free)
+
+    def idle_members(self, sensors: SensorSet) -> list[SensorIndex]:
+        return self._exact.idle_members(sensors)
 
 
 class CentralLimit:
@@ -32,7 +67,7 @@ class CentralLimit:
         self._seed, self._diagonal = seed, diagonal
         self._moments = Memo(self._group_moments, lambda moments: moments[2].size)
 
-    def gain(self, mask: int) -> float:
+    def gain(self, mask: SensorSet) -> float:
         groups = self._groups
         parts = groups.split(mask)
         if len(groups.prior) > _MAX_STATES or any(groups.cells(g) > _MAX_CELLS for g in parts):
@@ -47,7 +82,7 @@ class CentralLimit:
             return self._two_states(parts, self._payoff)
         return self._many_states(parts)
 
-    def _group_moments(self, group: int) -> tuple[Array, Array, Array]:
+    def _group_moments(self, group: SensorSet) -> tuple[Array, Array, Array]:
         """For each true state: the chance of ruling nothing out, and the moments given that."""
         table = self._groups.table(group)
         inconclusive = table[:, table.all(axis=0)]

@@ -1,115 +1,88 @@
-"""Quick values for a search to steer by: exact where that is cheap, else on banks of draws."""
+"""The one sample of readings on which a search compares its sets (common random numbers).
+
+Two sets valued on the same draws share most of their sampling error, so their difference is known
+far better than either value.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from activefusion_solver.effort import AFFORDABLE
+from activefusion_solver import effort
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.valuer import Estimate, SetValuer
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, only
+from activefusion_solver.search.valuer import Estimate
+from activefusion_solver.value.exact import ExactEvaluator
 from activefusion_solver.value.importance_sampling import REPLICATES, ImportanceSampler
 from activefusion_solver.value.sample_batch import SampleBatch
-from activefusion_solver.value.sampled import STUDENT_95, batch_rounds, gains_over_seen, margin
+from activefusion_solver.value.sampled import batch_rounds, gains_over_seen, margin
 from activefusion_solver.value.stream import Streamer
 
-CHEAP = 2e5
-"""An exact value of at most this effort takes no longer than an estimate."""
-QUICK = 10 * CHEAP
-"""One of at most this effort is worth its longer wait where the value is reported."""
 _ROUGH_DRAWS, _FINE_DRAWS = 2**11, 2**13
 _ROUGH_STREAM, _FINE_STREAM = 10, 11
 _CELLS_CACHED = 2**24
-_REACH = 5e9
 
 
-class Judge:
-    """Holds the draws on which all of one valuer's searches compare their sets."""
+class SampleOfReadings:
+    """A rough and a fine batch of draws for each decision problem, made when first needed."""
 
-    def __init__(self, valuer: SetValuer) -> None:
-        self.valuer = valuer
-        self._batches: list[SampleBatch] = []
-        self._effort = 0.0
-        self.on_draws = valuer.diagram.problems is not None and valuer.method != "clt"
-        """A glance at a set is an estimate on the draws."""
+    def __init__(self, evaluators: Sequence[ExactEvaluator], seed: int, work: WorkBudget) -> None:
+        self._evaluators, self._seed, self._work = evaluators, seed, work
+        self._scale = sum(evaluator.problem.evpi for evaluator in evaluators)
 
-    @property
-    def effort(self) -> float:
-        """The rough nanoseconds spent so far."""
-        return self._effort + self.valuer.spent + sum(batch.effort for batch in self._batches)
+    def estimate(
+        self, sensors: SensorSet, *, rough: bool = False, risk: float | None = None
+    ) -> Estimate:
+        batches = self._rough if rough else self._fine
+        totals = sum((gains_over_seen(batch, sensors) for batch in batches), np.zeros(REPLICATES))
+        draws = min((batch.size for batch in batches), default=1)
+        width = margin(totals, self._scale, draws, risk)
+        return Estimate(float(totals.sum()) / REPLICATES, width, "sampled")
 
-    def charge(self, effort: float) -> None:
-        self._effort += effort
+    def is_within_reach(self, sensors: SensorSet) -> bool:
+        needed = sum(batch.forecast(sensors | batch.problem.seen) for batch in self._fine)
+        return needed <= effort.ONE_ESTIMATE
+
+    def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> list[float]:
+        """Estimate what each of `sensors` would add to `base`.
+
+        Summing over a sensor's outcomes, in place of using its drawn one (Rao-Blackwellisation),
+        removes most of the noise from the difference.
+        """
+        totals = np.zeros(len(sensors))
+        for batch, evaluator in zip(self._fine, self._evaluators, strict=True):
+            relevant = batch.problem.groups.relevant
+            if places := [place for place, s in enumerate(sensors) if holds(relevant, s)]:
+                own = [sensors[place] for place in places]
+                totals[places] += self._gains_on(batch, evaluator.streamer, base, own)
+        return totals.tolist()
 
     @cached_property
-    def rough(self) -> list[SampleBatch]:
+    def _rough(self) -> list[SampleBatch]:
         return self._draw(_ROUGH_DRAWS, _ROUGH_STREAM)
 
     @cached_property
-    def fine(self) -> list[SampleBatch]:
+    def _fine(self) -> list[SampleBatch]:
         return self._draw(_FINE_DRAWS, _FINE_STREAM)
 
     def _draw(self, draws: int, stream: int) -> list[SampleBatch]:
-        valuer, problems = self.valuer, self.valuer.problems
-        rngs = np.random.default_rng([valuer.seed, stream]).spawn(len(problems))
+        problems = [evaluator.problem for evaluator in self._evaluators]
+        rngs = np.random.default_rng([self._seed, stream]).spawn(len(problems))
         batches = []
         for problem, rng in zip(problems, rngs, strict=True):
-            valuer.work.check()
+            self._work.check()
             each, capacity = batch_rounds(problem, draws), _CELLS_CACHED // len(problems)
-            batches.append(
-                SampleBatch(ImportanceSampler(problem, rng), each, valuer.work, capacity)
-            )
-        self._batches += batches
+            batches.append(SampleBatch(ImportanceSampler(problem, rng), each, self._work, capacity))
         return batches
 
-    def estimate(
-        self, mask: int, batches: Sequence[SampleBatch], student: float = STUDENT_95
-    ) -> Estimate:
-        totals = sum((gains_over_seen(batch, mask) for batch in batches), np.zeros(REPLICATES))
-        draws = min((batch.size for batch in batches), default=1)
-        width = margin(totals, self.valuer.scale, draws, student)
-        return Estimate(float(totals.sum()) / REPLICATES, width, "sampled")
-
-    def glance(self, mask: int) -> Estimate:
-        """Value a set in the way that costs least while scoring its neighbours."""
-        return self.estimate(mask, self.fine) if self.on_draws and mask else self.valuer.value(mask)
-
-    def is_within_reach(self, mask: int) -> bool:
-        """Tell whether the draws can value a set in seconds. Many sensors may be too entangled."""
-        return sum(batch.forecast(mask | batch.problem.seen) for batch in self.fine) <= _REACH
-
-    def value(self, mask: int) -> Estimate:
-        """Value a set by the valuer's method, but never spend long on it."""
-        valuer = self.valuer
-        if valuer.method == "sampled" or (valuer.method == "auto" and valuer.effort(mask) > QUICK):
-            return self.estimate(mask, self.fine) if mask else Estimate(0.0)
-        return valuer.value(mask)
-
-    def gains(self, mask: int, sensors: Sequence[int]) -> Array:
-        """Estimate what each of `sensors` would add to `mask`.
-
-        Summing over a sensor's outcomes, in place of using its drawn one, removes most of the
-        noise from the difference.
-        """
-        valuer = self.valuer
-        if valuer.diagram.problems is None:
-            return np.array([self._solved_gain(mask, sensor) for sensor in sensors])
-        totals = np.zeros(len(sensors))
-        for batch, evaluator in zip(self.fine, valuer.evaluators, strict=True):
-            relevant = batch.problem.groups.relevant
-            if places := [place for place, s in enumerate(sensors) if relevant >> s & 1]:
-                own = [sensors[place] for place in places]
-                totals[places] += self._gains_on(batch, evaluator.streamer, mask, own)
-        return totals
-
-    def _solved_gain(self, mask: int, sensor: int) -> float:
-        valuer = self.valuer
-        if valuer.effort(mask | 1 << sensor) > AFFORDABLE:
-            return 0.0
-        return valuer.exact(mask | 1 << sensor) - valuer.exact(mask)
-
     def _gains_on(
-        self, batch: SampleBatch, streamer: Streamer, mask: int, sensors: Sequence[int]
+        self,
+        batch: SampleBatch,
+        streamer: Streamer,
+        mask: SensorSet,
+        sensors: Sequence[SensorIndex],
     ) -> Array:
         groups, payoff = batch.problem.groups, batch.problem.payoff
         mask |= batch.problem.seen
@@ -119,11 +92,11 @@ class Judge:
         alone, tables = [], []
         for place, sensor in enumerate(sensors):
             group = groups.joined(mask, sensor)
-            if group == 1 << sensor:
+            if group == only(sensor):
                 alone.append(place)
                 tables.append(groups.table(group))
             elif group:
-                self.valuer.work.check()
+                self._work.check()
                 extended = joint[:, None, :] * batch.predict(group, sensor)
                 after[place] = payoff.gain(extended.reshape(len(joint), -1)).sum()
         if tables:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver import effort
 from activefusion_solver.effort import LONGEST, WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.inference.plan import MEMORY_LIMIT, EliminationPlan, too_dense
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import members
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.marginals import Marginals
 from activefusion_solver.value.merging import merge_proportional, tallies, tally_table
@@ -33,16 +34,12 @@ _LARGEST_SHARED_HALF = 2**20
 _CELLS_KEPT = 2**24
 _HOPELESS = 2**70
 """Counts are capped here, where they are already beyond any machine."""
-_EFFORT_OF_A_CALL = 20_000
-_EFFORT_OF_A_PART = 6_000
-_EFFORT_OF_A_STEP = 30_000
-_EFFORT_OF_A_CELL = 3
 _ADVICE = "Value fewer sensors, or use the method auto or sampled."
 
 
 class _Part(NamedTuple):
     outcomes: int
-    sensors: int
+    sensors: SensorSet
     table: Callable[[], Array]
 
 
@@ -53,7 +50,7 @@ class _Layout:
     halves: tuple[list[_Part], list[_Part]] = field(default_factory=lambda: ([], []))
     sizes: list[int] = field(default_factory=lambda: [1, 1])
     cut: Cut | None = None
-    building: float = _EFFORT_OF_A_CALL
+    building: float = effort.EXACT_VALUE
     streaming: float = 0
     memory: float = 0
 
@@ -62,7 +59,7 @@ class _Layout:
         return self.building + self.streaming
 
     def charge(self, plan: EliminationPlan) -> None:
-        self.building += _EFFORT_OF_A_CELL * plan.work + _EFFORT_OF_A_STEP * len(plan.steps)
+        self.building += effort.TABLE_CELL * plan.work + effort.ELIMINATION_STEP * len(plan.steps)
         self.memory = max(self.memory, plan.memory())
 
 
@@ -70,6 +67,7 @@ class ExactEvaluator:
     """Exact gains over the status quo for one of `sharing` questions."""
 
     def __init__(self, problem: DecisionProblem, work: WorkBudget, sharing: int = 1) -> None:
+        self.problem, self._work = problem, work
         self._capacity = _CELLS_KEPT // sharing
         self._groups = groups = problem.groups
         compiled = groups.outcomes(groups.relevant) >= _WORTH_COMPILING
@@ -80,15 +78,15 @@ class ExactEvaluator:
         self._shared: tuple[Marginals, Marginals] | None = None
         self._covered = 0
 
-    def is_prepared(self, mask: int) -> bool:
+    def is_prepared(self, mask: SensorSet) -> bool:
         return not mask & self._groups.relevant & ~self._covered
 
-    def effort(self, mask: int) -> float:
+    def effort_of(self, mask: SensorSet) -> float:
         """Estimate the nanoseconds that `gain` would take; infinite if it cannot be done."""
         layout = self._layouts[mask & self._groups.relevant]
         return layout.effort if layout.memory <= MEMORY_LIMIT else math.inf
 
-    def prepare(self, mask: int) -> None:
+    def prepare(self, mask: SensorSet) -> None:
         """Get ready for many subsets of `mask`, by building halves that they can all sum from."""
         groups = self._groups
         mask &= groups.relevant
@@ -97,7 +95,7 @@ class ExactEvaluator:
         layout = self._lay_out(mask, merge=False)
         width = layout.cut.width if layout.cut else 1
         largest = len(groups.prior) * width * max(layout.sizes)
-        if largest > _LARGEST_SHARED_HALF or layout.effort > 2 * self.effort(mask):
+        if largest > _LARGEST_SHARED_HALF or layout.effort > 2 * self.effort_of(mask):
             return
         cut = (layout.cut.left.sensors, layout.cut.right.sensors) if layout.cut else (0, 0)
         left, right = (
@@ -111,7 +109,7 @@ class ExactEvaluator:
         )
         self._shared, self._covered = (left, right), left.mask | right.mask
 
-    def gain(self, mask: int) -> float:
+    def gain(self, mask: SensorSet) -> float:
         mask &= self._groups.relevant
         if not mask:
             return 0.0
@@ -120,34 +118,34 @@ class ExactEvaluator:
             one, other = left[mask & left.mask], right[mask & right.mask]
         else:
             layout = _affordable(self._layouts[mask])
-            self.streamer.spent += layout.building
+            self._work.spent += layout.building
             one, other = self._build(layout)
         if one.size > other.size:
             one, other = other, one
         return math.fsum(self.streamer.totals(one, other).tolist())
 
-    def gains_with_each(self, mask: int, sensors: Sequence[int]) -> dict[int, float]:
+    def gains_with_each(self, mask: SensorSet, sensors: Sequence[SensorIndex]) -> dict[int, float]:
         """Return the gain of a small set plus each of the `sensors` that are independent of it."""
         groups = self._groups
         if groups.cells(mask & groups.relevant) > SMALL_TABLE:
             return {}
         joined = {sensor: groups.joined(mask, sensor) for sensor in sensors}
         gains = dict.fromkeys([sensor for sensor in sensors if not joined[sensor]], self.gain(mask))
-        if alone := [sensor for sensor in sensors if joined[sensor] == 1 << sensor]:
+        if alone := [sensor for sensor in sensors if joined[sensor] == only(sensor)]:
             parts = [_Part(0, group, partial(groups.table, group)) for group in groups.split(mask)]
             joint = _extend(groups.prior[:, None, None], parts)[:, 0]
-            totals = self.streamer.totals_with_each([groups.table(1 << s) for s in alone], joint)
+            totals = self.streamer.totals_with_each([groups.table(only(s)) for s in alone], joint)
             gains.update(zip(alone, totals.tolist(), strict=True))
         return gains
 
-    def _lay_out(self, mask: int, *, merge: bool = True) -> _Layout:
+    def _lay_out(self, mask: SensorSet, *, merge: bool = True) -> _Layout:
         groups, layout = self._groups, _Layout()
         sized = sorted(((groups.outcomes(g), g) for g in groups.split(mask)), reverse=True)
         if sized and sized[0][0] * groups.states > _LARGEST_WHOLE_GROUP:
             outcomes, group = sized.pop(0)
             if outcomes >= _HOPELESS:
                 return _Layout(memory=_HOPELESS)
-            if self.streamer.effort(root := math.isqrt(outcomes), root, 2) > LONGEST:
+            if self.streamer.effort_of(root := math.isqrt(outcomes), root, 2) > LONGEST:
                 return _Layout(streaming=math.inf)
             layout.cut = cut = self._cuts[group]
             for half, side in enumerate((cut.left, cut.right)):
@@ -159,7 +157,7 @@ class ExactEvaluator:
             if not groups.is_summed(group):
                 layout.charge(groups.plan[group])
         parts = [_Part(outcomes, group, partial(groups.table, group)) for outcomes, group in sized]
-        layout.building += _EFFORT_OF_A_PART * len(parts)
+        layout.building += effort.SENSOR_GROUP * len(parts)
         pairs = math.prod(layout.sizes) * math.prod(part.outcomes for part in parts)
         if merge and pairs > _WORTH_MERGING and layout.memory <= MEMORY_LIMIT:
             parts = sorted(self._merge_parts(parts), key=lambda part: -part.outcomes)
@@ -170,12 +168,12 @@ class ExactEvaluator:
         width = layout.cut.width if layout.cut else 1
         cells = len(groups.prior) * width * sum(layout.sizes)
         left, right = layout.sizes
-        layout.building += _EFFORT_OF_A_CELL * cells
-        layout.streaming = self.streamer.effort(left, right, width)
+        layout.building += effort.TABLE_CELL * cells
+        layout.streaming = self.streamer.effort_of(left, right, width)
         layout.memory = max(layout.memory, 48 * cells)
         return layout
 
-    def _merge(self, group: int) -> tuple[bytes, Array]:
+    def _merge(self, group: SensorSet) -> tuple[bytes, Array]:
         table = merge_proportional(self._groups.table(group))
         return table.tobytes(), table
 

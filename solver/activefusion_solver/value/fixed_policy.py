@@ -8,10 +8,12 @@ import math
 
 import numpy as np
 
-from activefusion_solver.decision.policy import Policy, best_policy
+from activefusion_solver.decision.policy import Policy, best_policy, evaluate
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.valuer import Estimate, SetValuer
+from activefusion_solver.search.sets import SensorSet
+from activefusion_solver.search.valuer import Estimate
+from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.importance_sampling import ImportanceSampler
 from activefusion_solver.value.reduction import DecisionProblem
 from activefusion_solver.value.sample_batch import SampleBatch
@@ -25,12 +27,12 @@ _DRAWS = 2**11
 class FixedPolicies:
     """The best policy for each set in the `believed` problem, worked out when first needed."""
 
-    def __init__(self, believed: SetValuer) -> None:
+    def __init__(self, believed: DiagramValuer) -> None:
         self.believed = believed
         diagram = believed.diagram
         self.strategies = Memo[int, Policy](
             lambda mask: best_policy(diagram.reading(mask), believed.work),
-            lambda strategy: sum(2 * policy.values.size for policy in strategy.policies),
+            lambda strategy: sum(2 * policy.values.size for policy in strategy.rules),
         )
         self.actions = Memo[tuple[int, int], np.ndarray](self._actions, np.size)
         """By question and set: the action for every joint reading."""
@@ -44,7 +46,7 @@ class PolicyScores:
     """Scores `policies` in the problem of `actual`, which differs from theirs in its CPTs alone."""
 
     def __init__(
-        self, policies: FixedPolicies, actual: SetValuer, rng: np.random.Generator
+        self, policies: FixedPolicies, actual: DiagramValuer, rng: np.random.Generator
     ) -> None:
         self._policies, self._actual, self._rng = policies, actual, rng
         believed = policies.believed.diagram.problems or ()
@@ -53,7 +55,7 @@ class PolicyScores:
         self._unread = Memo[tuple[int, bool], float](lambda key: self._score(key[0], 0, key[1]))
         self._solved = Memo(self._expected_utility)
 
-    def gross(self, mask: int) -> Estimate:
+    def gross(self, mask: SensorSet) -> Estimate:
         """Return what following the set's policy gains over following that of no sensors."""
         if self._actual.diagram.problems is None:
             return Estimate(self._solved[mask] - self._solved[0])
@@ -81,17 +83,17 @@ class PolicyScores:
             lapse += best - self._unread[number, False]
         return lapse
 
-    def _expected_utility(self, mask: int) -> float:
+    def _expected_utility(self, mask: SensorSet) -> float:
         strategy = self._policies.strategies[mask]
-        return strategy.followed_in(self._actual.diagram.timeline.network).expected_utility()
+        return evaluate(strategy, self._actual.diagram.timeline.network)
 
-    def _needs_sampling(self, problem: DecisionProblem, mask: int) -> bool:
-        if self._actual.method == "sampled":
+    def _needs_sampling(self, problem: DecisionProblem, mask: SensorSet) -> bool:
+        if getattr(self._actual.options, "method", None) == "sampled":
             return True
         groups = problem.groups
         return groups.cells((mask | problem.seen) & groups.relevant) > _MOST_CELLS
 
-    def _score(self, number: int, mask: int, sampled: bool) -> float:
+    def _score(self, number: int, mask: SensorSet, sampled: bool) -> float:
         """Return the actual expected gain of a set's policy, over the actual status quo."""
         believed, actual = self._problems[number]
         read = (mask | believed.seen) & believed.groups.relevant

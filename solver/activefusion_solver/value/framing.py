@@ -1,42 +1,11 @@
 """Read the options against the model: which sensors, about what, and before which decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from activefusion_solver.decision.pricing import build_catalogue
-from activefusion_solver.decision.timeline import Timeline, reading_names, sensors_of
+from activefusion_solver.decision.timeline import Timeline, reading_names
 from activefusion_solver.errors import InputError, did_you_mean, quoted
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Sensor
-from activefusion_solver.value.schema import ProblemOptions, SpendingOptions
-
-
-def violations_of(model: Model, options: SpendingOptions, picked: Sequence[str]) -> list[str]:
-    """Return a clause for each constraint or limit that a set picked by hand breaks."""
-    sensors = {model.ids[v]: sensor for v, sensor in priced_sensors(model, options.costs).items()}
-    installed = {name for name, sensor in sensors.items() if sensor.status == "installed"}
-    traded = {n: s for n, s in sensors.items() if n not in installed and n not in options.evidence}
-    catalogue = build_catalogue(model.document, traded, installed, options.evidence, priced=True)
-    return catalogue.within(options.budget, options.max_size).objections(catalogue.mask(picked))
-
-
-def violation_notes(violations: Sequence[str]) -> list[str]:
-    if not violations:
-        return []
-    return [f"The model's constraints do not allow this set: {'; '.join(violations[:5])}."]
-
-
-def priced_sensors(model: Model, costs: Mapping[str, float] | None) -> dict[int, Sensor]:
-    """Apply `costs`: those nodes become candidates, and the other candidates drop out."""
-    sensors = sensors_of(model)
-    if costs is None:
-        return sensors
-    prices = {model.chance_variable(name, "a sensor"): cost for name, cost in costs.items()}
-    for variable in sensors.keys() - prices.keys():
-        if sensors[variable].status == "candidate":
-            sensors[variable] = sensors[variable].model_copy(update={"status": "excluded"})
-    for variable, cost in prices.items():
-        sensors[variable] = sensors.get(variable, Sensor()).model_copy(update={"cost": cost})
-    return sensors
+from activefusion_solver.value.schema import ProblemOptions
 
 
 def target_of(model: Model, options: ProblemOptions, timeline: Timeline) -> int | None:

@@ -16,7 +16,16 @@ from activefusion_solver.inference.plan import EliminationPlan, plan_elimination
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import (
+    NO_SENSORS,
+    SensorIndex,
+    SensorSet,
+    holds,
+    last_of,
+    members,
+    only,
+    set_of,
+)
 from activefusion_solver.value.marginals import Marginals
 
 SMALL_TABLE = 2**16
@@ -37,7 +46,7 @@ class SensorGroups:
         findings: Mapping[int, int],
         hypothesis: Scope,
         readings: Sequence[int],
-        too_late: int = 0,
+        too_late: SensorSet = NO_SENSORS,
     ) -> None:
         self.network, self.findings = network, findings
         self.hypothesis, self.readings = hypothesis, readings
@@ -61,7 +70,9 @@ class SensorGroups:
         self.plan = Memo(self._plan, lambda plan: 40 * len(plan.steps))
         """The plan that tabulates a group."""
 
-    def _find_footprints(self, background: Sequence[Factor], too_late: int) -> list[frozenset[int]]:
+    def _find_footprints(
+        self, background: Sequence[Factor], too_late: SensorSet
+    ) -> list[frozenset[int]]:
         """Return, for each sensor, the keys of the `_pieces` of the network it hangs on.
 
         A piece is a connected part of the background, or the table of one variable outside it.
@@ -77,7 +88,7 @@ class SensorGroups:
             upstream[variable] = ()
         footprints = []
         for sensor, reading in enumerate(self.readings):
-            varies = self.network.cards[reading] > 1 and not too_late >> sensor & 1
+            varies = self.network.cards[reading] > 1 and not holds(too_late, sensor)
             above = reachable(upstream, [reading] if varies else []) - known
             for variable in above - piece_of.keys():
                 if variable not in self._pieces:
@@ -94,7 +105,7 @@ class SensorGroups:
             if not all(hypothesis.isdisjoint(factor.scope) for factor in factors)
         }
 
-    def _partition(self, sensors: Sequence[int]) -> list[int]:
+    def _partition(self, sensors: Sequence[SensorIndex]) -> list[int]:
         footprints = [self._footprints[sensor] for sensor in sensors]
         return [
             set_of(sensors[position] for position in part)
@@ -102,12 +113,12 @@ class SensorGroups:
             if any(footprints[position] & self._telling for position in part)
         ]
 
-    def split(self, mask: int) -> list[int]:
+    def split(self, mask: SensorSet) -> list[int]:
         """Split a set into independent groups, leaving out what says nothing about θ."""
         found = []
         mask &= self.relevant
         while mask:
-            home = self._home[mask.bit_length() - 1]
+            home = self._home[last_of(mask)]
             part = mask & home
             mask ^= part
             if home in self._small:
@@ -116,32 +127,32 @@ class SensorGroups:
                 found += self._finer[part]
         return found
 
-    def homes(self, mask: int) -> list[int]:
+    def homes(self, mask: SensorSet) -> list[int]:
         """Return those of the `largest` groups that a set has sensors in."""
         return list(dict.fromkeys(self._home[sensor] for sensor in members(mask & self.relevant)))
 
-    def joined(self, mask: int, sensor: int) -> int:
+    def joined(self, mask: SensorSet, sensor: SensorIndex) -> int:
         """Return the group that `sensor` would be in if added to `mask`; 0 if it says nothing."""
-        bit = 1 << sensor
+        bit = only(sensor)
         parts = self.split(mask & self._home.get(sensor, 0) | bit)
         return next((part for part in parts if part & bit), 0)
 
-    def outcomes(self, mask: int) -> int:
+    def outcomes(self, mask: SensorSet) -> int:
         return math.prod([self.cards[sensor] for sensor in members(mask)])
 
-    def cells(self, mask: int) -> int:
+    def cells(self, mask: SensorSet) -> int:
         return self.states * self.outcomes(mask)
 
-    def pieces(self, mask: int) -> dict[int, list[Factor]]:
+    def pieces(self, mask: SensorSet) -> dict[int, list[Factor]]:
         """Return the tables that the sensors hang on: background by negative keys, else own."""
         keys = set[int]().union(*(self._footprints[sensor] for sensor in members(mask)))
         return {key: self._pieces[key] for key in sorted(keys)}
 
-    def factors(self, mask: int) -> list[Factor]:
+    def factors(self, mask: SensorSet) -> list[Factor]:
         """Return tables whose product is P(readings | θ), up to a factor for each θ."""
         return [factor for piece in self.pieces(mask).values() for factor in piece]
 
-    def background(self, mask: int) -> list[Factor]:
+    def background(self, mask: SensorSet) -> list[Factor]:
         """Return those of the `factors` that belong to the ancestors of θ and of the evidence."""
         return [factor for key, piece in self.pieces(mask).items() if key < 0 for factor in piece]
 
@@ -150,13 +161,13 @@ class SensorGroups:
         flat = table.reshape(self.states, *table.shape[len(self.hypothesis) :])
         return flat if len(self.support) == self.states else flat[self.support]
 
-    def is_summed(self, group: int) -> bool:
+    def is_summed(self, group: SensorSet) -> bool:
         """Tell whether a group's table comes from a small one by summing, with no plan."""
-        return self._home[group.bit_length() - 1] in self._small
+        return self._home[last_of(group)] in self._small
 
-    def table(self, group: int) -> Array:
+    def table(self, group: SensorSet) -> Array:
         """Return P(outcome | θ) of a group from `split`; its last sensor varies fastest."""
-        home = self._home[group.bit_length() - 1]
+        home = self._home[last_of(group)]
         if home not in self._small:
             return self._large_tables[group]
         if home not in self._marginals:
@@ -165,19 +176,19 @@ class SensorGroups:
             )
         return self._marginals[home][group]
 
-    def joint(self, mask: int) -> Array:
+    def joint(self, mask: SensorSet) -> Array:
         """Return P(θ, outcome) of a set; the outcomes of later groups from `split` vary faster."""
         table = self.prior[:, None]
         for group in self.split(mask):
             table = (table[:, :, None] * self.table(group)[:, None, :]).reshape(len(table), -1)
         return table
 
-    def _plan(self, group: int) -> EliminationPlan:
+    def _plan(self, group: SensorSet) -> EliminationPlan:
         keep = self.hypothesis + tuple(self.readings[sensor] for sensor in members(group))
         scopes = [factor.scope for factor in self.factors(group)]
         return plan_elimination(scopes, self.network.cards, keep)
 
-    def _tabulate(self, group: int) -> Array:
+    def _tabulate(self, group: SensorSet) -> Array:
         sweep = Elimination(self.plan[group], [factor.table for factor in self.factors(group)])
         table = self.over_support(sweep.table).reshape(len(self.prior), -1)
         return ratio(table, table.sum(axis=1, keepdims=True))

@@ -15,8 +15,9 @@ from itertools import chain, count
 
 import numpy as np
 
+from activefusion_solver.decision.importance import by_regret
 from activefusion_solver.inference.engine import Elimination, eliminate
-from activefusion_solver.inference.sampling import States, draw, draw_eliminated
+from activefusion_solver.inference.sampling import States, draw, draw_eliminated, invert
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import members
@@ -40,10 +41,9 @@ class ImportanceSampler:
         self.problem = problem
         self._rng = rng
         groups = problem.groups
-        self.mixture = groups.prior * problem.payoff.regret / (problem.evpi or 1)
-        if every_state:
-            self.mixture += groups.prior + 1 / len(groups.prior)
-            self.mixture /= self.mixture.sum()
+        self.proposal = by_regret(
+            groups.prior, problem.payoff.regret, with_prior=every_state, with_even=every_state
+        )
         self._tabled = [g for g in groups.largest if groups.cells(g) <= SMALL_TABLE]
         self._rest = groups.relevant ^ sum(self._tabled)
         wanted = 1 + len(self._tabled) + len(groups.pieces(self._rest))
@@ -55,10 +55,10 @@ class ImportanceSampler:
         groups = self.problem.groups
         points = self._points(each)
         uniforms = chain[Array](points, (self._rng.random(len(points.T)) for _ in count()))
-        theta = _invert(np.cumsum(self.mixture), next(uniforms))
+        theta = self.proposal.draw(next(uniforms))
         drawn = self._draw_network(theta, uniforms) if self._rest else {}
         for group, (order, ladder) in zip(self._tabled, self._ladders, strict=True):
-            outcome = order[_invert(ladder, (theta + next(uniforms)) / len(groups.prior))]
+            outcome = order[invert(ladder, (theta + next(uniforms)) / len(groups.prior))]
             sensors = members(group)
             states = np.unravel_index(outcome, [groups.cards[s] for s in sensors])
             drawn.update(zip([groups.readings[s] for s in sensors], states, strict=True))
@@ -107,8 +107,3 @@ class ImportanceSampler:
         for factor in below:
             draw([factor], drawn, next(uniforms))
         return drawn
-
-
-def _invert(cumulative: Array, uniform: Array) -> States:
-    position = np.searchsorted(cumulative, uniform * cumulative[-1], side="right")
-    return np.minimum(position, len(cumulative) - 1)

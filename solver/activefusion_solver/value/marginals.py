@@ -5,26 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, only, set_of
 
 
 class Marginals:
     """The last axis of `table` runs over the outcomes of `sensors`, the last varying fastest."""
 
     def __init__(
-        self, table: Array, sensors: Sequence[int], cards: Sequence[int], capacity: int
+        self, table: Array, sensors: Sequence[SensorIndex], cards: Sequence[int], capacity: int
     ) -> None:
         self._capacity = capacity
         self.mask = set_of(sensors)
-        self._axes = [(1 << sensor, cards[sensor]) for sensor in sensors]
+        self._axes = [(only(sensor), cards[sensor]) for sensor in sensors]
         self._tables = {self.mask: np.ascontiguousarray(table)}
         self._cells = 0
 
-    def __getitem__(self, mask: int) -> Array:
+    def __getitem__(self, mask: SensorSet) -> Array:
         table = self._tables.get(mask)
         return self._sum_down(mask) if table is None else table
 
-    def _sum_down(self, mask: int) -> Array:
+    def _sum_down(self, mask: SensorSet) -> Array:
         # Sum one sensor out of a superset: one already known if possible, and then the sensor
         # that varies slowest, so that NumPy adds long runs.
         choices, outer = [], 1

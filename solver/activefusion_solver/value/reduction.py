@@ -19,7 +19,11 @@ from activefusion_solver.decision.payoff import (
     Payoff,
     SingleDecision,
 )
-from activefusion_solver.decision.pricing import build_catalogue
+from activefusion_solver.decision.pricing import (
+    build_catalogue,
+    priced_sensors,
+    refuse_installed_rivals,
+)
 from activefusion_solver.decision.purchases import refuse_paying_twice
 from activefusion_solver.decision.timeline import (
     Timeline,
@@ -34,10 +38,9 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.schema import Unit
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, set_of
 from activefusion_solver.value.framing import (
     position_of,
-    priced_sensors,
     refuse_late_sensors,
     target_of,
 )
@@ -56,7 +59,7 @@ class DecisionProblem:
 
     groups: SensorGroups
     payoff: Payoff
-    seen: int
+    seen: SensorSet
     """The readings that are known anyway. They are numbered after the market's sensors."""
     moves: tuple[Scope, ...] = ()
     """The cluster's decisions and later observations; none if the question is about a target."""
@@ -87,14 +90,13 @@ class ReducedDiagram:
     """The variable that each sensor reports: first the market's, then what is seen anyway."""
     problems: tuple[DecisionProblem, ...] | None
     """None if no payoff table can stand for the diagram; each set then needs a full solve."""
-    unit: Unit
     notes: tuple[str, ...]
 
-    def reading_names(self, sensor: int) -> tuple[str, Sequence[str]]:
+    def reading_names(self, sensor: SensorIndex) -> tuple[str, Sequence[str]]:
         """Return a sensor's id and the names of its outcomes."""
         return reading_names(self.model, self.timeline.network, self.readings[sensor])
 
-    def reading(self, mask: int, timeline: Timeline | None = None) -> Timeline:
+    def reading(self, mask: SensorSet, timeline: Timeline | None = None) -> Timeline:
         """Return the timeline in which each sensor of `mask` is read at its own time."""
         timeline, sensors = timeline or self.timeline, members(mask)
         for time in sorted({self.times[sensor] for sensor in sensors}):
@@ -135,13 +137,16 @@ def reduce_diagram(
     untimed = [v for v in [*traded, *timeline.unheeded] if v not in own_times]
     refuse_late_sensors(model, timeline, position, untimed)
     refuse_paying_twice(model, timeline, traded)
-    priced = options.stakes is not None or not about_belief
+    unit: Unit = "utility"
+    if about_belief and options.stakes is None:
+        unit = "bits" if options.objective == "information" else "probability"
+    refuse_installed_rivals(model.document, {model.ids[v] for v in installed})
     catalogue = build_catalogue(
         model.document,
         {model.ids[v]: sensor for v, sensor in traded.items()},
         [model.ids[v] for v in installed],
         [model.ids[v] for v in sorted(known)],
-        priced=priced,
+        unit,
     )
 
     clusters = _clusters(timeline, target, options.objective == "information")
@@ -163,7 +168,6 @@ def reduce_diagram(
         if tabular
         else None
     )
-    unit: Unit = "bits" if options.objective == "information" else "probability"
     notes = () if about_belief else timeline.notes
     if entered := [model.ids[v] for v in sorted(known) if v in by_hand or v in sensors]:
         notes += (f"A finding is entered for {quoted(entered)}, so that reading is not for sale.",)
@@ -175,7 +179,6 @@ def reduce_diagram(
         occasions=tuple(sorted(occasions or [position])),
         readings=readings,
         problems=problems,
-        unit="utility" if priced else unit,
         notes=notes,
     )
 

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.model.tables import Array
+from activefusion_solver.search.sets import SensorSet
 from activefusion_solver.value.importance_sampling import REPLICATES, ImportanceSampler
 from activefusion_solver.value.reduction import DecisionProblem
 from activefusion_solver.value.sample_batch import SampleBatch
 
-STUDENT_95 = 2.131
+_STUDENT_95 = 2.131
 """The two-sided 95% point of Student's t with REPLICATES − 1 degrees of freedom."""
 MAX_DRAWS = 2**22
 _FIRST_DRAWS = 2**13
@@ -27,13 +29,13 @@ def batch_rounds(problem: DecisionProblem, draws: int) -> int:
     return max(32, 1 << (fitting // REPLICATES).bit_length() >> 1)
 
 
-def gains_over_seen(batch: SampleBatch, mask: int) -> Array:
+def gains_over_seen(batch: SampleBatch, mask: SensorSet) -> Array:
     """Return each replicate's estimate of what `mask` adds to what is seen anyway."""
     seen = batch.problem.seen
     return batch.gains(mask | seen) - batch.gains(seen) if seen else batch.gains(mask)
 
 
-def margin(replicates: Array, scale: float, draws: int, student: float = STUDENT_95) -> float:
+def margin(replicates: Array, scale: float, draws: int, risk: float | None = None) -> float:
     """Return the half-width of the interval around the mean of `replicates`.
 
     A draw is worth at most `scale`, and an event never seen in n draws may still have the chance
@@ -41,12 +43,23 @@ def margin(replicates: Array, scale: float, draws: int, student: float = STUDENT
     """
     spread = replicates - replicates.sum() / REPLICATES
     return (
-        student * math.sqrt(spread @ spread / (REPLICATES * (REPLICATES - 1))) + 3 * scale / draws
+        _student(risk) * math.sqrt(spread @ spread / (REPLICATES * (REPLICATES - 1)))
+        + 3 * scale / draws
     )
 
 
+@cache
+def _student(risk: float | None) -> float:
+    """Return the point of Student's t that is exceeded with the chance `risk`; by default 2.5%."""
+    if risk is None:
+        return _STUDENT_95  # Importing SciPy takes longer than most estimates.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(REPLICATES - 1, 1 - risk))
+
+
 def refine(
-    problem: DecisionProblem, masks: Sequence[int], rng: np.random.Generator, work: WorkBudget
+    problem: DecisionProblem, masks: Sequence[SensorSet], rng: np.random.Generator, work: WorkBudget
 ) -> Iterator[tuple[Array, int]]:
     """Yield ever better estimates [mask, replicate] on common draws, with their number.
 

@@ -6,10 +6,8 @@ from pydantic import Field
 
 from activefusion_solver.decision.schema import EvidenceOptions
 from activefusion_solver.model.document import Amount
-from activefusion_solver.schema import Output, Result
-
-Method = Literal["exact", "sampled", "clt"]
-Unit = Literal["utility", "probability", "bits"]
+from activefusion_solver.schema import Result
+from activefusion_solver.search.schema import SetValue, Unit
 
 
 class ProblemOptions(EvidenceOptions):
@@ -46,19 +44,6 @@ class ValueOptions(ProblemOptions):
 class VoiOptions(SpendingOptions, ValueOptions):
     sensors: list[str]
     """The sensors to value together."""
-
-
-class SetValue(Output):
-    sensors: list[str]
-    gross: float
-    """The gain in expected utility from reading the sensors before deciding."""
-    cost: float
-    """Their price, with the set-ups they need."""
-    net: float
-    """Gross less cost; equal to gross where that is a probability or bits."""
-    method: Method
-    interval: tuple[float, float] | None
-    """The 95% interval of gross: a point if exact, and none for clt."""
 
 
 class Valuation(SetValue, Result):

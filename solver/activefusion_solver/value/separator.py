@@ -7,7 +7,7 @@ from activefusion_solver.inference.engine import Elimination, ratio
 from activefusion_solver.inference.plan import EliminationPlan, plan_elimination
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.search.sets import SensorSet, members, set_of
 from activefusion_solver.value.groups import SensorGroups
 
 _COST_OF_A_CELL = 100
@@ -16,7 +16,7 @@ _COST_OF_A_CELL = 100
 
 @dataclass(frozen=True)
 class Side:
-    sensors: int
+    sensors: SensorSet
     factors: list[Factor]
     plan: EliminationPlan
 
@@ -40,7 +40,7 @@ class Cut:
         return ratio(left, mass[:, None, None]), right
 
 
-def find_cut(groups: SensorGroups, group: int) -> Cut:
+def find_cut(groups: SensorGroups, group: SensorSet) -> Cut:
     """Choose the branch of the group's elimination tree that is the cheapest to stream against."""
     factors, plan, cards = groups.factors(group), groups.plan[group], groups.network.cards
     sensor_of = {groups.readings[sensor]: sensor for sensor in members(group)}

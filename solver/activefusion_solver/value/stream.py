@@ -2,7 +2,6 @@
 
 With halves `left[θ, h, a]` and `right[θ, h, b]`, the joint column of the pair (a, b) is
 Σ_h left · right. The axis h runs over hidden states that the halves share; usually there is one.
-Efforts are rough nanoseconds, from shapes alone, so that choices made on them are repeatable.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver import effort
 from activefusion_solver.decision.payoff import (
     DecisionSequence,
     MutualInformation,
@@ -21,10 +21,6 @@ from activefusion_solver.inference.engine import ratio
 from activefusion_solver.model.tables import Array
 
 _CELLS_IN_CACHE = 2**16
-_EFFORT_BETWEEN_CHECKS = 5e7
-_SORTING_OVERHEAD = 40_000
-_SORTING_PER_COLUMN = 60
-_KERNEL_PER_PAIR = 0.4
 
 
 class Streamer:
@@ -36,7 +32,6 @@ class Streamer:
 
     def __init__(self, payoff: Payoff, work: WorkBudget, *, compiled: bool) -> None:
         self._payoff, self._work = payoff, work
-        self.spent = 0.0
         self._states = len(payoff.regret)
         self._choice = payoff if isinstance(payoff, SingleDecision) else None
         self._sortable = self._choice is not None and self._states == 2
@@ -44,14 +39,14 @@ class Streamer:
             compiled and self._choice is not None and max(self._choice.gains.shape) <= 3
         )
 
-    def effort(self, left: int, right: int, width: int = 1) -> float:
+    def effort_of(self, left: int, right: int, width: int = 1) -> float:
         """Return the effort for halves with these numbers of columns."""
         direct = self._per_pair(width) * right * left
         return min(direct, _sorting(left, right)) if self._sortable and width == 1 else direct
 
     def _per_pair(self, width: int) -> float:
         if self._compiled and width == 1:
-            return _KERNEL_PER_PAIR
+            return effort.COMPILED_PAIR
         if self._choice is not None:
             return 0.5 + len(self._choice.gains) * (0.6 + 0.06 * self._states * width)
         if isinstance(self._payoff, DecisionSequence):
@@ -64,11 +59,11 @@ class Streamer:
         """Return, for each column of `left`, its gains added over the columns of `right`."""
         _, width, count = left.shape
         row = self._per_pair(width) * right.shape[2]
-        effort = self.effort(count, right.shape[2], width)
-        self.spent += effort
-        if effort < row * count:
+        needed = self.effort_of(count, right.shape[2], width)
+        self._work.spent += needed
+        if needed < row * count:
             return self._by_sorting(left[:, 0], right[:, 0])
-        block = max(1, int(_EFFORT_BETWEEN_CHECKS / row))
+        block = max(1, int(effort.BETWEEN_CHECKS / row))
         if count <= block:
             return self._directly(left, right)
         parts = []
@@ -142,4 +137,4 @@ class Streamer:
 
 
 def _sorting(left: int, right: int) -> float:
-    return _SORTING_OVERHEAD + _SORTING_PER_COLUMN * (left + right)
+    return effort.SORTING + effort.SORTED_COLUMN * (left + right)

@@ -1,209 +1,141 @@
-"""One interface to the three evaluators, adding up the questions of a problem."""
+"""Value sets where payoff tables stand for the diagram: exactly, or by importance sampling.
+
+The diagram has been reduced to separate decision problems, and a set's EVSI is the sum of theirs.
+Each is counted on top of the readings that the decision maker sees anyway.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver import effort
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import StoppedError
 from activefusion_solver.memo import Memo
-from activefusion_solver.search.catalogue import SensorCatalogue
-from activefusion_solver.search.schema import Method, SetValue
-from activefusion_solver.value.clt import CentralLimit
+from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet
+from activefusion_solver.search.valuer import Estimate, Hints
+from activefusion_solver.value.common_sample import SampleOfReadings
+from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.exact import ExactEvaluator
+from activefusion_solver.value.hints import information_hints
 from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
 from activefusion_solver.value.sampled import MAX_DRAWS, margin, refine
 from activefusion_solver.value.schema import ProblemOptions
-from activefusion_solver.value.whole_diagram import WholeDiagram
-
-AFFORDABLE = 1.5e9
-"""The effort, in rough nanoseconds, up to which `auto` values exactly."""
-_ROUNDING = 1e-13
 
 
-class Estimate(NamedTuple):
-    gross: float
-    margin: float = 0.0
-    """The half-width of the 95% interval."""
-    method: Method = "exact"
+class TabularValuer(DiagramValuer):
+    """Gives `exact` values where they are affordable, and `sampled` ones; or only one kind."""
 
-
-class SetValuer:
-    """Values sets of one problem's sensors, and remembers what it has worked out."""
+    sample: SampleOfReadings
 
     def __init__(
-        self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget | None = None
+        self,
+        diagram: ReducedDiagram,
+        options: ProblemOptions,
+        work: WorkBudget,
+        *,
+        exact: bool = True,
+        sampled: bool = True,
     ) -> None:
-        self.diagram = diagram
-        self.method: str = getattr(options, "method", "auto")
-        self.seed, self.tolerance = options.seed, options.tolerance
-        self.work = work = work or WorkBudget()
-        self.notes = list(diagram.notes)
-        self.problems = [q for q in diagram.problems or () if q.evpi > 0]
-        self.evaluators = [ExactEvaluator(q, work, len(self.problems)) for q in self.problems]
-        self._whole = WholeDiagram(diagram, work) if diagram.problems is None else None
-        self._gains = [Memo(evaluator.gain) for evaluator in self.evaluators]
-        self._limits = [CentralLimit(problem, self.seed) for problem in self.problems]
-        self.scale = sum(problem.evpi for problem in self.problems)
-        """The value of perfect information if nothing were seen anyway; it sets the scale."""
-        if self._whole:
-            self._solved = Memo(self._whole.gross)
-            if self.method in ("sampled", "clt"):
-                self.notes.append("This diagram is solved whole for each set, so values are exact.")
-            self.method = "exact"
-        self.evpi = self._perfect_or_bound()
-        """The value of perfect information, on top of what is seen anyway."""
-        self.scale = self.scale or self.evpi.gross
+        super().__init__(diagram, options, work)
+        self._is_exact, self.reports_samples = exact, sampled
+        self._evaluators = [ExactEvaluator(p, work, len(self.problems)) for p in self.problems]
+        self._gains = [Memo(evaluator.gain) for evaluator in self._evaluators]
+        self.sample = SampleOfReadings(self._evaluators, options.seed, work)
 
-    def _perfect_or_bound(self) -> Estimate:
+    @cached_property
+    def scale(self) -> float:
+        """The EVPI if nothing were seen anyway."""
+        return sum(problem.evpi for problem in self.problems)
+
+    def perfect_information(self) -> Estimate:
         try:
-            return self._perfect_information()
+            return self._beyond_what_is_seen()
         except StoppedError:
             self.notes.append("Perfect information was not solved in time; it is an upper bound.")
-            return Estimate(self._whole.span if self._whole else self.scale)
+            return Estimate(self.scale)
 
-    def _perfect_information(self) -> Estimate:
-        if self._whole:
-            gross, exact = self._whole.perfect_information()
-            if not exact:
-                self.notes.append(
-                    "Perfect information was too large to solve; it is an upper bound."
-                )
-            return Estimate(max(gross, 0.0))
-        known, unsure = 0.0, []
-        for problem, evaluator, gains in self._by_problem():
-            if not problem.seen or evaluator.effort(problem.seen) <= AFFORDABLE:
-                known += gains[problem.seen]
-            else:
-                unsure.append((replace(problem, seen=0), [problem.seen]))
-        if not unsure:
-            return Estimate(self._tidy(self.scale - known))
-        self.notes.append("Perfect information is estimated by sampling.")
-        (seen,) = self._sample(unsure, [known], self.tolerance * self.scale / 4)
-        return Estimate(self._tidy(self.scale - seen.gross), seen.margin, "sampled")
-
-    @property
-    def spent(self) -> float:
-        """The effort of the exact values so far."""
-        solves = self._whole.spent if self._whole else 0.0
-        return solves + sum(evaluator.streamer.spent for evaluator in self.evaluators)
-
-    def effort(self, mask: int) -> float:
-        """Estimate the nanoseconds that `exact` would take; infinite if it cannot be done."""
-        if self._whole:
-            return self._whole.effort(mask)
-        return sum(evaluator.effort(mask | q.seen) for q, evaluator, _ in self._by_problem())
-
-    def prepare(self, mask: int) -> None:
-        """Announce that many subsets of `mask` will be valued exactly."""
-        for problem, evaluator, _ in self._by_problem():
-            evaluator.prepare(mask | problem.seen)
-
-    def is_prepared(self, mask: int) -> bool:
-        return all(e.is_prepared(mask | problem.seen) for problem, e, _ in self._by_problem())
-
-    def exact(self, mask: int) -> float:
-        if not mask:
+    def evsi(self, sensors: SensorSet) -> float:
+        if not sensors:
             return 0.0  # What is seen anyway may be too much to value, and it cancels.
-        if self._whole:
-            return self._tidy(self._solved[mask])
         total = 0.0
         for problem, _, gains in self._by_problem():
             relevant, seen = problem.groups.relevant, problem.seen
-            total += gains[(mask | seen) & relevant] - gains[seen & relevant]
-        return self._tidy(total)
+            total += gains[(sensors | seen) & relevant] - gains[seen & relevant]
+        return self._without_rounding(total)
 
-    def exact_with_each(self, mask: int, sensors: Sequence[int]) -> dict[int, float]:
-        """Value `mask` plus each of `sensors`, for those that one cheap pass can do."""
-        totals = {} if self._whole else dict.fromkeys(sensors, 0.0)
+    def effort_of(self, sensors: SensorSet) -> float:
+        if not self._is_exact:
+            return math.inf
+        return sum(own.effort_of(sensors | own.problem.seen) for own in self._evaluators)
+
+    def prepare(self, sensors: SensorSet) -> None:
+        for own in self._evaluators:
+            own.prepare(sensors | own.problem.seen)
+
+    def is_computed(self, sensors: SensorSet, affordable: float) -> bool:
+        is_prepared = all(own.is_prepared(sensors | own.problem.seen) for own in self._evaluators)
+        return (self._is_exact and is_prepared) or super().is_computed(sensors, affordable)
+
+    def evsi_with_each(
+        self, base: SensorSet, sensors: Sequence[SensorIndex]
+    ) -> dict[SensorIndex, float]:
+        if not self._is_exact:
+            return {}
+        totals = dict.fromkeys(sensors, 0.0)
         for problem, evaluator, gains in self._by_problem():
             self.work.check()
-            found = evaluator.gains_with_each(mask | problem.seen, list(totals))
+            found = evaluator.gains_with_each(base | problem.seen, list(totals))
             seen = gains[problem.seen & problem.groups.relevant] if found else 0.0
             totals = {sensor: totals[sensor] + gain - seen for sensor, gain in found.items()}
-        return {sensor: self._tidy(gross) for sensor, gross in totals.items()}
+        return {sensor: self._without_rounding(gross) for sensor, gross in totals.items()}
 
-    def clt(self, mask: int) -> float:
-        pairs = zip(self.problems, self._limits, strict=True)
-        return sum(limit.gain(mask | q.seen) - limit.gain(q.seen) for q, limit in pairs)
+    def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> Sequence[float]:
+        return self.sample.gains(base, sensors)
 
-    def value(self, mask: int) -> Estimate:
-        return self.values([mask])[0]
+    def sampled_values(self, sets: Sequence[SensorSet], stream: int) -> list[Estimate]:
+        asked = [(problem, sets) for problem in self.problems]
+        return self._sample(asked, [0.0] * len(sets), self.tolerance * self.evpi.gross, stream)
 
-    def values(
-        self, masks: Sequence[int], affordable: float = AFFORDABLE, stream: int = 0
-    ) -> list[Estimate]:
-        """Value each set by the chosen method, exactly up to the effort `affordable` if `auto`.
+    def separate_parts(self) -> Sequence[SensorSet]:
+        return [problem.groups.relevant for problem in self.problems]
 
-        The sets that are sampled share their draws; another `stream` has independent ones.
-        """
-        if self.method == "clt":
-            return [Estimate(self.clt(mask), math.nan, "clt") for mask in masks]
-        found: dict[int, Estimate] = {}
-        for mask in masks:
-            if found:
-                self.work.check()
-            if self._is_valued_exactly(mask, affordable):
-                found[mask] = Estimate(self.exact(mask))
-        if rest := [mask for mask in masks if mask not in found]:
-            goal = self.tolerance * self.evpi.gross
-            work = [(problem, rest) for problem in self.problems]
-            found.update(
-                zip(rest, self._sample(work, [0.0] * len(rest), goal, stream), strict=True)
-            )
-        return [found[mask] for mask in masks]
+    def hints(self, free: SensorSet) -> Hints:
+        return information_hints(self, free)
 
-    def _is_valued_exactly(self, mask: int, affordable: float) -> bool:
-        if self.method == "exact" or not mask:
-            return True
-        return self.method == "auto" and self.effort(mask) <= affordable
+    def _by_problem(
+        self,
+    ) -> Iterator[tuple[DecisionProblem, ExactEvaluator, Memo[SensorSet, float]]]:
+        return zip(self.problems, self._evaluators, self._gains, strict=True)
 
-    def describe(
-        self, mask: int, estimate: Estimate, catalogue: SensorCatalogue | None = None
-    ) -> SetValue:
-        """Price an estimate, in the problem's market or in another over the same sensors."""
-        catalogue = catalogue or self.diagram.catalogue
-        gross, half_width, method = estimate
-        interval = None if method == "clt" else (gross, gross)
-        if method == "sampled":
-            top = self.evpi.gross + self.evpi.margin
-            gross = min(max(gross, 0.0), self.evpi.gross)
-            interval = max(gross - half_width, 0.0), min(gross + half_width, top)
-        cost = catalogue.cost(mask)
-        return SetValue(
-            sensors=catalogue.named(mask),
-            gross=gross,
-            cost=cost,
-            net=catalogue.net(gross, cost),
-            method=method,
-            interval=interval,
-        )
-
-    def remarks(self) -> list[str]:
-        """Return the notes that a result built on this valuer should carry."""
-        approximate = ["The clt method is an approximation with no error bound."]
-        return [*dict.fromkeys(self.notes), *approximate * (self.method == "clt")]
-
-    def _by_problem(self) -> "zip[tuple[Question, Exact, Memo[int, float]]]":
-        return zip(self.problems, self.evaluators, self._gains, strict=True)
-
-    def _tidy(self, gross: float) -> float:
-        return gross if gross > _ROUNDING * self.scale else 0.0
+    def _beyond_what_is_seen(self) -> Estimate:
+        """Return the EVPI less the EVSI of what is seen anyway, which may have to be sampled."""
+        known, unsure = 0.0, []
+        for problem, evaluator, gains in self._by_problem():
+            if not problem.seen or evaluator.effort_of(problem.seen) <= effort.AFFORDABLE:
+                known += gains[problem.seen]
+            else:
+                unsure.append((replace(problem, seen=NO_SENSORS), [problem.seen]))
+        if not unsure:
+            return Estimate(self._without_rounding(self.scale - known))
+        self.notes.append("Perfect information is estimated by sampling.")
+        (seen,) = self._sample(unsure, [known], self.tolerance * self.scale / 4)
+        return Estimate(self._without_rounding(self.scale - seen.gross), seen.margin, "sampled")
 
     def _sample(
         self,
-        work: Sequence[tuple[DecisionProblem, Sequence[int]]],
+        asked: Sequence[tuple[DecisionProblem, Sequence[SensorSet]]],
         known: Sequence[float],
         goal: float,
         stream: int = 0,
     ) -> list[Estimate]:
-        """Sample each question's sets, and add them to `known`, until the margins reach `goal`."""
+        """Sample each problem's sets, and add them to `known`, until the margins reach `goal`."""
         estimates = [Estimate(gross, 0.0, "sampled") for gross in known]
-        rngs = np.random.default_rng([self.seed, stream]).spawn(len(work))
-        streams = [refine(*own, rng, self.work) for own, rng in zip(work, rngs, strict=True)]
+        rngs = np.random.default_rng([self.options.seed, stream]).spawn(len(asked))
+        streams = [refine(*own, rng, self.work) for own, rng in zip(asked, rngs, strict=True)]
         draws = 0
         try:
             for rounds in zip(*streams, strict=True):

@@ -1,7 +1,7 @@
-"""Value a set as the difference of two maximum expected utilities.
+"""Value a set as the difference of two maximum expected utilities, each by backward induction.
 
-This serves where no payoff table can stand for the diagram: the readings come after an earlier
-decision, or the hypothesis has too many joint states.
+This serves where no payoff table can stand for the diagram: readings come between related
+decisions, or the hypothesis has too many joint states.
 """
 
 import math
@@ -10,70 +10,81 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver import effort
+from activefusion_solver.decision.hypothesis import hinges_on
 from activefusion_solver.decision.policy import best_policy
 from activefusion_solver.decision.timeline import Timeline
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.errors import InputError
-from activefusion_solver.search.sets import members
+from activefusion_solver.errors import InputError, StoppedError
+from activefusion_solver.memo import Memo
+from activefusion_solver.search.sets import SensorSet, members
+from activefusion_solver.search.valuer import Estimate, Hints
+from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.reduction import ReducedDiagram
+from activefusion_solver.value.schema import ProblemOptions
 
-_EFFORT_OF_A_SOLVE = 2e6
-_EFFORT_OF_AN_OUTCOME = 500
 _MOST_OUTCOMES = 2**24
 _ROUNDING = 1e-12
 
 
-class WholeDiagram:
-    def __init__(self, diagram: ReducedDiagram, work: WorkBudget) -> None:
-        self._diagram, self._work = diagram, work
+class WholeDiagramValuer(DiagramValuer):
+    def __init__(self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget) -> None:
+        super().__init__(diagram, options, work)
         self._timeline = _without_offsets(diagram.timeline)
-        self.spent = 0.0
+        self._solved = Memo(self._solve)
 
-    @property
-    def span(self) -> float:
-        """The range of the utilities: a bound on any value, known without a solve."""
-        return sum(float(np.ptp(table)) for table in self._timeline.network.utilities.values())
+    def evsi(self, sensors: SensorSet) -> float:
+        return self._solved[sensors] if sensors else 0.0
 
-    def effort(self, mask: int) -> float:
-        """Estimate the nanoseconds that `gross` would take; infinite if it is out of reach."""
-        diagram = self._diagram
-        cards = diagram.timeline.network.cards
-        outcomes = math.prod(cards[diagram.readings[sensor]] for sensor in members(mask))
+    def perfect_information(self) -> Estimate:
+        """Value seeing, whenever sensors can be read, all that the later decisions hinge on."""
+        informed = self._timeline
+        for time in self.diagram.occasions:
+            later = [v for stage in self._timeline.stages[time + 1 :] for v in stage.observed]
+            hypothesis = hinges_on(informed, informed.decisions[time:], later)
+            informed = informed.observing(hypothesis, time)
+        payoffs = informed.network.utilities.values()
+        try:
+            try:
+                return Estimate(self._gain_from(informed))
+            except InputError:
+                bound = sum(float(table.max()) for table in payoffs) - self._baseline
+                reason = "was too large to solve"
+        except StoppedError:
+            bound, reason = sum(float(np.ptp(table)) for table in payoffs), "was not solved in time"
+        self.notes.append(f"Perfect information {reason}; it is an upper bound.")
+        return Estimate(max(bound, 0.0))
+
+    def effort_of(self, sensors: SensorSet) -> float:
+        cards, readings = self._timeline.network.cards, self.diagram.readings
+        outcomes = math.prod(cards[readings[sensor]] for sensor in members(sensors))
         if outcomes > _MOST_OUTCOMES:
             return math.inf
-        return _EFFORT_OF_A_SOLVE + _EFFORT_OF_AN_OUTCOME * outcomes
+        return effort.WHOLE_SOLVE + effort.SOLVED_OUTCOME * outcomes
 
-    def gross(self, mask: int) -> float:
-        if math.isinf(effort := self.effort(mask)):
+    def hints(self, free: SensorSet) -> Hints:
+        return Hints({})
+
+    def _solve(self, sensors: SensorSet) -> float:
+        if math.isinf(needed := self.effort_of(sensors)):
             message = (
-                f"These {mask.bit_count()} sensors are too many to value here: the diagram must be "
-                f"solved whole, over more than {_MOST_OUTCOMES:,} combinations of readings. Value "
-                "fewer, fix earlier decisions in the evidence, or give the payoffs fewer parents."
+                f"These {sensors.bit_count()} sensors are too many to value here: the diagram must "
+                f"be solved whole, over more than {_MOST_OUTCOMES:,} combinations of readings. "
+                "Value fewer, fix earlier decisions in the evidence, or give the payoffs fewer "
+                "parents."
             )
             raise InputError("too_dense", message)
-        self.spent += effort
-        return self._gain_from(self._diagram.reading(mask, self._timeline))
-
-    def perfect_information(self) -> tuple[float, bool]:
-        """Return the value of seeing all that can be seen, and whether that is exact or a bound."""
-        informed = self._timeline
-        for time in self._diagram.occasions:
-            later = [v for stage in self._timeline.stages[time + 1 :] for v in stage.observed]
-            hypothesis = informed.hypothesis(informed.decisions[time:], later)
-            informed = informed.observing(hypothesis, time)
-        try:
-            return self._gain_from(informed), True
-        except InputError:
-            scale = sum(float(table.max()) for table in informed.network.utilities.values())
-            return scale - self._baseline, False
+        self.work.spent += needed
+        informed = self.diagram.reading(sensors, self._timeline)
+        return self._without_rounding(self._gain_from(informed))
 
     def _gain_from(self, informed: Timeline) -> float:
-        gain = best_policy(informed, self._work).expected_utility() - self._baseline
+        gain = best_policy(informed, self.work).expected_utility() - self._baseline
         return gain if gain > _ROUNDING * abs(self._baseline) else 0.0
 
     @cached_property
     def _baseline(self) -> float:
-        return best_policy(self._timeline, self._work).expected_utility()
+        return best_policy(self._timeline, self.work).expected_utility()
 
 
 def _without_offsets(timeline: Timeline) -> Timeline:

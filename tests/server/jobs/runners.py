@@ -6,9 +6,8 @@ python -m tests.server.jobs.runners MODEL LANE RUNNER COUNT [RUNNER COUNT ...]
 import sys
 import time
 
-from activefusion_solver.effort import WorkBudget
-
 from activefusion.serving.startup import set_up_django
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.schema import Result
 
 

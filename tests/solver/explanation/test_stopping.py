@@ -2,11 +2,11 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from activefusion_solver.search.valuer import SetValuer
 
 import activefusion_solver as af
-from activefusion_solver import progress
+from activefusion_solver import effort
 from activefusion_solver.analyses import ANALYSES
+from activefusion_solver.value.tabular import TabularValuer
 
 ASKED = {
     "explain": {},
@@ -19,7 +19,7 @@ ASKED = {
 
 @pytest.mark.parametrize("analysis", ASKED)
 def test_a_cancel_gives_the_answer_so_far(analysis, monkeypatch):
-    monkeypatch.setattr(progress, "_REPORT_EVERY", 0)
+    monkeypatch.setattr(effort, "_REPORT_EVERY", 0)
     heard = []
 
     def cancel_at_first_answer(report):
@@ -41,11 +41,11 @@ def test_no_time_for_any_answer_is_an_input_error(analysis):
 @pytest.fixture
 def stall(monkeypatch):
     """`stall(seconds)` makes the first search lose that long, as imports and compiling do."""
-    lost, prepare = [], SetValuer.prepare
+    lost, prepare = [], TabularValuer.prepare
     clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(lost[:1]))
-    monkeypatch.setattr(progress, "time", clock)
+    monkeypatch.setattr(effort, "time", clock)
     return lambda seconds: monkeypatch.setattr(
-        SetValuer, "prepare", lambda *given: (lost.append(seconds), prepare(*given))
+        TabularValuer, "prepare", lambda *given: (lost.append(seconds), prepare(*given))
     )
 
 

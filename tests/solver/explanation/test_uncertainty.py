@@ -4,13 +4,13 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
-from activefusion_solver.search.valuer import SetValuer
 from scipy import stats
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.value import fixed_policy
 from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
-from activefusion_solver.value.reduction import reduce_diagram
+from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.schema import ValueOptions
 from tests import oracle
 from tests.oracle.decisions import utility_of_policy
@@ -79,9 +79,7 @@ def shaken(document, seed):
 
 def scores_of(believed, actual):
     options = ValueOptions()
-    mean, drawn = (
-        SetValuer(reduce_diagram(af.load(d), options), options) for d in (believed, actual)
-    )
+    mean, drawn = (valuer_for(af.load(d), options, WorkBudget()) for d in (believed, actual))
     return drawn, PolicyScores(FixedPolicies(mean), drawn, np.random.default_rng(0))
 
 
@@ -92,15 +90,15 @@ def test_a_fixed_policy_scores_as_by_enumeration(seed, monkeypatch):
         believed = oracle.random_timed_diagram(3 * seed)
     actual = shaken(believed, seed)
     valuer, scores = scores_of(believed, actual)
-    sensors = valuer.problem.market.names[seed % 2 :]
-    mask = valuer.problem.market.mask(sensors)
+    sensors = valuer.catalogue.names[seed % 2 :]
+    mask = valuer.catalogue.set_of(sensors)
     informed, blind = (utility_of_policy(believed, actual, read) for read in (sensors, []))
     expected = informed - blind
     assert scores.gross(mask).gross == pytest.approx(expected, abs=1e-9)
-    assert expected <= valuer.exact(mask) + scores.lapse() + 1e-9
+    assert expected <= valuer.evsi(mask) + scores.lapse() + 1e-9
     monkeypatch.setattr(fixed_policy, "_MOST_CELLS", 0)
     sampled = scores_of(believed, actual)[1].gross(mask)
-    assert sampled.method == "sampled" or valuer.problem.questions is None or not expected
+    assert sampled.method == "sampled" or valuer.diagram.problems is None or not expected
     assert sampled.gross == pytest.approx(expected, abs=1)
 
 

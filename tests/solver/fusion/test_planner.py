@@ -3,13 +3,13 @@
 from functools import cache
 
 import pytest
-from activefusion_solver.effort import WorkBudget
-from activefusion_solver.plans.schema import PlanOptions
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.examples.generators import paper_style
 from activefusion_solver.plans.planner import best_plan
 from activefusion_solver.plans.problem import planning_problem
+from activefusion_solver.plans.schema import PlanOptions
 from tests.solver.diagrams import chance
 from tests.solver.fusion.documents import machine
 

@@ -196,7 +196,7 @@ def test_the_same_seed_gives_the_same_answer_and_sources_may_be_sent_as_text(she
 
 
 def test_progress_rises_and_a_monitor_can_stop_the_work(tmp_path, monkeypatch):
-    monkeypatch.setattr("activefusion_solver.progress._REPORT_EVERY", 0)
+    monkeypatch.setattr("activefusion_solver.effort._REPORT_EVERY", 0)
     heard = []
 
     def monitor(progress):

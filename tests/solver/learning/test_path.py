@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from activefusion_solver.effort import WorkBudget
 
 import activefusion_solver as af
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture

@@ -1,9 +1,9 @@
 """Every search against the ranking of all subsets."""
 
 import pytest
-from activefusion_solver.set_search import branch_and_bound, set_search
 
 import activefusion_solver as af
+from activefusion_solver.search import branch_and_bound, set_search
 from tests import oracle
 from tests.solver.questions import random_question
 
@@ -44,7 +44,7 @@ def test_inexact_searches_come_close_and_claim_no_proof(route, monkeypatch):
     how = {"sampled": {"method": "sampled"}, "greedy": {"search": "greedy", "m": 5}}.get(route, {})
     if route == "local search":
         monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
-        monkeypatch.setattr(set_search.Search, "_branch", lambda *_: None)
+        monkeypatch.setattr(set_search.SetSearch, "_branch", lambda *_: None)
     for document, options, truth in cases(range(36)):
         found = af.select(document, top=3, **options, **how)
         nets = {frozenset(row["sensors"]): row["net"] for row in truth}

@@ -4,12 +4,11 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
-from activefusion_solver.set_search import set_search
 
 import activefusion_solver as af
-from activefusion_solver import progress
-from activefusion_solver.value import tabular
-from activefusion_solver.value.common_sample import Judge
+from activefusion_solver import effort
+from activefusion_solver.search import set_search
+from activefusion_solver.search.valuer import Estimate, SetValuer
 from tests import oracle
 from tests.solver.diagrams import alike_alarms
 from tests.solver.questions import random_question
@@ -25,7 +24,7 @@ ROUTES = {
 @pytest.fixture
 def report_at_every_check(monkeypatch):
     ticks = count()
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(ticks) / 8))
+    monkeypatch.setattr(effort, "time", SimpleNamespace(monotonic=lambda: next(ticks) / 8))
 
 
 def check_claims(found, truth):
@@ -64,7 +63,7 @@ def test_a_cancel_at_any_moment_leaves_an_honest_answer(seed, route, monkeypatch
 def test_an_overrated_estimate_cannot_rule_out_the_best_set(monkeypatch):
     document = alike_alarms(3, 0.5, 0.7, 0.3, 2, cost=0.01)
     document["nodes"][1]["sensor"]["status"] = "required"
-    monkeypatch.setattr(Judge, "value", lambda *_: tabular.Estimate(0.3, 0.1, "sampled"))
+    monkeypatch.setattr(SetValuer, "quick_value", lambda *_: Estimate(0.3, 0.1, "sampled"))
     found = af.select(document, top=1)
     assert found.optimality == "proven"
     assert found.sets[0].net == pytest.approx(oracle.ranking(document)[0]["net"])
@@ -72,13 +71,13 @@ def test_an_overrated_estimate_cannot_rule_out_the_best_set(monkeypatch):
 
 def test_a_slow_monitor_does_not_starve_the_work(monkeypatch):
     now = SimpleNamespace(seconds=0.0, reports=0)
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    monkeypatch.setattr(effort, "time", SimpleNamespace(monotonic=lambda: now.seconds))
 
     def slow(_):
         now.seconds += 1
         now.reports += 1
 
-    clock = progress.Clock(slow)
+    clock = effort.WorkBudget(slow)
     for _ in range(1000):
         now.seconds += 0.001
         clock.check()

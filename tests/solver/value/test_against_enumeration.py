@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import activefusion_solver as af
+from activefusion_solver import effort
 from activefusion_solver.decision import clusters
-from activefusion_solver.value import exact, groups, importance_sampling, sample_batch, stream
+from activefusion_solver.value import exact, groups, importance_sampling, sample_batch
 from tests import oracle
 from tests.solver.questions import random_question
 
@@ -37,7 +38,7 @@ PATHS = {
     "cut groups": [(exact, "_LARGEST_WHOLE_GROUP", 0), (groups, "SMALL_TABLE", 0)],
     "merged outcomes": [(exact, "_WORTH_MERGING", 0)],
     "kernel": [(exact, "_WORTH_COMPILING", 0)],
-    "sorting": [(stream, "_SORTING_OVERHEAD", 0), (stream, "_SORTING_PER_COLUMN", 0)],
+    "sorting": [(effort, "SORTING", 0), (effort, "SORTED_COLUMN", 0)],
 }
 
 
@@ -61,7 +62,7 @@ def test_sampled_intervals_hold_the_truth(tabulated, monkeypatch):
     if not tabulated:
         for module in (groups, importance_sampling, sample_batch):
             monkeypatch.setattr(module, "SMALL_TABLE", 0)
-        monkeypatch.setattr(sample_batch.Bank, "_is_tabled", lambda *_: False)
+        monkeypatch.setattr(sample_batch.SampleBatch, "_is_tabled", lambda *_: False)
     held = 0
     for seed in range(80):
         document, options = random_question(seed)

@@ -1,0 +1,42 @@
+"""The hypothesis: the chance nodes that decisions hinge on but cannot change.
+
+Seeing it is perfect information, and a sensor is worth something only through what it says of it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from activefusion_solver.decision.timeline import Timeline
+from activefusion_solver.graph import reachable
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.network import Network, Scope
+
+
+def consequences(network: Network, decisions: Iterable[int], observed: Iterable[int]) -> set[int]:
+    """Return what `decisions` can change that bears on a payoff, or on what is `observed` later."""
+    influenced = reachable(network.effects, decisions)
+    ends = [*(influenced & network.utilities.keys()), *observed]
+    return reachable(network.causes, ends) & influenced
+
+
+def hinges_on(timeline: Timeline, decisions: Scope, observed: Iterable[int] = ()) -> Scope:
+    """Return the hypothesis of `decisions`, given the findings and what is `observed` between them."""
+    found = _inputs(timeline.network, decisions, set(observed))
+    return tuple(sorted(found - timeline.findings.keys()))
+
+
+def hypothesis_nodes(model: Model) -> list[int]:
+    """Return the hypothesis of all of a model's decisions; failing that, its targets or its roots."""
+    network = model.network
+    # A noisy-MAX node's helpers have no names, so the document's own arcs are followed.
+    parents = tuple(tuple(model.index[name] for name in node.parents) for node in model.nodes)
+    drawn = replace(network, parents=parents)
+    roots = [v for v in range(len(model.ids)) if v in network.tables and not parents[v]]
+    targets = [model.index[name] for name in model.document.targets]
+    return sorted(_inputs(drawn, network.decisions, set())) or targets or roots
+
+
+def _inputs(network: Network, decisions: Scope, observed: set[int]) -> set[int]:
+    changed = consequences(network, decisions, observed)
+    causes = observed.union(*(network.causes[variable] for variable in changed))
+    return (causes & network.tables.keys()) - changed

@@ -1,0 +1,23 @@
+"""The words in which a search reports its values and its claims."""
+
+from typing import Literal
+
+from activefusion_solver.schema import Output
+
+Method = Literal["exact", "sampled", "clt"]
+Unit = Literal["utility", "probability", "bits"]
+Optimality = Literal["proven", "confident", "unproven"]
+SearchName = Literal["branch and bound", "local search", "greedy"]
+
+
+class SetValue(Output):
+    sensors: list[str]
+    gross: float
+    """The gain in expected utility from reading the sensors before deciding."""
+    cost: float
+    """Their price, with the set-ups they need."""
+    net: float
+    """Gross less cost; equal to gross where that is a probability or bits."""
+    method: Method
+    interval: tuple[float, float] | None
+    """The 95% interval of gross: a point if exact, and none for clt."""

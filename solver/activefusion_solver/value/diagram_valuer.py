@@ -1,0 +1,32 @@
+"""What the valuers of influence diagrams have in common."""
+
+from collections.abc import Sequence
+
+from activefusion_solver.decision.pricing import whole_catalogue
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.search.valuer import SetValuer
+from activefusion_solver.value.reduction import ReducedDiagram
+from activefusion_solver.value.schema import ProblemOptions
+
+_ROUNDING = 1e-13
+
+
+class DiagramValuer(SetValuer):
+    """Values the sets of a reduced diagram. Rules of action and plans need this kind of valuer."""
+
+    def __init__(self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget) -> None:
+        super().__init__(diagram.catalogue, work, options.tolerance)
+        self.diagram, self.options = diagram, options
+        self.notes += diagram.notes
+        self.problems = [problem for problem in diagram.problems or () if problem.evpi > 0]
+        """The decision problems in which information can be worth something."""
+
+    def violations(
+        self, names: Sequence[str], budget: float | None, max_size: int | None
+    ) -> list[str]:
+        # The diagram's own catalogue may hold no more than the sensors that were picked.
+        catalogue = whole_catalogue(self.diagram.model, self.options.costs, self.options.evidence)
+        return catalogue.within(budget, max_size).objections(catalogue.set_of(names))
+
+    def _without_rounding(self, gross: float) -> float:
+        return gross if gross > _ROUNDING * self.scale else 0.0

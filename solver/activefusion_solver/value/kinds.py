@@ -1,0 +1,47 @@
+"""Choose the valuer for a model."""
+
+from collections.abc import Sequence
+
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.errors import InputError, did_you_mean
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.search.valuer import SetValuer
+from activefusion_solver.value.clt import CltValuer
+from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
+from activefusion_solver.value.schema import ProblemOptions, ValueOptions
+from activefusion_solver.value.sensor_model import AnyModel
+from activefusion_solver.value.tabular import TabularValuer
+from activefusion_solver.value.whole_diagram import WholeDiagramValuer
+
+
+def valuer_for(
+    model: AnyModel, options: ProblemOptions, work: WorkBudget, picked: Sequence[str] | None = None
+) -> SetValuer:
+    """Return a valuer of the model's candidates, or one that need only know the sensors `picked`."""
+    if isinstance(model, Model):
+        diagram = reduce_diagram(model, options, picked or (), candidates=picked is None)
+        return diagram_valuer(diagram, options, work)
+    valuer = model.valuer(options, work)
+    for name in picked or ():
+        if name not in valuer.catalogue.names:
+            advice = did_you_mean(name, valuer.catalogue.names)
+            raise InputError("unknown_node", f"The model has no sensor '{name}'.{advice}", name)
+    return valuer
+
+
+def diagram_valuer(
+    diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget
+) -> DiagramValuer:
+    """Return the valuer that suits a diagram and the method asked for."""
+    method = options.method if isinstance(options, ValueOptions) else "auto"
+    if diagram.problems is None:
+        whole = WholeDiagramValuer(diagram, options, work)
+        if method in ("sampled", "clt"):
+            whole.notes.append("This diagram is solved whole for each set, so values are exact.")
+        return whole
+    if method == "clt":
+        return CltValuer(TabularValuer(diagram, options, work))
+    return TabularValuer(
+        diagram, options, work, exact=method != "sampled", sampled=method != "exact"
+    )
