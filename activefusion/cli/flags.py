@@ -19,6 +19,7 @@ import activefusion_solver as af
 from activefusion.cli.text import printable
 from activefusion_solver.errors import Flaw, InputError
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.document import Question
 from activefusion_solver.schema import Options
 
 Command = Callable[..., None]
@@ -148,6 +149,8 @@ class _Flag:
         return _keyword(self.field, Annotated[typed | None, option], None)
 
     def read(self, typed: Any, model: Model | None) -> Any:
+        if typed == ["none"] and self.field in Question.model_fields:
+            return {} if self.field == "evidence" else None  # It lifts the model's saved question.
         if get_origin(self.kind) is dict:
             return self._pairs(typed, model)
         if self.repeats:
@@ -166,8 +169,6 @@ class _Flag:
 
     def _pairs(self, texts: list[str], model: Model | None) -> dict[str, Any]:
         pairs: dict[str, str] = {}
-        if texts == ["none"]:  # As with numbers, this lifts what the model's question says.
-            return pairs
         for text in texts:
             if "=" not in text:
                 message = f"Write {self.name} as {self.metavar}; '{text}' has no '='."

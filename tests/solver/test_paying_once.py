@@ -65,7 +65,7 @@ def test_a_test_that_a_decision_buys_is_not_charged_again():
     with pytest.raises(af.InputError, match="'Dec:Test' already buys it") as caught:
         af.select(THERAPIES, costs={"Test": 150}, before="Therapy")
     assert (caught.value.code, caught.value.node) == ("paid_twice", "Test")
-    # Both ways out that the message offers count the price once.
+    # With no price of its own, or with the decision already made, the price counts once.
     free = af.select(THERAPIES, costs={"Test": 0})
     fixed = af.select(THERAPIES, costs={"Test": 150}, evidence={"Dec:Test": "yes"})
     assert [free.sets[0].net, fixed.sets[0].net] == pytest.approx([6529, 6529], abs=0.5)
@@ -89,3 +89,60 @@ def test_a_decision_that_does_more_than_buy_a_reading_is_no_purchase():
         {"id": "Sales", "kind": "utility", "parents": ["Output"], "table": [50, 0]},
     ]
     assert af.voi(document, ["Vibration"]).net == pytest.approx(40)
+
+
+def bought_by_a_decision(sensor, *extra, **fields):
+    """The decision Test switches the vibration reading on. Illustrative numbers."""
+    document = machine()
+    alarm = next(node for node in document["nodes"] if node["id"] == "Vibration")
+    rows = [[*row, 0] for row in alarm["table"]] + [[0, 0, 1]] * 2
+    alarm |= {"parents": ["Test", "Fault"], "states": ["high", "low", "none"], "table": rows}
+    alarm["sensor"] = sensor
+    next(n for n in document["nodes"] if n["kind"] == "decision")["parents"] = ["Vibration"]
+    document["nodes"] += [{"id": "Test", "kind": "decision", "states": ["yes", "no"]}, *extra]
+    return document | fields
+
+
+def fee(parents, table):
+    return {"id": "Fee", "kind": "utility", "parents": parents, "table": table}
+
+
+FLAT = fee(["Test"], [-5, 0])
+DONE = {"id": "Done", "kind": "chance", "states": ["y", "n"], "parents": ["Test"]}
+TWICE = {
+    "another price": bought_by_a_decision({"cost": 7}, FLAT),
+    "a set-up": bought_by_a_decision(
+        {}, FLAT, setups=[{"id": "S", "cost": 5, "sensors": ["Vibration"]}]
+    ),
+    "a fee by state": bought_by_a_decision({"cost": 5}, fee(["Test", "Fault"], [-5, -6, 0, 0])),
+    "a fee on the result": bought_by_a_decision({"cost": 5}, fee(["Vibration"], [-5, -5, 0])),
+    "a fee further on": bought_by_a_decision(
+        {"cost": 5}, DONE | {"outcomes": ["y", "n"]}, fee(["Done"], [-5, 0])
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", TWICE)
+def test_a_fee_is_recognised_however_it_is_drawn(kind):
+    with pytest.raises(af.InputError, match="twice"):
+        af.select(TWICE[kind])
+
+
+def test_solve_does_not_add_a_required_sensors_price_to_a_fee_that_is_paid():
+    document = bought_by_a_decision({"cost": 5, "status": "required"}, FLAT)
+    with pytest.raises(af.InputError, match="twice"):
+        af.solve(document, {"Test": "yes"})
+
+
+def test_a_borehole_may_cost_something_besides_its_assays():
+    document = bought_by_a_decision({"cost": 1}, FLAT)
+    assay = next(node for node in document["nodes"] if node["id"] == "Vibration")
+    document["nodes"].append(assay | {"id": "Second", "sensor": {"cost": 99}})
+    next(n for n in document["nodes"] if n["id"] == "Action")["parents"].append("Second")
+    assert af.select(document).sets[0].net == pytest.approx(45 - 5 - 1)
+
+
+@needs_shared
+def test_the_car_buyers_test_is_not_charged_again():
+    with pytest.raises(af.InputError, match="twice"):
+        af.select(CORPUS / "net/car_buyer.net", costs={"C5": 9})

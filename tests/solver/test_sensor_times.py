@@ -15,6 +15,7 @@ from tests import oracle
 from tests.oracle.plans import plan_net
 from tests.oracle.sensors import feasible_sets, on_offer
 from tests.shared_files import PROBLEMS, needs_shared
+from tests.solver.diagrams import alike_alarms, chance
 from tests.solver.fusion.documents import leaves, machine, side_by_side, utility_of_following
 
 GIRDER = PROBLEMS / "girder_step_by_step.json"
@@ -59,7 +60,7 @@ def test_rankings_and_plans_match_enumeration(seed):
     assert max(row.gross for row in ranking.sets) <= ranking.perfect_information + 1e-9
     last = af.voi(document, expected[-1]["sensors"], **options)
     assert last.gross == pytest.approx(expected[-1]["gross"], abs=1e-9)
-    assert last.perfect_information == pytest.approx(ranking.perfect_information)
+    assert last.gross <= last.perfect_information + 1e-9
 
     plan = af.plan(document, **options)
     assert (plan.optimality, plan.complete) == ("proven", True)
@@ -122,3 +123,19 @@ def test_a_live_run_offers_a_sensor_only_when_its_time_has_come():
     assert second.isdisjoint(run.advice.prices)
     run.read({"D0": "d0"})
     assert second <= run.advice.prices.keys()
+
+
+def test_a_later_sensor_does_not_keep_many_early_ones_from_being_valued():
+    document = alike_alarms(30, 0.2, 0.65, 0.4, 4, cost=0.01)
+    alarms, expected = on_offer(document), af.voi(document, on_offer(document)).gross
+    fault = document["nodes"][0]["id"]
+    payoff = next(node for node in document["nodes"] if node["kind"] == "utility")
+    payoff |= {
+        "parents": [*payoff["parents"], "Review"],
+        "table": [u for u in payoff["table"] for _ in "ab"],
+    }
+    document["nodes"] += [
+        chance("Audit", [fault], [[0.9, 0.1], [0.1, 0.9]], sensor={"cost": 1}),
+        {"id": "Review", "kind": "decision", "states": ["a", "b"], "parents": ["Audit"]},
+    ]
+    assert af.voi(document, alarms).gross == pytest.approx(expected) != 0

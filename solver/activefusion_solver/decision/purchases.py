@@ -1,62 +1,75 @@
-"""Recognise a test that the diagram already buys, by a decision to test and a cost node.
+"""Recognise a test that the diagram already buys, by a decision to test and a cost.
 
-Pricing its result as a sensor too would charge for it twice.
+Pricing its result as a sensor too would charge for it twice. Such a decision has an option under
+which the result says nothing, and the other options lower the expected utility by a fee. A decision
+that opens the way to several readings, as a borehole does to assays, may rightly cost something
+besides their own prices; it is refused only where its fee is the very price of one of them.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
-from activefusion_solver.decision.timeline import Timeline
+from activefusion_solver.decision.policy import Policy
 from activefusion_solver.errors import InputError
 from activefusion_solver.graph import reachable
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.network import Network
 
+_MOST_ACTIONS = 2**12
 
-def refuse_paying_twice(model: Model, timeline: Timeline, sensors: Mapping[int, Sensor]) -> None:
-    """Refuse a sensor with a price if an open decision both switches it on and pays for it."""
+
+def refuse_paying_twice(
+    model: Model, sensors: Mapping[int, Sensor], decisions: Iterable[int]
+) -> None:
+    """Refuse a sensor with a price if one of `decisions` both switches it on and pays for it."""
     network = model.network
-    open_decisions = set(timeline.decisions)
-    for variable, sensor in sensors.items():
-        if not sensor.cost or network.effects[variable]:
-            continue
-        for decision in open_decisions.intersection(network.parents[variable]):
-            fees = _fees_for_reading(network, variable, decision)
-            only_buys = _changes_only_readings(network, decision)
-            for utility, fee in fees.items():
-                if only_buys or np.isclose(fee, sensor.cost):
-                    raise _paid_twice(*(model.ids[v] for v in (variable, decision, utility)))
+    for decision in decisions:
+        silent = {v: _silent_options(network, v, decision) for v in network.effects[decision]}
+        switched = [variable for variable, options in silent.items() if options.any()]
+        for variable in filter(sensors.__contains__, switched):
+            name = model.ids[variable]
+            setups = [setup.cost for setup in model.document.setups if name in setup.sensors]
+            price = sensors[variable].cost + sum(setups)
+            if price and (fee := _fee(network, decision, silent[variable])) > 0:
+                if len(switched) == 1 or np.isclose(fee, [price, sensors[variable].cost]).any():
+                    raise _paid_twice(name, model.ids[decision])
 
 
-def _fees_for_reading(network: Network, reading: int, decision: int) -> dict[int, float]:
-    """Return each utility that charges a flat fee for the options under which `reading` speaks."""
-    cpt = np.moveaxis(network.tables[reading], network.parents[reading].index(decision), 0)
-    rows = cpt.reshape(len(cpt), -1, network.cards[reading])
+def _silent_options(network: Network, result: int, decision: int) -> NDArray[np.bool_]:
+    """Mark the options under which `result` is not obtained; none, if it is no test's result."""
+    none = np.zeros(network.cards[decision], dtype=bool)
+    if result not in network.tables:
+        return none
+    cpt = np.moveaxis(network.tables[result], network.parents[result].index(decision), 0)
+    rows = cpt.reshape(len(cpt), -1, network.cards[result])
     is_silent = np.isclose(rows, rows[:, :1]).all(axis=(1, 2))
     if is_silent.all() or not is_silent.any():
-        return {}
-    fees = {}
-    for utility in network.utilities.keys() & network.effects[decision]:
-        axis = network.parents[utility].index(decision)
-        payoffs = np.moveaxis(network.utilities[utility], axis, 0)
-        lost = payoffs[is_silent].max(axis=0) - payoffs[~is_silent].max(axis=0)
-        if lost.min() > 0 and np.allclose(lost, lost.min()):
-            fees[utility] = float(lost.min())
-    return fees
+        return none
+    # A repair also settles a node's state, but to one that it can have anyway, and that matters.
+    when_silent, when_obtained = rows[is_silent].any(axis=(0, 1)), rows[~is_silent].any(axis=(0, 1))
+    has_own_state = not (when_silent & when_obtained).any()
+    is_only_seen = reachable(network.effects, [result]).isdisjoint(network.utilities)
+    return is_silent if has_own_state or is_only_seen else none
 
 
-def _changes_only_readings(network: Network, decision: int) -> bool:
-    """Tell whether no payoff depends on a chance node that `decision` can change."""
-    changed = reachable(network.effects, [decision]) & network.tables.keys()
-    return reachable(network.effects, changed).isdisjoint(network.utilities)
+def _fee(network: Network, decision: int, is_silent: NDArray[np.bool_]) -> float:
+    """Return what the cheapest way to obtain the result costs, if nothing is made of it."""
+    payoffs = reachable(network.effects, [decision]) & network.utilities.keys()
+    others = sorted(reachable(network.causes, payoffs).intersection(network.decisions) - {decision})
+    while math.prod(network.cards[other] for other in others) > _MOST_ACTIONS:
+        others.pop()  # Those left out are decided by lot.
+    by_action = Policy(network.deciding_by_lot(), {}, ()).expectation(payoffs, (decision, *others))
+    without, with_result = by_action[is_silent].max(), by_action[~is_silent].max()
+    return 0.0 if math.isclose(without, with_result) else float(without - with_result)
 
 
-def _paid_twice(sensor: str, decision: str, utility: str) -> InputError:
+def _paid_twice(sensor: str, decision: str) -> InputError:
     message = (
-        f"'{sensor}' would be paid for twice: the decision '{decision}' already buys it, at the "
-        f"cost in '{utility}'. Give the sensor a cost of 0; or fix '{decision}' in the findings, "
-        "or remove it, so that the sensor's price alone counts."
+        f"'{sensor}' would be paid for twice: the decision '{decision}' already buys it. Give the "
+        "sensor a cost of 0 and no set-up, or take the test's cost out of the payoffs."
     )
     return InputError("paid_twice", message, sensor)

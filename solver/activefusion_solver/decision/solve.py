@@ -28,7 +28,7 @@ def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -
     timeline = timeline_without_purchases(model, options.evidence)
     catalogue, sensors = whole_catalogue(model, known=options.evidence), sensors_of(model)
     required = [model.index[name] for name in catalogue.names_in(catalogue.mandatory)]
-    refuse_paying_twice(model, timeline, {variable: sensors[variable] for variable in required})
+    refuse_paying_twice(model, {v: sensors[v] for v in required}, model.network.decisions)
     strategy = best_policy(timeline, WorkBudget(monitor))
     notes = list(timeline.notes)
     if not model.network.utilities:

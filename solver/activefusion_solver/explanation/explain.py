@@ -68,6 +68,8 @@ def explain(
         comparison = _compare(value, baseline[0]) if baseline else None
         violations = selection.valuer.violations(sensors, options.budget, options.max_size)
         valuer = selection.valuer
+        if broken := baseline and valuer.violations(sets[1], options.budget, options.max_size):
+            notes.append(f"Current practice breaks the constraints: {'; '.join(broken[:5])}.")
         if isinstance(valuer, DiagramValuer):
             notes += _caveats(valuer.diagram, options, masks[0])
         work.best = answer

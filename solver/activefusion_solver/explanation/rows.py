@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from activefusion_solver.inference.posteriors import joint
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
-from activefusion_solver.model.network import Factor, Scope
+from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array, normalised
 
 
@@ -24,12 +22,7 @@ class Block(NamedTuple):
 
 class Tables:
     def __init__(self, model: Model) -> None:
-        self._model, network = model, model.network
-        cards = network.cards
-        at_random = network.with_chance(
-            Factor((decision,), np.full(cards[decision], 1 / cards[decision]))
-            for decision in network.decisions
-        )
+        self._model, at_random = model, model.network.deciding_by_lot()
 
         @cache
         def chances(parents: Scope) -> Array:

@@ -230,6 +230,7 @@ class SetProspect(Output):
     net: float
     """With the tables as they stand."""
     mean_net: float
+    """Its mean over all plausible tables, which is the same."""
     net_range: tuple[float, float]
     """Holds the net value in 90% of the draws."""
     chance_best: float

@@ -48,6 +48,12 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
     parameter = as_parameter(options.vary)
     current = read_parameter(model.document, parameter, options)
     notes: list[str] = []
+    if parameter.kind in ("cost", "dropout") and parameter.id in options.evidence:
+        message = (
+            f"The finding of '{parameter.id}' is entered, so its {parameter.kind} does not matter. "
+            "Take the finding back, or vary another number."
+        )
+        raise InputError("bad_parameter", message, parameter.id)
 
     def problem_at(value: float) -> SelectionProblem | None:
         work.check()

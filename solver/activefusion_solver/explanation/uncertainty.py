@@ -3,11 +3,16 @@
 Each row of a table is drawn from a Dirichlet distribution with that row as its mean. The row is
 worth the table's sample size times the chance of its parent states, and at least one case.
 Nobody gets to see the true tables, so each set keeps the policy that is best for the mean tables,
-and that policy is scored in every draw.
+and that policy is scored in every draw. Findings say something about the tables too, so each draw
+is weighted by how likely it makes them.
+
+A fixed policy's expected utility is linear in each row, so its mean over all draws is exactly its
+value on the mean tables. That is used in place of the sample mean (a control variate), which a rare
+and costly fault would leave to luck.
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -24,7 +29,7 @@ from activefusion_solver.explanation.selection_problem import (
     until_stopped,
     weakest,
 )
-from activefusion_solver.explanation.wording import percent, swap, worth
+from activefusion_solver.explanation.wording import percent, worth
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.tables import Array, normalised
@@ -96,6 +101,7 @@ class _Simulation:
         self._shortlist = {sensors: self._mean_net(sensors) for sensors in base.ranked(search)}
         """The sets that are scored in every draw, each with its net value as the tables stand."""
         self._nets: list[dict[Names, float]] = []
+        self._likelihoods: dict[int, float] = {}
 
     def run(self) -> None:
         draws, work = self._options.draws, self._work
@@ -115,6 +121,8 @@ class _Simulation:
         model = _drawn(self._model, self._alphas, rng)
         selection = SelectionProblem(model, options, self._work, share=_SHARE_OF_A_SEARCH)
         scores, nets = PolicyScores(self._policies, selection.diagram_valuer, rng), dict(known)
+
+        self._likelihoods[draw] = selection.diagram_valuer.diagram.timeline.evidence_probability
 
         def score(sensors: Names) -> float:
             if sensors not in nets:
@@ -165,33 +173,46 @@ class _Simulation:
         self._estimated |= self._base.estimate(sensors).method != "exact"
         return self._base.net(sensors)
 
+    def _prospects(self, weights: Array) -> list[SetProspect]:
+        """Describe each set that is scored in every draw, the best for the mean tables first."""
+        bests = np.array([max(nets.values()) for nets in self._nets])
+        wins: defaultdict[Names, float] = defaultdict(float)
+        for nets, best, weight in zip(self._nets, bests, weights, strict=True):
+            # Each draw's sets are in the order of the shortlist, so a tie goes to the higher ranked.
+            wins[next(s for s, net in nets.items() if net >= best - self._base.resolution)] += (
+                weight
+            )
+        scored = {
+            sensors: np.array([nets[sensors] for nets in self._nets])
+            for sensors in self._shortlist
+            if all(sensors in nets for nets in self._nets)
+        }
+        means = {sensors: self._shortlist[sensors] for sensors in scored}
+        favourite = leader(means, self._base.cost, self._base.resolution)
+        least_regret = weights @ (bests - scored[favourite])
+        return [
+            SetProspect(
+                sensors=list(sensors),
+                net=means[sensors],
+                mean_net=means[sensors],
+                net_range=tuple(
+                    np.quantile(
+                        scored[sensors], [0.05, 0.95], method="inverted_cdf", weights=weights
+                    )
+                ),
+                chance_best=min(round(wins[sensors], 12), 1),
+                expected_regret=least_regret + max(means[favourite] - means[sensors], 0),
+            )
+            for sensors in sorted(scored, key=lambda sensors: sensors != favourite)
+        ]
+
     def answer(self) -> Uncertainty:
         base, draws = self._base, len(self._nets)
-        bests = np.array([max(nets.values()) for nets in self._nets])
-        # Each draw's sets are in the order of the shortlist, so a tie goes to the higher ranked.
-        wins = Counter(
-            next(sensors for sensors, net in nets.items() if net >= best - base.resolution)
-            for nets, best in zip(self._nets, bests, strict=True)
-        )
-        prospects = []
-        for sensors, net in self._shortlist.items():
-            if all(sensors in nets for nets in self._nets):
-                own = np.array([nets[sensors] for nets in self._nets])
-                prospects.append(
-                    SetProspect(
-                        sensors=list(sensors),
-                        net=net,
-                        mean_net=own.mean(),
-                        net_range=tuple(np.quantile(own, [0.05, 0.95])),
-                        chance_best=wins[sensors] / draws,
-                        expected_regret=(bests - own).mean(),
-                    )
-                )
+        weights = np.array([self._likelihoods[draw] for draw in range(draws)])
+        weights = weights / weights.sum() if weights.any() else np.full(draws, 1 / draws)
+        prospects = self._prospects(weights)
         favourite = prospects[0]
-        safest = min(prospects, key=lambda prospect: prospect.expected_regret)
-        prospects.sort(
-            key=lambda p: (p not in (favourite, safest), -p.chance_best, p.expected_regret)
-        )
+        prospects.sort(key=lambda p: (p is not favourite, -p.chance_best, p.expected_regret))
         shown = sorted(prospects[: self._options.top], key=lambda p: p.expected_regret)
 
         notes = []
@@ -207,27 +228,23 @@ class _Simulation:
         if self._estimated and optimality == "proven":
             optimality = "unproven"
         return Uncertainty(
-            summary=self._summary(favourite, safest),
+            summary=self._summary(favourite),
             unit=base.unit,
             sets=shown,
             draws=draws,
-            margin=min(1.96 * 0.5 / math.sqrt(draws), 1),
+            margin=min(1.96 * 0.5 * math.sqrt(weights @ weights), 1),
             uncertain=[self._model.ids[variable] for variable in self._alphas],
             optimality=optimality,
             notes=[*notes, *base.valuer.remarks()],
             cut_short=self._work.cut_short,
         )
 
-    def _summary(self, favourite: SetProspect, safest: SetProspect) -> str:
-        def regret(prospect: SetProspect) -> str:
-            return worth(prospect.expected_regret, self._base.unit, estimated=True)
-
+    def _summary(self, favourite: SetProspect) -> str:
         share = percent(favourite.chance_best)
         sentence = f"The best set stays best in {share} of plausible versions of the tables"
         if favourite.chance_best == 1:
             return f"{sentence}."
-        sentence += f", and choosing it gives up {regret(favourite)} on average."
-        if safest is favourite:
-            return f"{sentence} No other set gives up less."
-        change = swap(self._model, favourite.sensors, safest.sensors)
-        return f"{sentence} It is safer to {change}: that gives up {regret(safest)}."
+        regret = worth(favourite.expected_regret, self._base.unit, estimated=True)
+        return (
+            f"{sentence}, and choosing it gives up {regret} on average. No other set gives up less."
+        )

@@ -82,6 +82,11 @@ class Network:
         likelihoods, log_scale = _pooled([tables.pop(v) for v in findings if v in tables])
         return [*tables.values(), *likelihoods], log_scale
 
+    def deciding_by_lot(self) -> "Network":
+        """Turn every decision into a chance variable whose options are equally likely."""
+        lots = (np.full(self.cards[d], 1 / self.cards[d]) for d in self.decisions)
+        return self.with_chance(map(Factor, [(d,) for d in self.decisions], lots))
+
     def with_chance(self, tables: Iterable[Factor]) -> "Network":
         """Define the last variable of each scope by that table.
 

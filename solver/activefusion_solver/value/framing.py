@@ -54,7 +54,7 @@ def position_of(model: Model, before: str | None, timeline: Timeline) -> int:
 
 
 def refuse_late_sensors(
-    model: Model, timeline: Timeline, position: int, sensors: Sequence[int]
+    model: Model, timeline: Timeline, position: int, sensors: Sequence[int], *, about_belief: bool
 ) -> None:
     """Refuse a sensor that a decision it is to inform can change."""
     for decision in reversed(timeline.decisions[position:]):
@@ -64,7 +64,9 @@ def refuse_late_sensors(
         ]:
             following = timeline.decisions[timeline.decisions.index(decision) + 1 :]
             advice = "Exclude the sensor, or remove that decision's arc into it."
-            if following:
+            if about_belief:
+                advice = "Information is valued before any decision: fix it, or exclude the sensor."
+            elif following:
                 advice = (
                     "Draw an arc from it into the decision that it informs, such as "
                     f"'{model.ids[following[0]]}', or name that decision in 'before'."

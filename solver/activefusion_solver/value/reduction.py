@@ -135,8 +135,9 @@ def reduce_diagram(
     own_times = {} if about_belief else timeline.times
     time_of = {v: own_times.get(v, position) for v in offered | wanted}
     untimed = [v for v in [*traded, *timeline.unheeded] if v not in own_times]
-    refuse_late_sensors(model, timeline, position, untimed)
-    refuse_paying_twice(model, timeline, traded)
+    refuse_late_sensors(model, timeline, position, untimed, about_belief=about_belief)
+    # The fee of a decision that is already made is in every set's value alike, and so cancels.
+    refuse_paying_twice(model, traded, timeline.decisions)
     unit: Unit = "utility"
     if about_belief and options.stakes is None:
         unit = "bits" if options.objective == "information" else "probability"
@@ -151,10 +152,10 @@ def reduce_diagram(
 
     clusters = _clusters(timeline, target, options.objective == "information")
     times, occasions = tuple(time_of[v] for v in traded), set(time_of.values())
-    late = [variable for variable, time in time_of.items() if time]
+    late = [variable for variable in traded if time_of[variable]]
     tabular = (
         position == 0
-        and all(cluster.is_tabular(timeline.network.cards, occasions) for cluster in clusters)
+        and all(cluster.is_tabular(timeline.network.cards, set(times)) for cluster in clusters)
         and (not late or timeline.influenced(timeline.decisions).isdisjoint(late))
     )
     if about_belief and not tabular:

@@ -102,10 +102,30 @@ def test_a_fixed_policy_scores_as_by_enumeration(seed, monkeypatch):
     assert sampled.gross == pytest.approx(expected, abs=1)
 
 
-def test_no_set_is_better_on_average_than_on_the_mean_tables():
-    """Expected utility is linear in each row, so a fixed policy's mean is its value on the mean."""
-    result = af.uncertainty(af.example("test-panel"), 200, draws=100, top=3)
-    assert result.optimality == "proven"
-    for prospect in result.sets:
-        low, high = prospect.net_range
-        assert prospect.mean_net == pytest.approx(prospect.net, abs=(high - low) / 10)
+@pytest.mark.parametrize("seed", range(4))
+def test_draws_that_miss_a_rare_fault_do_not_argue_against_its_sensor(seed):
+    document = deepcopy(ALARM)
+    nodes = {node["id"]: node for node in document["nodes"]}
+    nodes["Fault"] |= {"table": [[1e-6, 1 - 1e-6]], "sample_size": 1000}
+    next(n for n in nodes.values() if n["kind"] == "utility")["table"] = [-100, -5e7, -100, 0]
+    net = oracle.ranking(document)[0]["net"]
+    bought, skipped = af.uncertainty(document, seed=seed).sets
+    assert (bought.sensors, bought.mean_net) == (["Vibration"], pytest.approx(net))
+    assert skipped.expected_regret - bought.expected_regret == pytest.approx(net)
+
+
+def test_a_finding_tells_of_the_tables_too():
+    document = deepcopy(ALARM)
+    document["nodes"][0]["sample_size"] = 10
+    heat = {"id": "Heat", "kind": "chance", "states": ["yes", "no"], "parents": ["Fault"]}
+    document["nodes"].append(heat | {"table": [[0.2, 0.8], [0.9, 0.1]]})
+    result = af.uncertainty(document, draws=600, evidence={"Heat": "no"})
+    priors = stats.beta(1, 9).ppf(np.linspace(0, 1, 4001)[1::2])
+    likelihoods = 0.8 * priors + 0.1 * (1 - priors)
+    faults = 0.8 * priors / likelihoods
+    # At the mean it is best to repair, unless the sensor is read and stays silent.
+    nets = 80 * (1 - faults) - 70 * faults - 5
+    bought = next(own for own in result.sets if own.sensors)
+    expected = np.average(nets > 0, weights=likelihoods)
+    assert abs(expected - np.mean(nets > 0)) > 2 * result.margin
+    assert bought.chance_best == pytest.approx(expected, abs=result.margin)
