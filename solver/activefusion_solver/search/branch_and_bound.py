@@ -15,12 +15,20 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.search.bounds import Bounds
 from activefusion_solver.search.independent_parts import IndependentParts
 from activefusion_solver.search.leaderboard import Leaderboard, Rank
-from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only, set_of
+from activefusion_solver.search.sets import (
+    NO_SENSORS,
+    SensorIndex,
+    SensorSet,
+    holds,
+    members,
+    only,
+    set_of,
+)
 
 _WORTH_ONE_PASS = 8
 """With this many sensors for a set's last place, valuing them together beats branching."""
 _MOST_OPEN_NODES = 1_500_000
-_NO_SET = -1
+_NO_SET = ~NO_SENSORS
 
 
 class _Node(NamedTuple):
@@ -30,7 +38,7 @@ class _Node(NamedTuple):
     """Falls with each node, so that among equals the search goes deep."""
     chosen: SensorSet
     free: SensorSet
-    start: SensorSet
+    start: int
     """No sensor before this place in the order is free."""
     gross: float
     """A bound on the gross value of its sets."""
@@ -46,11 +54,11 @@ class BranchAndBound:
         # Dear sensors first: taking one lowers the bound most.
         self._order = by_cost[::-1]
         self._prices = [catalogue.costs[sensor] for sensor in by_cost]
-        self._cheapest = list(accumulate((only(sensor) for sensor in by_cost), or_, initial=0))
+        self._cheapest = list(accumulate(map(only, by_cost), or_, initial=NO_SENSORS))
         self._net_bound = bounds.valuer.net_bound
         self._serials = count(0, -1)
         self._open: list[_Node] = []
-        self._completed: set[int] = set()
+        self._completed: set[SensorSet] = set()
         chosen = catalogue.required
         self._push(chosen, catalogue.optional, 0, catalogue.cost(chosen), bounds.ceiling, _NO_SET)
         self._first = self._open[0].rank[0] if self._open else 0
@@ -94,7 +102,7 @@ class BranchAndBound:
             self._bounds.settle(chosen, self._board)
             heapq.heappop(self._open)
 
-    def _completions(self, node: _Node) -> dict[int, float]:
+    def _completions(self, node: _Node) -> dict[SensorIndex, float]:
         """If a node has room for just one of many sensors, value it with each, once."""
         if node.free.bit_count() < _WORTH_ONE_PASS or node.chosen in self._completed:
             return {}
@@ -104,7 +112,7 @@ class BranchAndBound:
         self._completed.add(node.chosen)
         return self._bounds.completions(node.chosen, node.free)
 
-    def _complete(self, node: _Node, completions: dict[int, float]) -> None:
+    def _complete(self, node: _Node, completions: dict[SensorIndex, float]) -> None:
         """Open a node for each set that was valued, and one for all that are left."""
         (_, cost, _), _, chosen, free, start, gross, _ = node
         for sensor, value in completions.items():
@@ -126,7 +134,7 @@ class BranchAndBound:
         sensor: SensorIndex,
         chosen: SensorSet,
         free: SensorSet,
-        start: SensorSet,
+        start: int,
         cost: float,
         gross: float,
         valued: SensorSet,
@@ -147,7 +155,7 @@ class BranchAndBound:
         self,
         chosen: SensorSet,
         free: SensorSet,
-        start: SensorSet,
+        start: int,
         cost: float,
         gross: float,
         valued: SensorSet,
@@ -163,8 +171,9 @@ class BranchAndBound:
             return
         if catalogue.priced:
             slack = min(slack, gross - cost - board.least_net + board.resolution)
-        free &= (
-            self._cheapest[bisect_right(self._prices, slack)] if size < catalogue.max_size else 0
-        )
+        if size < catalogue.max_size:
+            free &= self._cheapest[bisect_right(self._prices, slack)]
+        else:
+            free = NO_SENSORS
         node = _Node(rank, next(self._serials), chosen, free, start, gross, chosen | free == valued)
         heapq.heappush(self._open, node)

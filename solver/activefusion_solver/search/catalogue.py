@@ -14,6 +14,7 @@ from activefusion_solver.search.sets import (
     SensorIndex,
     SensorSet,
     first_sensors,
+    indices,
     members,
     numbered,
     only,
@@ -77,18 +78,18 @@ class SensorCatalogue:
         return rivals
 
     @cached_property
-    def required(self) -> int:
+    def required(self) -> SensorSet:
         """The sensors that every allowed set holds."""
         return self.closure(self.mandatory)
 
     @cached_property
-    def offered(self) -> int:
+    def offered(self) -> SensorSet:
         """The sensors that some allowed set holds."""
         sets = (self.required | needs for needs in self.needs)
-        return set_of(sensor for sensor, chosen in enumerate(sets) if self.allows(chosen))
+        return set_of(sensor for sensor, chosen in numbered(sets) if self.allows(chosen))
 
     @cached_property
-    def optional(self) -> int:
+    def optional(self) -> SensorSet:
         """The sensors that a search has to choose among."""
         return self.offered & ~self.required
 
@@ -98,7 +99,7 @@ class SensorCatalogue:
 
     @cached_property
     def _prerequisite_arcs(self) -> list[list[SensorIndex]]:
-        return [members(self.prerequisites.get(s, NO_SENSORS)) for s, _ in numbered(self.names)]
+        return [members(self.prerequisites.get(s, NO_SENSORS)) for s in indices(len(self.names))]
 
     @cached_property
     def _needy(self) -> SensorSet:
@@ -109,31 +110,31 @@ class SensorCatalogue:
         return union(self.exclusive)
 
     @cached_property
-    def _barred(self) -> int:
+    def _barred(self) -> SensorSet:
         return set_of(self.barred)
 
-    def set_of(self, names: Iterable[str]) -> int:
+    def set_of(self, names: Iterable[str]) -> SensorSet:
         """Return the set of `names`, without those that are not traded here (installed ones)."""
         wanted = set(names)
-        return set_of(sensor for sensor, name in enumerate(self.names) if name in wanted)
+        return set_of(sensor for sensor, name in numbered(self.names) if name in wanted)
 
     def names_in(self, mask: SensorSet) -> list[str]:
         return [self.names[sensor] for sensor in members(mask)]
 
-    def closure(self, mask: SensorSet) -> int:
+    def closure(self, mask: SensorSet) -> SensorSet:
         """Add every prerequisite."""
         for sensor in members(mask & self._needy):
             mask |= self.needs[sensor]
         return mask
 
-    def excluded_by(self, mask: SensorSet) -> int:
+    def excluded_by(self, mask: SensorSet) -> SensorSet:
         """Return the sensors that share an exclusive list with one of `mask`."""
-        excluded = 0
+        excluded = NO_SENSORS
         for sensor in members(mask & self._rivalled):
             excluded |= self.rivals[sensor]
         return excluded
 
-    def without(self, mask: SensorSet, dropped: SensorSet) -> int:
+    def without(self, mask: SensorSet, dropped: SensorSet) -> SensorSet:
         """Remove `dropped` and whatever depends on it."""
         for sensor in members(dropped):
             mask &= ~self.dependants[sensor]
@@ -207,5 +208,9 @@ class SensorCatalogue:
         return catalogue
 
 
-def _closures(arcs: Sequence[Sequence[int]]) -> list[int]:
-    return [set_of(reachable(arcs, [v])) if own else 1 << v for v, own in enumerate(arcs)]
+def _closures(arcs: Sequence[Sequence[int]]) -> list[SensorSet]:
+    """Return, for each sensor, itself and all the sensors that `arcs` lead to from it."""
+    return [
+        set_of(map(SensorIndex, reachable(arcs, [sensor]))) if own else only(sensor)
+        for sensor, own in numbered(arcs)
+    ]

@@ -34,14 +34,14 @@ class HillClimber:
         )
         self._per_sensor = scale / 100
 
-    def toggled(self, mask: SensorSet, sensor: SensorIndex) -> int:
+    def toggled(self, mask: SensorSet, sensor: SensorIndex) -> SensorSet:
         """Drop a member with its dependants, or add an outsider in place of its rivals."""
         catalogue = self._catalogue
         if holds(mask, sensor):
             return catalogue.without(mask, only(sensor))
         return self.extended(mask, catalogue.needs[sensor])
 
-    def extended(self, mask: SensorSet, added: SensorSet) -> int:
+    def extended(self, mask: SensorSet, added: SensorSet) -> SensorSet:
         return self._catalogue.without(mask, self._catalogue.excluded_by(added) & mask) | added
 
     def profit(self, old: SensorSet, new: SensorSet) -> float:
@@ -67,7 +67,7 @@ class HillClimber:
         """Score the toggling of each sensor; plain additions are scored in one pass."""
         self._valuer.work.check()
         after = {sensor: self.toggled(mask, sensor) for sensor in sensors}
-        plain = [s for s, new in after.items() if new > mask and new ^ mask == only(s)]
+        plain = [s for s, new in after.items() if not holds(mask, s) and new == mask | only(s)]
         gains = dict(zip(plain, self._valuer.gains(mask, plain), strict=True))
         self.valued += len(plain)
         self._valuer.work.spent += effort.CLIMBING_MOVE * len(after)
@@ -87,8 +87,8 @@ class HillClimber:
         self,
         mask: SensorSet,
         sensors: Sequence[SensorIndex],
-        watch: Callable[[int], None] | None = None,
-    ) -> int:
+        watch: Callable[[SensorSet], None] | None = None,
+    ) -> SensorSet:
         """Toggle `sensors` for as long as that pays and is allowed; `watch` sees each step."""
         visited = {mask}
 
@@ -109,7 +109,7 @@ class HillClimber:
             if gained <= self.trifle:
                 return mask
 
-    def repair(self, mask: SensorSet, kept: SensorSet) -> int | None:
+    def repair(self, mask: SensorSet, kept: SensorSet) -> SensorSet | None:
         """Drop what is least worth its room, but nothing of `kept`, until the set is allowed."""
         catalogue = self._catalogue
         over_budget = catalogue.cost(mask) > catalogue.spending_limit
@@ -129,10 +129,10 @@ class HillClimber:
         mask: SensorSet,
         sensors: Sequence[SensorIndex],
         urgency: Callable[[Move], float | None],
-        permits: Callable[[int], bool],
+        permits: Callable[[SensorSet], bool],
     ) -> Iterator[Move]:
         """Make the most urgent move again and again, scoring afresh only the one in front."""
-        queue: list[tuple[float, Move, int]] = []
+        queue: list[tuple[float, Move, SensorSet]] = []
 
         def enqueue(candidates: Sequence[SensorIndex]) -> None:
             for move in self.moves(mask, candidates):

@@ -21,8 +21,8 @@ _SHARE_FOR_A_BOUND = 1 / 30
 """A search that is not expected to finish still tightens the upper bound, for this much effort."""
 
 
-def expected_nodes(sensors: SensorSet) -> float:
-    return _GROWTH ** min(sensors, 500)
+def expected_nodes(sensor_count: int) -> float:
+    return _GROWTH ** min(sensor_count, 500)
 
 
 def proof_is_quick(catalogue: SensorCatalogue) -> bool:

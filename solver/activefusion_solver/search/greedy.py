@@ -15,8 +15,8 @@ class Greedy:
     def __init__(self, valuer: SetValuer, board: Leaderboard) -> None:
         self._valuer, self._board, self._catalogue = valuer, board, board.catalogue
         self._free = members(self._catalogue.optional)
-        self._grown: set[int] = set()
-        self.nets: dict[int, float] = {}
+        self._grown: set[SensorSet] = set()
+        self.nets: dict[SensorSet, float] = {}
 
     def run(self, m: int) -> None:
         room = self._catalogue.max_size - self._catalogue.required.bit_count()

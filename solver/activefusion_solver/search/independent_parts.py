@@ -8,7 +8,7 @@ from activefusion_solver import effort
 from activefusion_solver.graph import components
 from activefusion_solver.memo import Memo
 from activefusion_solver.search.catalogue import SensorCatalogue
-from activefusion_solver.search.sets import SensorSet, last_of, members, only
+from activefusion_solver.search.sets import SensorSet, last_of, members, only, union
 from activefusion_solver.search.valuer import SetValuer
 
 _LARGEST_PART = 10
@@ -17,18 +17,16 @@ _LARGEST_PART = 10
 class IndependentParts:
     def __init__(self, valuer: SetValuer, catalogue: SensorCatalogue) -> None:
         self._valuer, self._costs = valuer, catalogue.costs
-        self.parts: list[int] = []
+        self.parts: list[SensorSet] = []
         used = [part & catalogue.offered for part in valuer.separate_parts()]
         if catalogue.priced and len(used) > 1:
             for positions in components([members(mask) for mask in used]):
-                part = 0
-                for position in positions:
-                    part |= used[position]
+                part = union(used[position] for position in positions)
                 small = 0 < part.bit_count() <= _LARGEST_PART
                 if small and valuer.effort_of(part) < effort.IN_A_PROOF:
                     self.parts.append(part)
         self._best = Memo(self._best_completion)
-        self._shortfalls = Memo[tuple[int, int], float](
+        self._shortfalls = Memo[tuple[SensorSet, SensorSet], float](
             lambda own: valuer.evsi(own[0] | own[1]) - self._best[own]
         )
 
@@ -36,7 +34,7 @@ class IndependentParts:
         """Return how far any completion must fall short of having all of `free` for nothing."""
         return sum(self._shortfalls[chosen & part, free & part] for part in self.parts)
 
-    def _best_completion(self, own: tuple[int, int]) -> float:
+    def _best_completion(self, own: tuple[SensorSet, SensorSet]) -> float:
         chosen, free = own
         if not free:
             return self._valuer.evsi(chosen)

@@ -30,23 +30,23 @@ class Leaderboard:
         self._capacity = top + spare
         self.resolution = _RESOLUTION * 10 ** math.ceil(math.log10(max(scale or 1.0, _LEAST_SCALE)))
         """Net values closer than this differ by rounding alone, and count as a tie."""
-        self._entries: list[tuple[Rank, int]] = []
-        self.estimates: dict[int, Estimate] = {}
+        self._entries: list[tuple[Rank, SensorSet]] = []
+        self.estimates: dict[SensorSet, Estimate] = {}
         self._lowest: Rank = (1 - floor / self.resolution, 0.0, 0)
         self.threshold = self._lowest
         """What a set must beat to be among the top."""
 
     @property
-    def masks(self) -> list[int]:
+    def masks(self) -> list[SensorSet]:
         return [mask for _, mask in self._entries]
 
     @property
-    def unsure(self) -> list[int]:
+    def unsure(self) -> list[SensorSet]:
         """The sets whose values are sampled, best first."""
         return [mask for mask in self.masks if self.estimates[mask].method == "sampled"]
 
     @property
-    def settled(self) -> dict[int, Estimate]:
+    def settled(self) -> dict[SensorSet, Estimate]:
         """The other sets, whose values will not be revised."""
         return {mask: e for mask, e in self.estimates.items() if e.method != "sampled"}
 

@@ -25,12 +25,12 @@ class LocalSearch:
         self.climber = HillClimber(valuer, self._catalogue)
         self._free = members(self._catalogue.optional)
         self._best = self._catalogue.required
-        self._others: dict[int, float] = {}
+        self._others: dict[SensorSet, float] = {}
         """Other allowed sets, with their estimated profit against the best."""
-        self._moves = Memo[int, list[Move]](
+        self._moves = Memo[SensorSet, list[Move]](
             lambda mask: self.climber.moves(mask, self._free), len, 2**14
         )
-        self._bundles: list[int] = []
+        self._bundles: list[SensorSet] = []
         self._first_effort = 0.0
 
     def start(self, hints: Sequence[SensorSet]) -> None:
@@ -64,7 +64,7 @@ class LocalSearch:
                     self._consider(self.climber.climb(self._best, self._free))
                     break
 
-    def finalists(self, count: int) -> list[int]:
+    def finalists(self, count: int) -> list[SensorSet]:
         """Return the best set and its most promising allowed neighbours."""
         profits = self._others | {move.mask: move.profit for move in self._moves[self._best]}
         found = [self._best]
@@ -102,7 +102,7 @@ class LocalSearch:
             return self._consider(held)
         return self._consider(self.climber.climb(held, sorted({*sensors, *members(changed)})))
 
-    def _shortlist(self) -> list[int]:
+    def _shortlist(self) -> list[SensorIndex]:
         """Return the members that are closest to going, and the outsiders closest to coming."""
         ranked = [m.sensor for m in sorted(self._moves[self._best], key=lambda move: -move.profit)]
         inside = [sensor for sensor in ranked if holds(self._best, sensor)][:_SHORTLIST]
@@ -110,7 +110,7 @@ class LocalSearch:
         chosen = {*inside, *outside}
         return [sensor for sensor in ranked if sensor in chosen]
 
-    def _kicks(self, shortlist: Sequence[SensorIndex]) -> Iterator[tuple[int, int]]:
+    def _kicks(self, shortlist: Sequence[SensorIndex]) -> Iterator[tuple[SensorSet, SensorSet]]:
         best, catalogue = self._best, self._catalogue
         for _, users, _ in catalogue.setups:
             if dropped := users & best & ~catalogue.required:

@@ -19,7 +19,7 @@ from activefusion_solver.search.independent_parts import IndependentParts
 from activefusion_solver.search.leaderboard import Leaderboard
 from activefusion_solver.search.local_search import LocalSearch
 from activefusion_solver.search.schema import Optimality, SearchName
-from activefusion_solver.search.sets import SensorSet
+from activefusion_solver.search.sets import SensorSet, union
 from activefusion_solver.search.valuer import Estimate, SetValuer
 
 _RUNNERS_UP = 4
@@ -47,7 +47,7 @@ class SetSearch:
         self._valued = 0
         self._biased = False
         """The board holds estimates that were themselves used to choose its sets."""
-        self._settled: dict[int, Estimate] = {}
+        self._settled: dict[SensorSet, Estimate] = {}
         """The best exact values of an unfinished proof, which overrated estimates may crowd out."""
         # Until the required sensors are valued, their interval is everything possible.
         half = self._valuer.scale / 2
@@ -87,7 +87,7 @@ class SetSearch:
         return self
 
     @property
-    def ranking(self) -> list[tuple[int, Estimate]]:
+    def ranking(self) -> list[tuple[SensorSet, Estimate]]:
         return [(mask, self.board.estimates[mask]) for mask in self.board.masks[: self.board.top]]
 
     @property
@@ -141,7 +141,7 @@ class SetSearch:
                 return
         local = self._climb(hints)
         ration = self._work.allowance()
-        allowance, separate = math.inf if insist else ration, sum(self._parts.parts)
+        allowance, separate = math.inf if insist else ration, union(self._parts.parts)
         if bounds := choose_bounds(self._valuer, self.board, separate, allowance, exact=exact):
             self._branch(bounds)
         if not (self._tree and self._tree.finished):

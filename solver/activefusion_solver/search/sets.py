@@ -4,7 +4,7 @@ A search meets millions of sets, so at run time both are plain integers. To the 
 are different types, and a set allows only the operations of sets: `|`, `&`, `^` and `~`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NewType, TypeVar, cast
 
 T = TypeVar("T")
@@ -47,6 +47,11 @@ def last_of(sensors: SensorSet) -> SensorIndex:
 def first_sensors(count: int) -> SensorSet:
     """Return the set of all sensors numbered below `count`."""
     return SensorSet((1 << count) - 1)
+
+
+def indices(count: int) -> Sequence[SensorIndex]:
+    """Return the numbers of the first `count` sensors, in order."""
+    return range(count)  # type: ignore[return-value]
 
 
 def set_of(sensors: Iterable[SensorIndex]) -> SensorSet:

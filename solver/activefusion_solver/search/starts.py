@@ -21,7 +21,7 @@ class Starts:
         self._free = members(catalogue.optional)
         self._hints = valuer.hints(catalogue.optional)
 
-    def sets(self, hints: Sequence[SensorSet]) -> Iterator[int]:
+    def sets(self, hints: Sequence[SensorSet]) -> Iterator[SensorSet]:
         """Yield the hints, nothing, the best run of the most informative sensors, and all."""
         valuer, catalogue = self._valuer, self._catalogue
         yield from (self._assemble(members(hint)) for hint in hints)
@@ -31,7 +31,7 @@ class Starts:
         costly = catalogue.priced or math.isfinite(catalogue.budget)
         prices = [max(cost, 1e-100) if costly else 1.0 for cost in catalogue.costs]
         order = sorted(self._free, key=lambda sensor: -self._hints.promise[sensor] / prices[sensor])
-        nets: dict[int, float] = {}
+        nets: dict[SensorSet, float] = {}
         for size in np.unique(np.geomspace(1, len(order), _PREFIXES).round().astype(int)):
             mask = self._assemble(order[:size])
             cost = catalogue.cost(mask)
@@ -55,12 +55,12 @@ class Starts:
         sharing = [setup.sensors for setup in self._catalogue.setups]
         return self._sized([*self._hints.bundles, *sharing])
 
-    def _sized(self, masks: Iterable[SensorSet]) -> list[int]:
+    def _sized(self, masks: Iterable[SensorSet]) -> list[SensorSet]:
         required = self._catalogue.required
         bundles = dict.fromkeys(self._assemble(members(mask)) & ~required for mask in masks)
         return [bundle for bundle in bundles if 1 < bundle.bit_count() <= _LARGEST_BUNDLE]
 
-    def _assemble(self, sensors: Sequence[SensorIndex]) -> int:
+    def _assemble(self, sensors: Sequence[SensorIndex]) -> SensorSet:
         """Add sensors to the required ones in turn, skipping any that an earlier one excludes."""
         catalogue = self._catalogue
         mask = catalogue.required

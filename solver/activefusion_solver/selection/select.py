@@ -41,7 +41,7 @@ def select(model: AnyModel, options: SelectOptions, monitor: Monitor | None = No
 
 
 def _selection(
-    search: SetSearch, valuer: SetValuer, idle: dict[int, list[str]], top: int
+    search: SetSearch, valuer: SetValuer, idle: dict[SensorSet, list[str]], top: int
 ) -> Selection:
     ranking = search.ranking[:top]
     doubt = {mask: e.margin if e.method == "sampled" else 0.0 for mask, e in ranking}

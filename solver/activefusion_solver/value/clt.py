@@ -96,7 +96,7 @@ class CentralLimit:
         ]
         return chance, means, np.array(covariances)
 
-    def _summed(self, parts: Sequence[int]) -> tuple[Array, Array, Array]:
+    def _summed(self, parts: Sequence[SensorSet]) -> tuple[Array, Array, Array]:
         states = len(self._groups.prior)
         chance, mean, covariance = np.ones(states), np.zeros((states,) * 2), np.zeros((states,) * 3)
         for own_chance, own_mean, own_covariance in map(self._moments.__getitem__, parts):
@@ -105,7 +105,7 @@ class CentralLimit:
             covariance += own_covariance
         return chance, mean + np.log(self._groups.prior), covariance
 
-    def _two_states(self, parts: Sequence[int], payoff: SingleDecision) -> float:
+    def _two_states(self, parts: Sequence[SensorSet], payoff: SingleDecision) -> float:
         """Each action is best on an interval of the log odds: a difference of normal CDFs."""
         chance, mean, covariance = self._summed(parts)
         gains, switches = payoff.envelope
@@ -129,7 +129,7 @@ class CentralLimit:
             .T
         )
 
-    def _many_states(self, parts: Sequence[int]) -> float:
+    def _many_states(self, parts: Sequence[SensorSet]) -> float:
         """Integrate by quasi-Monte Carlo; a group that can rule states out is drawn as it is."""
         tables = {group: self._groups.table(group) for group in parts}
         sharp = [g for g, table in tables.items() if (table.any(axis=0) != table.all(axis=0)).any()]

@@ -15,7 +15,7 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.inference.plan import MEMORY_LIMIT, EliminationPlan, too_dense
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only
+from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet, members, only
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.marginals import Marginals
 from activefusion_solver.value.merging import merge_proportional, tallies, tally_table
@@ -76,7 +76,7 @@ class ExactEvaluator:
         self._cuts = Memo(partial(find_cut, groups), lambda _: 4_000)
         self._layouts = Memo(self._lay_out, lambda _: 2**14)
         self._shared: tuple[Marginals, Marginals] | None = None
-        self._covered = 0
+        self._covered = NO_SENSORS
 
     def is_prepared(self, mask: SensorSet) -> bool:
         return not mask & self._groups.relevant & ~self._covered
@@ -97,7 +97,11 @@ class ExactEvaluator:
         largest = len(groups.prior) * width * max(layout.sizes)
         if largest > _LARGEST_SHARED_HALF or layout.effort > 2 * self.effort_of(mask):
             return
-        cut = (layout.cut.left.sensors, layout.cut.right.sensors) if layout.cut else (0, 0)
+        cut = (
+            (layout.cut.left.sensors, layout.cut.right.sensors)
+            if layout.cut
+            else (NO_SENSORS, NO_SENSORS)
+        )
         left, right = (
             Marginals(
                 table,
@@ -124,7 +128,9 @@ class ExactEvaluator:
             one, other = other, one
         return math.fsum(self.streamer.totals(one, other).tolist())
 
-    def gains_with_each(self, mask: SensorSet, sensors: Sequence[SensorIndex]) -> dict[int, float]:
+    def gains_with_each(
+        self, mask: SensorSet, sensors: Sequence[SensorIndex]
+    ) -> dict[SensorIndex, float]:
         """Return the gain of a small set plus each of the `sensors` that are independent of it."""
         groups = self._groups
         if groups.cells(mask & groups.relevant) > SMALL_TABLE:
@@ -187,9 +193,9 @@ class ExactEvaluator:
             table = tables[key]
             outcomes = table.shape[1]
             if copies > 1 and outcomes * (ways := tallies(outcomes, copies)) <= _LARGEST_TALLY:
-                found.append(_Part(ways, 0, partial(tally_table, table, copies)))
+                found.append(_Part(ways, NO_SENSORS, partial(tally_table, table, copies)))
             else:
-                found += [_Part(outcomes, 0, table.view)] * copies
+                found += [_Part(outcomes, NO_SENSORS, table.view)] * copies
         return found
 
     def _build(self, layout: _Layout) -> tuple[Array, Array]:

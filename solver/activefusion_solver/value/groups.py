@@ -21,10 +21,13 @@ from activefusion_solver.search.sets import (
     SensorIndex,
     SensorSet,
     holds,
+    indices,
     last_of,
     members,
+    numbered,
     only,
     set_of,
+    union,
 )
 from activefusion_solver.value.marginals import Marginals
 
@@ -58,14 +61,16 @@ class SensorGroups:
         self.prior: Array = prior[self.support] / prior.sum()
         self._pieces: dict[int, list[Factor]] = {}
         self._footprints = self._find_footprints(background, too_late)
-        self.largest = self._partition(range(len(readings)))
+        self.largest = self._partition(indices(len(readings)))
         """The groups when every sensor is in use."""
-        self.relevant = sum(self.largest)
+        self.relevant = union(self.largest)
         """The sensors that can say anything about θ."""
         self._home = {sensor: group for group in self.largest for sensor in members(group)}
         self._small = {group for group in self.largest if self.cells(group) <= SMALL_TABLE}
-        self._marginals: dict[int, Marginals] = {}
-        self._finer = Memo[int, list[int]](lambda mask: self._partition(members(mask)), len)
+        self._marginals: dict[SensorSet, Marginals] = {}
+        self._finer = Memo[SensorSet, list[SensorSet]](
+            lambda mask: self._partition(members(mask)), len
+        )
         self._large_tables = Memo(self._tabulate, np.size)
         self.plan = Memo(self._plan, lambda plan: 40 * len(plan.steps))
         """The plan that tabulates a group."""
@@ -87,7 +92,7 @@ class SensorGroups:
         for variable in (*known, *piece_of):
             upstream[variable] = ()
         footprints = []
-        for sensor, reading in enumerate(self.readings):
+        for sensor, reading in numbered(self.readings):
             varies = self.network.cards[reading] > 1 and not holds(too_late, sensor)
             above = reachable(upstream, [reading] if varies else []) - known
             for variable in above - piece_of.keys():
@@ -105,7 +110,7 @@ class SensorGroups:
             if not all(hypothesis.isdisjoint(factor.scope) for factor in factors)
         }
 
-    def _partition(self, sensors: Sequence[SensorIndex]) -> list[int]:
+    def _partition(self, sensors: Sequence[SensorIndex]) -> list[SensorSet]:
         footprints = [self._footprints[sensor] for sensor in sensors]
         return [
             set_of(sensors[position] for position in part)
@@ -113,7 +118,7 @@ class SensorGroups:
             if any(footprints[position] & self._telling for position in part)
         ]
 
-    def split(self, mask: SensorSet) -> list[int]:
+    def split(self, mask: SensorSet) -> list[SensorSet]:
         """Split a set into independent groups, leaving out what says nothing about θ."""
         found = []
         mask &= self.relevant
@@ -127,15 +132,15 @@ class SensorGroups:
                 found += self._finer[part]
         return found
 
-    def homes(self, mask: SensorSet) -> list[int]:
+    def homes(self, mask: SensorSet) -> list[SensorSet]:
         """Return those of the `largest` groups that a set has sensors in."""
         return list(dict.fromkeys(self._home[sensor] for sensor in members(mask & self.relevant)))
 
-    def joined(self, mask: SensorSet, sensor: SensorIndex) -> int:
+    def joined(self, mask: SensorSet, sensor: SensorIndex) -> SensorSet:
         """Return the group that `sensor` would be in if added to `mask`; 0 if it says nothing."""
         bit = only(sensor)
-        parts = self.split(mask & self._home.get(sensor, 0) | bit)
-        return next((part for part in parts if part & bit), 0)
+        parts = self.split(mask & self._home.get(sensor, NO_SENSORS) | bit)
+        return next((part for part in parts if part & bit), NO_SENSORS)
 
     def outcomes(self, mask: SensorSet) -> int:
         return math.prod([self.cards[sensor] for sensor in members(mask)])

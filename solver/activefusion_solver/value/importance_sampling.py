@@ -20,7 +20,7 @@ from activefusion_solver.inference.engine import Elimination, eliminate
 from activefusion_solver.inference.sampling import States, draw, draw_eliminated, invert
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import members
+from activefusion_solver.search.sets import members, union
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.reduction import DecisionProblem
 
@@ -45,7 +45,7 @@ class ImportanceSampler:
             groups.prior, problem.payoff.regret, with_prior=every_state, with_even=every_state
         )
         self._tabled = [g for g in groups.largest if groups.cells(g) <= SMALL_TABLE]
-        self._rest = groups.relevant ^ sum(self._tabled)
+        self._rest = groups.relevant ^ union(self._tabled)
         wanted = 1 + len(self._tabled) + len(groups.pieces(self._rest))
         self._shifts = rng.random((min(wanted, len(_STRIDES)), REPLICATES, 1))
         self._position = 0

@@ -38,7 +38,7 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.schema import Unit
-from activefusion_solver.search.sets import SensorIndex, SensorSet, members, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, numbered, set_of
 from activefusion_solver.value.framing import (
     position_of,
     refuse_late_sensors,
@@ -163,7 +163,7 @@ def reduce_diagram(
     seen = list(dict.fromkeys(v for cluster in clusters for v in cluster.seen)) if tabular else []
     dropouts = [(v, sensor.dropout) for v, sensor in traded.items()] + [(v, 0.0) for v in seen]
     timeline, readings = _leaf_readings(timeline, dropouts, clusters)
-    bit_of = {variable: len(traded) + offset for offset, variable in enumerate(seen)}
+    bit_of = {variable: SensorIndex(len(traded) + offset) for offset, variable in enumerate(seen)}
     problems = (
         tuple(_question(timeline, own, readings, times, bit_of, options) for own in clusters)
         if tabular
@@ -225,10 +225,10 @@ def _question(
     cluster: DecisionCluster,
     readings: Scope,
     times: Sequence[int],
-    bit_of: Mapping[int, int],
+    bit_of: Mapping[int, SensorIndex],
     options: ProblemOptions,
 ) -> DecisionProblem:
-    too_late = set_of(sensor for sensor, time in enumerate(times) if time > cluster.span.start)
+    too_late = set_of(sensor for sensor, time in numbered(times) if time > cluster.span.start)
     groups = SensorGroups(
         timeline.network, timeline.findings, cluster.hypothesis, readings, too_late
     )

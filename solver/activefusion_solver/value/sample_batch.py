@@ -15,7 +15,14 @@ from activefusion_solver.inference.sampling import States
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only
+from activefusion_solver.search.sets import (
+    NO_SENSORS,
+    SensorIndex,
+    SensorSet,
+    first_sensors,
+    members,
+    only,
+)
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.importance_sampling import REPLICATES, ImportanceSampler
 from activefusion_solver.value.reduction import DecisionProblem
@@ -47,8 +54,8 @@ class SampleBatch:
         self.problem, self._groups, capacity = problem, problem.groups, self._capacity
         self._likelihoods = Memo(self._scaled_likelihood, np.size, capacity)
         self._logs = Memo(self._log_likelihood, np.size, capacity)
-        self._latest: tuple[int, Array] | None = None
-        self._summed = 0
+        self._latest: tuple[SensorSet, Array] | None = None
+        self._summed = NO_SENSORS
         self._log_total = np.zeros((len(self._mixture), self.size))
 
     def joint(self, mask: SensorSet) -> Array:
@@ -85,7 +92,7 @@ class SampleBatch:
         states, outcomes = len(self._mixture), groups.cards[sensor]
         self._work.spent += effort.BATCH_FORECAST + 6 * outcomes * self._log_total.size
         if self._is_tabled(group):
-            slower = groups.outcomes(group & (only(sensor)) - 1)
+            slower = groups.outcomes(group & first_sensors(sensor))
             table: Array = groups.table(group).reshape(states, slower, outcomes, -1)
             table = table.transpose(0, 2, 1, 3).reshape(states, outcomes, -1)
             return ratio(table, table.sum(axis=1, keepdims=True)).take(self._outcomes(read), axis=2)
@@ -107,7 +114,7 @@ class SampleBatch:
             return product
         # A long product would underflow; and sets that follow each other differ in few groups.
         if (mask ^ self._summed).bit_count() > mask.bit_count():
-            self._summed, self._log_total = 0, np.zeros_like(self._log_total)
+            self._summed, self._log_total = NO_SENSORS, np.zeros_like(self._log_total)
         for home in groups.homes(mask ^ self._summed):
             self._work.check()
             old, new = ({*groups.split(own & home)} for own in (self._summed, mask))
