@@ -67,7 +67,7 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 def _papers_clt(model: Model, sensors: list[str]) -> float:
     """The paper's form, in which the log-likelihood ratios are taken to be independent."""
     problem = reduce_diagram(model, ProblemOptions(), sensors, candidates=False)
-    chosen = problem.market.mask(sensors)
+    chosen = problem.catalogue.set_of(sensors)
     limits = [(CentralLimit(q, 0, diagonal=True), q.seen) for q in problem.problems or ()]
     return sum(limit.gain(chosen | seen) - limit.gain(seen) for limit, seen in limits)
 
@@ -107,13 +107,13 @@ def _valuer(model: Model) -> SetValuer:
     return valuer
 
 
-def _net(valuer: SetValuer, mask: int) -> float:
-    return valuer.evsi(mask) - valuer.catalogue.cost(mask)
+def _net(valuer: SetValuer, sensors: int) -> float:
+    return valuer.evsi(sensors) - valuer.catalogue.cost(sensors)
 
 
 def _brute_force(model: Model) -> list[str]:
     valuer = _valuer(model)
-    return valuer.catalogue.names_in(max(range(2**11), key=lambda mask: _net(valuer, mask)))
+    return valuer.catalogue.names_in(max(range(2**11), key=lambda s: _net(valuer, s)))
 
 
 def _one_at_a_time(model: Model) -> list[str]:

@@ -2,7 +2,7 @@
 
 Effort is in rough nanoseconds, but it is counted from the shapes of tables and never timed. Every
 choice of method goes by effort, so the same input, options and seed give the same answer on any
-machine. The clock only stops work that the effort has underrated.
+machine. The time limit only stops work that the effort has underrated.
 """
 
 import math
@@ -59,34 +59,39 @@ AFFORDABLE = 1.5e9
 QUICK_PLAN = 1.6e7
 """A plan that is made again after every reading."""
 BETWEEN_CHECKS = 5e7
-"""Work between two looks at the clock."""
+"""Work between two checks of the time."""
 QUICK_PROOF = 2.5e8
 """A proof that would end before a local search could help it."""
 ONE_CLIMB = 4e8
+"""One run of hill climbing."""
 FINAL_VALUES = 6e8
 """Replacing the estimates of a finished ranking by exact values."""
 EXACT_PROOF = 3e9
+"""Branch and bound on exact values, where sampled bounds are the alternative."""
 ONE_ESTIMATE = 5e9
+"""Valuing one set that a local search passes through."""
 LISTING = 1e10
 """Valuing every set that is cheap enough to earn a place."""
 LONGEST = 1e12
 """A quarter of an hour. Longer work is refused."""
 
-_A_SECOND = 5e8
-"""Work is planned to fill about half of its time, so that the clock seldom decides the answer."""
+_EFFORT_PER_SECOND = 5e8
+"""Work is planned to fill about half of its time, so that the limit seldom decides the answer."""
 _SECONDS_WITHOUT_A_LIMIT = 600
 _REPORT_EVERY = 0.1
 _GRACE = 0.5
 _LONGEST_STEP = 0.1
-"""Work looks at the clock more often than this. A longer gap went on importing or compiling."""
+"""Work checks the time more often than this. A longer gap went on importing or compiling."""
 
 
 @dataclass
 class _Share:
+    """The time that is left to one part of the work."""
+
     fraction: float
     """Of the whole time limit."""
     seconds_left: float
-    last_look: float
+    last_check: float
     has_answer: Callable[[], bool]
 
 
@@ -116,17 +121,17 @@ class WorkBudget:
 
     @property
     def cut_short(self) -> bool:
-        """Tell whether the work, or a part of it, ended by the clock or by a cancel."""
+        """Tell whether the work, or a part of it, was ended by its time or by a cancel."""
         return self.stopped or self._overran
 
     def allowance(self, share: float = 1) -> float:
         """Return the effort to plan for in a share of the time that the present part has."""
         seconds = min(self.time_limit, _SECONDS_WITHOUT_A_LIMIT)
-        return share * (self._share.fraction if self._share else 1) * seconds * _A_SECOND
+        return share * (self._share.fraction if self._share else 1) * seconds * _EFFORT_PER_SECOND
 
     @contextmanager
     def share(self, fraction: float, has_answer: Callable[[], bool]) -> Iterator[None]:
-        """Give a part of the work a share of the time. It is stopped there once it has an answer."""
+        """Give part of the work a share of the time, after which it stops if it `has_answer`."""
         outer = self._share
         fraction *= outer.fraction if outer else 1
         self._share = _Share(fraction, fraction * self.time_limit, time.monotonic(), has_answer)
@@ -174,8 +179,10 @@ class WorkBudget:
             self._grace_ends = time.monotonic() + _GRACE
 
     def _is_used_up(self, share: _Share, now: float) -> bool:
-        share.seconds_left -= min(now - share.last_look, _LONGEST_STEP)
-        share.last_look = now
-        is_late = share.seconds_left <= 0 and share.has_answer()
-        self._overran |= is_late
-        return is_late
+        """Charge a share for the time since the last check; tell whether its part must stop."""
+        share.seconds_left -= min(now - share.last_check, _LONGEST_STEP)
+        share.last_check = now
+        if share.seconds_left > 0 or not share.has_answer():
+            return False
+        self._overran = True
+        return True

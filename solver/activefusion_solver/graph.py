@@ -31,7 +31,10 @@ def reverse(parents: Sequence[Sequence[int]]) -> list[list[int]]:
 
 
 def components(scopes: Sequence[Iterable[int]]) -> list[list[int]]:
-    """Partition the positions of `scopes` so that scopes sharing a vertex are together."""
+    """Return the connected components of `scopes`, each as a list of positions.
+
+    Two scopes are connected if they share a vertex.
+    """
     holders: dict[int, list[int]] = {}
     links: list[list[int]] = [[] for _ in scopes]
     for position, scope in enumerate(scopes):

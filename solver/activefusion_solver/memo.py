@@ -1,4 +1,7 @@
-"""A cache of bounded weight whose hits cost one dictionary look-up."""
+"""Memoisation with a limit on memory, for the tables and values that a search asks for again.
+
+It is a dictionary, so a hit costs one look-up and no call of a Python function.
+"""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -7,6 +10,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 _ENTRY = 32
+"""What an entry weighs by itself, in numbers."""
 
 
 class Memo(dict[Key, Value], Generic[Key, Value]):

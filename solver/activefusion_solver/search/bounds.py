@@ -15,8 +15,10 @@ from activefusion_solver.search.valuer import CommonSample, SetValuer
 SEARCH_STREAM = 1
 """The draws on which a search values sets; its answer is valued afresh on others."""
 _RISK = 0.05
+"""The chance allowed that sampled bounds rule out a set that deserves a place."""
 _MOST_FREE_IN_AN_AFFORDABLE_BOUND = 23
 _MOST_SETS_SAVED = 2**10
+"""However many sets a bound covers, it is not expected to rule out more than these."""
 
 
 class Bounds:
@@ -28,12 +30,14 @@ class Bounds:
         self.valuer, self._work = valuer, valuer.work
         self._limit = valuer.work.spent + allowance
         self.ceiling = valuer.evpi.gross + 2 * valuer.evpi.margin
+        """A gross value that no set exceeds."""
         self.valued = 0
         self.sampled = bool(valuer.evpi.margin)
         """Whether any set was ruled on by an estimate."""
 
     @property
     def exhausted(self) -> bool:
+        """Whether the allowance of effort is spent."""
         return self._work.spent > self._limit
 
     def upper(self, sensors: SensorSet, free: SensorSet) -> float:
@@ -50,12 +54,12 @@ class Bounds:
         return found
 
     def settle(self, sensors: SensorSet, board: Leaderboard) -> None:
-        """Enter a set whose bound earns it a place."""
+        """Value a set that no bound has ruled out, and offer it to the leaderboard."""
         board.offer(sensors, self.valuer.computed(sensors))
 
     def adopt(self, board: Leaderboard) -> None:
-        """Take over the sets found earlier. One that is overrated would rule out better ones."""
-        for sensors in board.unsure:
+        """Compute the sets that were sampled earlier: an overrated one could rule out better."""
+        for sensors in board.sampled_sets:
             self.settle(sensors, board)
 
 
@@ -79,12 +83,15 @@ class AffordableBounds(Bounds):
         if sensors not in board.estimates:
             (estimate,) = self.valuer.values([sensors], self._affordable, SEARCH_STREAM)
             self.valued += 1
-            self.sampled |= estimate.method == "sampled"
+            if estimate.method == "sampled":
+                self.sampled = True
             self._work.spent += effort.BOUND
             board.offer(sensors, estimate)
 
     def adopt(self, board: Leaderboard) -> None:
-        self.sampled |= bool(board.unsure)
+        """Keep the estimates found earlier, at the price that the ranking rests on sampling."""
+        if board.sampled_sets:
+            self.sampled = True
 
 
 class SampledBounds(AffordableBounds):
@@ -106,9 +113,9 @@ class SampledBounds(AffordableBounds):
 
     @cached_property
     def _slack(self) -> float:
-        """What is left of the tolerance after the doubt about the sets to be beaten."""
-        doubt = max(estimate.margin for estimate in self._board.estimates.values())
-        return max(self.valuer.tolerance * self.valuer.evpi.gross - doubt, 0.0)
+        """The part of the tolerance that the margins of the leading sets have not used up."""
+        widest = max(estimate.margin for estimate in self._board.estimates.values())
+        return max(self.valuer.tolerance * self.valuer.evpi.gross - widest, 0.0)
 
     def upper(self, sensors: SensorSet, free: SensorSet) -> float:
         self.valued += 1
@@ -120,6 +127,7 @@ class SampledBounds(AffordableBounds):
             super().settle(sensors, board)
 
     def _confidence_limit(self, sensors: SensorSet, *, rough: bool) -> float:
+        """Return an upper confidence limit of a set's EVSI, less the error that is tolerated."""
         self.sampled = True
         gross, margin, _ = self._sample.estimate(sensors, rough=rough, risk=self._risk)
         return gross + max(margin - self._slack, 0.0)

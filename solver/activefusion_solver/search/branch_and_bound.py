@@ -29,9 +29,12 @@ _WORTH_ONE_PASS = 8
 """With this many sensors for a set's last place, valuing them together beats branching."""
 _MOST_OPEN_NODES = 1_500_000
 _NO_SET = ~NO_SENSORS
+"""Equal to no real set. It marks a bound that was computed for none."""
 
 
 class _Node(NamedTuple):
+    """A family of sets: those that contain `chosen` and take the rest from `free`."""
+
     rank: Rank
     """The best that any of its sets could have."""
     serial: int
@@ -47,21 +50,24 @@ class _Node(NamedTuple):
 
 
 class BranchAndBound:
+    """Fills a leaderboard by always opening the node whose bound on the net value is highest."""
+
     def __init__(self, board: Leaderboard, bounds: Bounds, parts: IndependentParts) -> None:
         self._board, self._bounds, self._parts = board, bounds, parts
         self._catalogue = catalogue = board.catalogue
         by_cost = sorted(members(catalogue.offered), key=catalogue.costs.__getitem__)
-        # Dear sensors first: taking one lowers the bound most.
+        # Expensive sensors first: taking one lowers the bound most.
         self._order = by_cost[::-1]
         self._prices = [catalogue.costs[sensor] for sensor in by_cost]
         self._cheapest = list(accumulate(map(only, by_cost), or_, initial=NO_SENSORS))
+        """Entry k is the set of the k cheapest sensors."""
         self._net_bound = bounds.valuer.net_bound
         self._serials = count(0, -1)
         self._open: list[_Node] = []
         self._completed: set[SensorSet] = set()
         chosen = catalogue.required
         self._push(chosen, catalogue.optional, 0, catalogue.cost(chosen), bounds.ceiling, _NO_SET)
-        self._first = self._open[0].rank[0] if self._open else 0
+        self._first_rank = self._open[0].rank[0] if self._open else 0
 
     @property
     def finished(self) -> bool:
@@ -79,8 +85,8 @@ class BranchAndBound:
                 self._open.clear()
                 return
             if step % self._bounds.steps_between_checks == 0:
-                gap = self._board.threshold[0] - self._first
-                work.check((self._open[0].rank[0] - self._first) / gap if gap else None)
+                gap = self._board.threshold[0] - self._first_rank
+                work.check((self._open[0].rank[0] - self._first_rank) / gap if gap else None)
                 if self._bounds.exhausted or len(self._open) > _MOST_OPEN_NODES:
                     return
             self._expand(self._open[0])
@@ -103,7 +109,11 @@ class BranchAndBound:
             heapq.heappop(self._open)
 
     def _completions(self, node: _Node) -> dict[SensorIndex, float]:
-        """If a node has room for just one of many sensors, value it with each, once."""
+        """If a node has room for just one of many sensors, return its EVSI with each of them.
+
+        One pass over the sensors is quicker than branching on each. It is made once for each
+        `chosen`.
+        """
         if node.free.bit_count() < _WORTH_ONE_PASS or node.chosen in self._completed:
             return {}
         catalogue, (_, cost, size) = self._catalogue, node.rank
@@ -166,13 +176,14 @@ class BranchAndBound:
         shortfall = self._parts.shortfall(chosen, free) if self._parts.parts else 0.0
         net = min(catalogue.net(gross - shortfall, cost), self._net_bound(chosen, free, catalogue))
         rank = board.rank_of_net(net, cost, size)
-        slack = catalogue.spending_limit - cost
-        if slack < 0 or size > catalogue.max_size or rank >= board.threshold:
+        left_to_spend = catalogue.spending_limit - cost
+        if left_to_spend < 0 or size > catalogue.max_size or rank >= board.threshold:
             return
         if catalogue.priced:
-            slack = min(slack, gross - cost - board.least_net + board.resolution)
+            # A sensor is out of reach, too, if its price would push the bound below the top sets.
+            left_to_spend = min(left_to_spend, gross - cost - board.least_net + board.resolution)
         if size < catalogue.max_size:
-            free &= self._cheapest[bisect_right(self._prices, slack)]
+            free &= self._cheapest[bisect_right(self._prices, left_to_spend)]
         else:
             free = NO_SENSORS
         node = _Node(rank, next(self._serials), chosen, free, start, gross, chosen | free == valued)

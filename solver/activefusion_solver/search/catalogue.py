@@ -27,6 +27,8 @@ _ROUNDING = 1e-12
 
 
 class SharedCost(NamedTuple):
+    """A set-up cost, paid once if any of `sensors` is bought."""
+
     id: str
     sensors: SensorSet
     cost: float
@@ -34,7 +36,7 @@ class SharedCost(NamedTuple):
 
 @dataclass(frozen=True)
 class SensorCatalogue:
-    """Prices and constraints. Values do not depend on it, so one valuer serves many markets."""
+    """Prices and constraints. An EVSI depends on neither, so one valuer can serve many of these."""
 
     names: tuple[str, ...]
     costs: tuple[float, ...]
@@ -85,8 +87,7 @@ class SensorCatalogue:
     @cached_property
     def offered(self) -> SensorSet:
         """The sensors that some allowed set holds."""
-        sets = (self.required | needs for needs in self.needs)
-        return set_of(sensor for sensor, chosen in numbered(sets) if self.allows(chosen))
+        return set_of(s for s, needs in numbered(self.needs) if self.allows(self.required | needs))
 
     @cached_property
     def optional(self) -> SensorSet:
@@ -95,6 +96,7 @@ class SensorCatalogue:
 
     @cached_property
     def spending_limit(self) -> float:
+        """The budget, with room for the rounding error in a sum of costs."""
         return self.budget * (1 + _ROUNDING)
 
     @cached_property
@@ -102,11 +104,11 @@ class SensorCatalogue:
         return [members(self.prerequisites.get(s, NO_SENSORS)) for s in indices(len(self.names))]
 
     @cached_property
-    def _needy(self) -> SensorSet:
+    def _with_prerequisites(self) -> SensorSet:
         return set_of(self.prerequisites)
 
     @cached_property
-    def _rivalled(self) -> SensorSet:
+    def _with_rivals(self) -> SensorSet:
         return union(self.exclusive)
 
     @cached_property
@@ -114,68 +116,71 @@ class SensorCatalogue:
         return set_of(self.barred)
 
     def set_of(self, names: Iterable[str]) -> SensorSet:
-        """Return the set of `names`, without those that are not traded here (installed ones)."""
+        """Return the set of `names`, without those that are not for sale here (installed ones)."""
         wanted = set(names)
         return set_of(sensor for sensor, name in numbered(self.names) if name in wanted)
 
-    def names_in(self, mask: SensorSet) -> list[str]:
-        return [self.names[sensor] for sensor in members(mask)]
+    def names_in(self, sensors: SensorSet) -> list[str]:
+        return [self.names[sensor] for sensor in members(sensors)]
 
-    def closure(self, mask: SensorSet) -> SensorSet:
-        """Add every prerequisite."""
-        for sensor in members(mask & self._needy):
-            mask |= self.needs[sensor]
-        return mask
+    def closure(self, sensors: SensorSet) -> SensorSet:
+        """Return the set with all the prerequisites of its members added."""
+        for sensor in members(sensors & self._with_prerequisites):
+            sensors |= self.needs[sensor]
+        return sensors
 
-    def excluded_by(self, mask: SensorSet) -> SensorSet:
-        """Return the sensors that share an exclusive list with one of `mask`."""
+    def excluded_by(self, sensors: SensorSet) -> SensorSet:
+        """Return the sensors that share an exclusive list with one of `sensors`."""
         excluded = NO_SENSORS
-        for sensor in members(mask & self._rivalled):
+        for sensor in members(sensors & self._with_rivals):
             excluded |= self.rivals[sensor]
         return excluded
 
-    def without(self, mask: SensorSet, dropped: SensorSet) -> SensorSet:
+    def without(self, sensors: SensorSet, dropped: SensorSet) -> SensorSet:
         """Remove `dropped` and whatever depends on it."""
         for sensor in members(dropped):
-            mask &= ~self.dependants[sensor]
-        return mask
+            sensors &= ~self.dependants[sensor]
+        return sensors
 
-    def cost(self, mask: SensorSet, owned: SensorSet = NO_SENSORS) -> float:
-        """Return the price of `mask` and its set-ups to someone who has paid for `owned`."""
-        prices = [self.costs[sensor] for sensor in members(mask & ~owned)]
-        prices += [cost for _, users, cost in self.setups if users & mask and not users & owned]
+    def cost(self, sensors: SensorSet, owned: SensorSet = NO_SENSORS) -> float:
+        """Return the price of `sensors` and its set-ups to someone who has paid for `owned`."""
+        prices = [self.costs[sensor] for sensor in members(sensors & ~owned)]
+        prices += [cost for _, users, cost in self.setups if users & sensors and not users & owned]
         return math.fsum(prices)
 
     def net(self, gross: float, cost: float) -> float:
+        """Return the net value: gross less cost, where the two are in the same unit."""
         return gross - cost if self.priced else gross
 
-    def allows(self, mask: SensorSet) -> bool:
+    def allows(self, sensors: SensorSet) -> bool:
+        """Tell whether a set meets every constraint and limit; `objections` says why not."""
         return (
-            mask.bit_count() <= self.max_size
-            and self.closure(mask | self.mandatory) == mask
-            and not self.excluded_by(mask) & mask
-            and not mask & self._barred
-            and (self.budget == math.inf or self.cost(mask) <= self.spending_limit)
+            sensors.bit_count() <= self.max_size
+            and self.closure(sensors | self.mandatory) == sensors
+            and not self.excluded_by(sensors) & sensors
+            and not sensors & self._barred
+            and (self.budget == math.inf or self.cost(sensors) <= self.spending_limit)
         )
 
-    def objections(self, mask: SensorSet) -> list[str]:
-        """Say why `mask` is not allowed, a clause for each reason."""
-        found = [self.barred[sensor] for sensor in members(mask) if sensor in self.barred]
-        if missing := self.mandatory & ~mask:
+    def objections(self, sensors: SensorSet) -> list[str]:
+        """Say why `sensors` is not allowed, a clause for each reason."""
+        found = [self.barred[sensor] for sensor in members(sensors) if sensor in self.barred]
+        if missing := self.mandatory & ~sensors:
             found.append(f"{quoted(self.names_in(missing))} must be in every set")
-        for sensor in members(mask):
+        for sensor in members(sensors):
             name = self.names[sensor]
-            if missing := self.needs[sensor] & ~mask:
+            if missing := self.needs[sensor] & ~sensors:
                 found.append(f"'{name}' needs {quoted(self.names_in(missing))}")
-            if later := self.rivals[sensor] & mask & ~first_sensors(sensor):
+            if later := self.rivals[sensor] & sensors & ~first_sensors(sensor):
                 found.append(f"'{name}' is exclusive with {quoted(self.names_in(later))}")
-        if mask.bit_count() > self.max_size:
-            found.append(f"the size is {mask.bit_count()} but max_size is {self.max_size}")
-        if (cost := self.cost(mask)) > self.spending_limit:
+        if sensors.bit_count() > self.max_size:
+            found.append(f"the size is {sensors.bit_count()} but max_size is {self.max_size}")
+        if (cost := self.cost(sensors)) > self.spending_limit:
             found.append(f"the cost is {cost:g} but the budget is {self.budget:g}")
         return found
 
     def within(self, budget: float | None, max_size: int | None) -> "SensorCatalogue":
+        """Return the same catalogue with this budget and size limit; None is no limit."""
         return replace(
             self,
             budget=math.inf if budget is None else budget,

@@ -1,11 +1,14 @@
-"""Foresee, from shapes and prices alone, which kind of branch and bound can finish."""
+"""Forecast which kind of branch and bound can finish in the effort allowed.
+
+The forecast uses the shapes of tables and the prices alone, so it takes no time and is the same on
+every machine. A wrong forecast costs time or a proof, but never makes a claim untrue.
+"""
 
 import math
 
 import numpy as np
 
 from activefusion_solver import effort
-from activefusion_solver.effort import AFFORDABLE, CHEAP
 from activefusion_solver.search.bounds import AffordableBounds, Bounds, SampledBounds
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.leaderboard import Leaderboard
@@ -13,7 +16,7 @@ from activefusion_solver.search.sets import NO_SENSORS, SensorSet, members, set_
 from activefusion_solver.search.valuer import SetValuer
 
 _GROWTH = 1.7
-"""Each further sensor multiplies the nodes by about this much, on models in the paper's style."""
+"""Each further sensor multiplies the nodes by about this much, on models like Liao and Ji's."""
 _COST_STEPS = 500
 _SAVED_BY_GOOD_SETS = 10
 """Starting from the sets of a local search divides the nodes by about this much."""
@@ -22,6 +25,7 @@ _SHARE_FOR_A_BOUND = 1 / 30
 
 
 def expected_nodes(sensor_count: int) -> float:
+    """Forecast how many nodes branch and bound opens among this many optional sensors."""
     return _GROWTH ** min(sensor_count, 500)
 
 
@@ -31,24 +35,26 @@ def proof_is_quick(catalogue: SensorCatalogue) -> bool:
 
 
 def choose_bounds(
-    valuer: SetValuer, board: Leaderboard, separate: SensorSet, ration: float, *, exact: bool
+    valuer: SetValuer, board: Leaderboard, separate: SensorSet, allowed: float, *, exact: bool
 ) -> Bounds | None:
-    """Return the bounds most likely to rule on all sets within the effort `ration`, if any.
+    """Return the bounds most likely to rule on all sets within the effort `allowed`, if any.
 
     The sensors `separate` are bounded in parts of their own, and add few nodes.
     """
     catalogue, sample = board.catalogue, valuer.sample
-    tangled = (catalogue.optional & ~separate).bit_count()
-    branching = expected_nodes(tangled) * effort.SEARCH_NODE / _SAVED_BY_GOOD_SETS
-    listing = _contenders(board, valuer.evpi.gross) * effort.LISTED_SET
-    hopeful = min(branching, listing) <= ration
-    allowance = ration if hopeful else ration * _SHARE_FOR_A_BOUND
-    if exact or (separate and not tangled and valuer.effort_of(catalogue.offered) <= AFFORDABLE):
+    entangled = (catalogue.optional & ~separate).bit_count()
+    # A search ends either because bounds prune its tree, or because few sets are allowed at all.
+    branching = expected_nodes(entangled) * effort.SEARCH_NODE / _SAVED_BY_GOOD_SETS
+    listing = _count_contenders(board, valuer.evpi.gross) * effort.LISTED_SET
+    can_finish = min(branching, listing) <= allowed
+    allowance = allowed if can_finish else allowed * _SHARE_FOR_A_BOUND
+    all_separate = bool(separate) and not entangled
+    if exact or (all_separate and valuer.effort_of(catalogue.offered) <= effort.AFFORDABLE):
         return Bounds(valuer, allowance)
     can_list = listing <= effort.LISTING and math.isfinite(valuer.effort_of(NO_SENSORS))
     if can_list or not (sample and valuer.reports_samples):
         return AffordableBounds(valuer, allowance)
-    return SampledBounds(valuer, sample, board, allowance) if hopeful else None
+    return SampledBounds(valuer, sample, board, allowance) if can_finish else None
 
 
 def exact_bounds_are_affordable(valuer: SetValuer, catalogue: SensorCatalogue) -> bool:
@@ -62,22 +68,29 @@ def exact_bounds_are_affordable(valuer: SetValuer, catalogue: SensorCatalogue) -
         return False
     # A typical node has ruled out about a third of the sensors.
     typical = valuer.effort_of(catalogue.offered & ~set_of(free[::3]))
-    return typical <= CHEAP or typical * nodes <= effort.EXACT_PROOF
+    return typical <= effort.CHEAP or typical * nodes <= effort.EXACT_PROOF
 
 
-def _contenders(board: Leaderboard, scale: float) -> float:
-    """Bound the number of allowed sets cheap enough to earn a place, were they worth `scale`."""
+def _count_contenders(board: Leaderboard, evpi: float) -> float:
+    """Bound the number of allowed sets that are cheap enough to be among the top.
+
+    No set is worth more than the EVPI, which limits what a contender may cost. The sets within that
+    limit are counted by the dynamic program for knapsacks, on costs that are rounded down.
+    """
     catalogue = board.catalogue
     costs = [catalogue.costs[sensor] for sensor in members(catalogue.optional)]
     room = min(catalogue.max_size - catalogue.required.bit_count(), len(costs))
     by_size = min(sum(math.comb(len(costs), size) for size in range(min(int(room), 40) + 1)), 1e99)
-    limit = min(catalogue.budget, scale - board.least_net if catalogue.priced else math.inf)
-    slack = limit - catalogue.cost(catalogue.required)
-    if not 0 < slack < math.inf:
-        return by_size if slack > 0 else min(by_size, 2.0 ** min(costs.count(0), 300))
+    limit = min(catalogue.budget, evpi - board.least_net if catalogue.priced else math.inf)
+    left_to_spend = limit - catalogue.cost(catalogue.required)
+    if left_to_spend <= 0:
+        return min(by_size, 2.0 ** min(costs.count(0), 300))
+    if math.isinf(left_to_spend):
+        return by_size
     counts = np.zeros(_COST_STEPS + 1)
     counts[0] = 1
     for cost in costs:
-        if (steps := int(min(cost / slack, 2) * _COST_STEPS)) <= _COST_STEPS:
+        steps = int(min(cost / left_to_spend, 2) * _COST_STEPS)
+        if steps <= _COST_STEPS:
             counts[steps:] = np.minimum(counts[steps:] + counts[: len(counts) - steps], 1e99)
     return min(by_size, float(counts.sum()))

@@ -1,4 +1,8 @@
-"""Algorithm 1 of Liao and Ji (2006): try all small sets, and grow each of size m greedily."""
+"""Greedy searches, which add the best sensor for as long as that raises the net value.
+
+`Greedy` is Algorithm 1 of Liao and Ji (2006): try all sets of up to m sensors, and grow each of
+size m. EVSI is not submodular, so neither search proves anything about the best set.
+"""
 
 from itertools import combinations
 from math import comb
@@ -10,7 +14,7 @@ from activefusion_solver.search.valuer import Estimate, SetValuer
 
 
 class Greedy:
-    """Sizes count the sensors beyond the required ones."""
+    """Liao and Ji's search. Its sizes count only the sensors beyond the required ones."""
 
     def __init__(self, valuer: SetValuer, board: Leaderboard) -> None:
         self._valuer, self._board, self._catalogue = valuer, board, board.catalogue
@@ -19,48 +23,51 @@ class Greedy:
         self.nets: dict[SensorSet, float] = {}
 
     def run(self, m: int) -> None:
+        """Offer the board every allowed set of up to `m` sensors, and what grows from them."""
         room = self._catalogue.max_size - self._catalogue.required.bit_count()
         m = int(min(m, len(self._free), room))
         total, done = sum(comb(len(self._free), size) for size in range(m + 1)), 0
         for size in range(m + 1):
-            for sensors in combinations(self._free, size):
+            for seed in combinations(self._free, size):
                 self._valuer.work.check(done / total)
                 done += 1
-                mask = self._catalogue.closure(self._catalogue.required | set_of(sensors))
-                if self._catalogue.allows(mask):
-                    self._net(mask)
+                chosen = self._catalogue.closure(self._catalogue.required | set_of(seed))
+                if self._catalogue.allows(chosen):
+                    self._net(chosen)
                     if size == m:
-                        self._grow(mask)
+                        self._grow(chosen)
 
-    def _grow(self, mask: SensorSet) -> None:
+    def _grow(self, chosen: SensorSet) -> None:
+        """Add the best sensor until none pays, or until a set that was grown before is reached."""
         catalogue = self._catalogue
-        while mask not in self._grown:
-            self._grown.add(mask)
-            larger = (mask | catalogue.needs[sensor] for sensor in self._free)
+        while chosen not in self._grown:
+            self._grown.add(chosen)
+            larger = (chosen | catalogue.needs[sensor] for sensor in self._free)
             allowed = [other for other in larger if other in self.nets or catalogue.allows(other)]
-            mask = max([mask, *allowed], key=self._net)
+            chosen = max([chosen, *allowed], key=self._net)
 
-    def _net(self, mask: SensorSet) -> float:
-        if mask not in self.nets:
+    def _net(self, chosen: SensorSet) -> float:
+        """Return a set's net value. On first meeting it, value it and offer it to the board."""
+        if chosen not in self.nets:
             self._valuer.work.check()
-            estimate = self._valuer.quick_value(mask)
-            self._board.offer(mask, estimate)
-            self.nets[mask] = self._catalogue.net(estimate.gross, self._catalogue.cost(mask))
-        return self.nets[mask]
+            estimate = self._valuer.quick_value(chosen)
+            self._board.offer(chosen, estimate)
+            self.nets[chosen] = self._catalogue.net(estimate.gross, self._catalogue.cost(chosen))
+        return self.nets[chosen]
 
 
 def grow_while_cheap(valuer: SetValuer, board: Leaderboard) -> None:
     """Add the best sensor while exact values are instant: an answer before any draws are made."""
     catalogue = board.catalogue
-    mask = catalogue.required
-    while valuer.effort_of(mask) <= CHEAP:
+    chosen = catalogue.required
+    while valuer.effort_of(chosen) <= CHEAP:
         allowed = [
-            s for s in members(catalogue.optional & ~mask) if catalogue.allows(mask | only(s))
+            s for s in members(catalogue.optional & ~chosen) if catalogue.allows(chosen | only(s))
         ]
-        values = {mask | only(s): v for s, v in valuer.evsi_with_each(mask, allowed).items()}
-        values[mask] = valuer.evsi(mask)
-        best = min(values, key=lambda m: board.rank(values[m], catalogue.cost(m), m.bit_count()))
-        if best == mask:
+        values = {chosen | only(s): v for s, v in valuer.evsi_with_each(chosen, allowed).items()}
+        values[chosen] = valuer.evsi(chosen)
+        best = min(values, key=lambda s: board.rank(values[s], catalogue.cost(s), s.bit_count()))
+        if best == chosen:
             return
-        mask = best
-        board.offer(mask, Estimate(values[best], 0.0, valuer.method))
+        chosen = best
+        board.offer(chosen, Estimate(values[best], 0.0, valuer.method))

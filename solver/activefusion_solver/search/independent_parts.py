@@ -15,27 +15,35 @@ _LARGEST_PART = 10
 
 
 class IndependentParts:
+    """The small `parts` of a catalogue whose values add up, each solved by enumeration."""
+
     def __init__(self, valuer: SetValuer, catalogue: SensorCatalogue) -> None:
         self._valuer, self._costs = valuer, catalogue.costs
         self.parts: list[SensorSet] = []
         used = [part & catalogue.offered for part in valuer.separate_parts()]
         if catalogue.priced and len(used) > 1:
-            for positions in components([members(mask) for mask in used]):
+            for positions in components([members(sensors) for sensors in used]):
                 part = union(used[position] for position in positions)
                 small = 0 < part.bit_count() <= _LARGEST_PART
                 if small and valuer.effort_of(part) < effort.IN_A_PROOF:
                     self.parts.append(part)
         self._best = Memo(self._best_completion)
-        self._shortfalls = Memo[tuple[SensorSet, SensorSet], float](
-            lambda own: valuer.evsi(own[0] | own[1]) - self._best[own]
-        )
+        self._shortfalls = Memo(self._shortfall_in_part)
 
     def shortfall(self, chosen: SensorSet, free: SensorSet) -> float:
-        """Return how far any completion must fall short of having all of `free` for nothing."""
+        """Return how much can be taken off the plain bound, which gets all of `free` for nothing.
+
+        Within each part, every sensor of `free` must be either paid for or done without.
+        """
         return sum(self._shortfalls[chosen & part, free & part] for part in self.parts)
 
-    def _best_completion(self, own: tuple[SensorSet, SensorSet]) -> float:
-        chosen, free = own
+    def _shortfall_in_part(self, node: tuple[SensorSet, SensorSet]) -> float:
+        chosen, free = node
+        return self._valuer.evsi(chosen | free) - self._best[node]
+
+    def _best_completion(self, node: tuple[SensorSet, SensorSet]) -> float:
+        """Return the highest EVSI, less the price of what is added, of `chosen` plus any `free`."""
+        chosen, free = node
         if not free:
             return self._valuer.evsi(chosen)
         sensor = last_of(free)

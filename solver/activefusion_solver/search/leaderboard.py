@@ -1,4 +1,8 @@
-"""The best sets found so far."""
+"""The best sets found so far, in the order of the final ranking.
+
+Every search offers its sets here, so there is an answer whenever it is stopped. The last of the top
+sets is the incumbent against which branch and bound prunes.
+"""
 
 import math
 from bisect import insort
@@ -11,7 +15,7 @@ Rank = tuple[float, float, int]
 """Smaller is better: minus the net value, then the cost, then the size."""
 
 _RESOLUTION = 1e-11
-_LEAST_SCALE = 1e-100
+_LEAST_VALUE_SIZE = 1e-100
 """Keeps the largest cost a finite number of steps of the resolution."""
 
 
@@ -22,13 +26,15 @@ class Leaderboard:
         self,
         catalogue: SensorCatalogue,
         top: int,
-        scale: float,
+        value_size: float,
         spare: int = 0,
         floor: float = -math.inf,
     ) -> None:
+        """`value_size` sets what counts as a tie, and a set must net `floor` to be sought."""
         self.catalogue, self.top = catalogue, top
         self._capacity = top + spare
-        self.resolution = _RESOLUTION * 10 ** math.ceil(math.log10(max(scale or 1.0, _LEAST_SCALE)))
+        magnitude = math.ceil(math.log10(max(value_size or 1.0, _LEAST_VALUE_SIZE)))
+        self.resolution = _RESOLUTION * 10**magnitude
         """Net values closer than this differ by rounding alone, and count as a tie."""
         self._entries: list[tuple[Rank, SensorSet]] = []
         self.estimates: dict[SensorSet, Estimate] = {}
@@ -37,18 +43,19 @@ class Leaderboard:
         """What a set must beat to be among the top."""
 
     @property
-    def masks(self) -> list[SensorSet]:
-        return [mask for _, mask in self._entries]
+    def sets(self) -> list[SensorSet]:
+        """All the sets that are kept, best first."""
+        return [sensors for _, sensors in self._entries]
 
     @property
-    def unsure(self) -> list[SensorSet]:
+    def sampled_sets(self) -> list[SensorSet]:
         """The sets whose values are sampled, best first."""
-        return [mask for mask in self.masks if self.estimates[mask].method == "sampled"]
+        return [sensors for sensors in self.sets if self.estimates[sensors].method == "sampled"]
 
     @property
-    def settled(self) -> dict[SensorSet, Estimate]:
-        """The other sets, whose values will not be revised."""
-        return {mask: e for mask, e in self.estimates.items() if e.method != "sampled"}
+    def computed(self) -> dict[SensorSet, Estimate]:
+        """The sets whose values are not sampled, and so will not be revised."""
+        return {s: e for s, e in self.estimates.items() if e.method != "sampled"}
 
     @property
     def least_net(self) -> float:
@@ -56,6 +63,7 @@ class Leaderboard:
         return -self.threshold[0] * self.resolution
 
     def rank(self, gross: float, cost: float, size: int) -> Rank:
+        """Return the key by which a set with this gross value, cost and size is sorted."""
         return self.rank_of_net(self.catalogue.net(gross, cost), cost, size)
 
     def rank_of_net(self, net: float, cost: float, size: int) -> Rank:
@@ -63,18 +71,18 @@ class Leaderboard:
 
     def drop_estimates(self) -> None:
         """Forget the sets whose values are sampled."""
-        kept = self.settled
+        kept = self.computed
         self._entries, self.estimates, self.threshold = [], {}, self._lowest
-        for mask, estimate in kept.items():
-            self.offer(mask, estimate)
+        for sensors, estimate in kept.items():
+            self.offer(sensors, estimate)
 
-    def offer(self, mask: SensorSet, estimate: Estimate) -> None:
+    def offer(self, sensors: SensorSet, estimate: Estimate) -> None:
         """Enter an allowed set, or revise its estimate."""
-        if mask in self.estimates:
-            self._entries = [entry for entry in self._entries if entry[1] != mask]
-        self.estimates[mask] = estimate
-        cost = float(f"{self.catalogue.cost(mask):.13g}")  # So that 0.1 + 0.2 ties with 0.3.
-        insort(self._entries, (self.rank(estimate.gross, cost, mask.bit_count()), mask))
+        if sensors in self.estimates:
+            self._entries = [entry for entry in self._entries if entry[1] != sensors]
+        self.estimates[sensors] = estimate
+        cost = float(f"{self.catalogue.cost(sensors):.13g}")  # So that 0.1 + 0.2 ties with 0.3.
+        insort(self._entries, (self.rank(estimate.gross, cost, sensors.bit_count()), sensors))
         if len(self._entries) > self._capacity:
             del self.estimates[self._entries.pop()[1]]
         if len(self._entries) >= self.top:

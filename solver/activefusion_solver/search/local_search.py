@@ -1,7 +1,8 @@
-"""Anytime local search, for more sensors than branch and bound can rule on.
+"""Iterated local search, for more sensors than branch and bound can rule on.
 
-Value is not submodular: weak sensors pay only in numbers, and some only in company. So climbs
-start from several places, and the best summit is then kicked, by single sensors and by bundles.
+EVSI is not submodular: weak sensors pay only in numbers, and some only in company. So hill climbing
+starts from several sets. The best local optimum is then perturbed (a kick), by forcing one sensor
+or a bundle in or out, and the climb is repeated from there.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,11 +16,14 @@ from activefusion_solver.search.starts import Starts
 from activefusion_solver.search.valuer import SetValuer
 
 _SHORTLIST = 24
+"""Kicks are tried with this many members of the best set, and as many other sensors."""
 _PATIENCE = 2
 """Kicks may take this many times the effort of the first climbs."""
 
 
 class LocalSearch:
+    """Call `start` for good sets at once, and `improve` if no proof can be had."""
+
     def __init__(self, valuer: SetValuer, board: Leaderboard) -> None:
         self._valuer, self._board, self._catalogue = valuer, board, board.catalogue
         self.climber = HillClimber(valuer, self._catalogue)
@@ -28,7 +32,7 @@ class LocalSearch:
         self._others: dict[SensorSet, float] = {}
         """Other allowed sets, with their estimated profit against the best."""
         self._moves = Memo[SensorSet, list[Move]](
-            lambda mask: self.climber.moves(mask, self._free), len, 2**14
+            lambda chosen: self.climber.moves(chosen, self._free), len, 2**14
         )
         self._bundles: list[SensorSet] = []
         self._first_effort = 0.0
@@ -38,13 +42,14 @@ class LocalSearch:
         began = self._valuer.work.spent
         starts = Starts(self._valuer, self._catalogue)
         for start in starts.sets(hints):
-            mask = self.climber.repair(start, self._catalogue.required)
-            if mask is not None:
-                self._consider(self.climber.climb(mask, self._free, self._enter))
+            chosen = self.climber.repair(start, self._catalogue.required)
+            if chosen is not None:
+                self._consider(self.climber.climb(chosen, self._free, self._enter))
         self._bundles = starts.bundles()
         for bundle in self._bundles:
-            if self.climber.profit(self._best, self.climber.extended(self._best, bundle)) > 0:
-                self._kick(self.climber.extended(self._best, bundle), bundle, self._free)
+            extended = self.climber.extended(self._best, bundle)
+            if self.climber.profit(self._best, extended) > 0:
+                self._kick(extended, bundle, self._free)
         self._first_effort = self._valuer.work.spent - began
 
     def improve(self, allowance: float) -> None:
@@ -55,50 +60,55 @@ class LocalSearch:
         while improved:
             improved = False
             shortlist = self._shortlist()
-            for mask, changed in self._kicks(shortlist):
+            for chosen, changed in self._kicks(shortlist):
                 spent = (self._valuer.work.spent - began) / allowance
                 if spent > 1:
                     return
                 self._valuer.work.check(spent)
-                if improved := self._kick(mask, changed, shortlist):
+                improved = self._kick(chosen, changed, shortlist)
+                if improved:
                     self._consider(self.climber.climb(self._best, self._free))
                     break
 
     def finalists(self, count: int) -> list[SensorSet]:
         """Return the best set and its most promising allowed neighbours."""
-        profits = self._others | {move.mask: move.profit for move in self._moves[self._best]}
+        profits = self._others | {move.after: move.profit for move in self._moves[self._best]}
         found = [self._best]
-        for mask in sorted(profits, key=profits.__getitem__, reverse=True):
-            if len(found) < count and mask != self._best and self._catalogue.allows(mask):
-                found.append(mask)
+        for chosen in sorted(profits, key=profits.__getitem__, reverse=True):
+            if len(found) < count and chosen != self._best and self._catalogue.allows(chosen):
+                found.append(chosen)
         return found
 
-    def _consider(self, mask: SensorSet) -> bool:
-        """Keep `mask` if it is better than the best; tell whether it is by more than a trifle."""
-        if mask == self._best or mask in self._others:
+    def _consider(self, chosen: SensorSet) -> bool:
+        """Keep a set if it beats the best one; tell whether its lead is more than negligible."""
+        if chosen == self._best or chosen in self._others:
             return False
-        profit = self.climber.profit(self._best, mask)
+        profit = self.climber.profit(self._best, chosen)
         if profit <= 0:
-            self._others[mask] = profit
+            self._others[chosen] = profit
             return False
         self._others[self._best] = 0.0
         self._others = {other: value - profit for other, value in self._others.items()}
-        self._best = mask
-        self._enter(mask)
-        return profit > self.climber.trifle
+        self._best = chosen
+        self._enter(chosen)
+        return profit > self.climber.negligible_gain
 
-    def _enter(self, mask: SensorSet) -> None:
+    def _enter(self, chosen: SensorSet) -> None:
         """Keep the board up to date, in case the search is stopped."""
-        if mask not in self._board.estimates:
-            self._board.offer(mask, self._valuer.steering_value(mask))
+        if chosen not in self._board.estimates:
+            self._board.offer(chosen, self._valuer.steering_value(chosen))
 
-    def _kick(self, mask: SensorSet, changed: SensorSet, sensors: Sequence[SensorIndex]) -> bool:
-        """Hold the sensors `changed` as they are in `mask` for one climb, then let them go."""
-        repaired = self.climber.repair(mask, self._catalogue.required | changed & mask)
+    def _kick(self, chosen: SensorSet, changed: SensorSet, sensors: Sequence[SensorIndex]) -> bool:
+        """Climb from `chosen` with the sensors `changed` held as they are, then with them free.
+
+        Holding them keeps the first climb from simply undoing the kick. Tell whether the best set
+        improved.
+        """
+        repaired = self.climber.repair(chosen, self._catalogue.required | (changed & chosen))
         if repaired is None:
             return False
         held = self.climber.climb(repaired, [s for s in sensors if not holds(changed, s)])
-        if held == mask and changed.bit_count() == 1:
+        if held == chosen and changed.bit_count() == 1:
             return self._consider(held)
         return self._consider(self.climber.climb(held, sorted({*sensors, *members(changed)})))
 
@@ -107,10 +117,14 @@ class LocalSearch:
         ranked = [m.sensor for m in sorted(self._moves[self._best], key=lambda move: -move.profit)]
         inside = [sensor for sensor in ranked if holds(self._best, sensor)][:_SHORTLIST]
         outside = [sensor for sensor in ranked if not holds(self._best, sensor)][:_SHORTLIST]
-        chosen = {*inside, *outside}
-        return [sensor for sensor in ranked if sensor in chosen]
+        listed = {*inside, *outside}
+        return [sensor for sensor in ranked if sensor in listed]
 
     def _kicks(self, shortlist: Sequence[SensorIndex]) -> Iterator[tuple[SensorSet, SensorSet]]:
+        """Yield each perturbation of the best set, with the sensors that it changes.
+
+        It drops all users of a set-up, toggles one shortlisted sensor, or adds a bundle.
+        """
         best, catalogue = self._best, self._catalogue
         for _, users, _ in catalogue.setups:
             if dropped := users & best & ~catalogue.required:

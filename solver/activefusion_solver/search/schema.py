@@ -1,4 +1,4 @@
-"""The words in which a search reports its values and its claims."""
+"""The types in which a search reports the value of a set, and how sure its ranking is."""
 
 from typing import Literal
 

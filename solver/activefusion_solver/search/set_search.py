@@ -1,4 +1,9 @@
-"""Choose and run the searches: prove the ranking where that can finish, else do the best."""
+"""Choose and run the searches: prove the ranking if that can finish, or else approximate it.
+
+A small problem goes straight to branch and bound. In a larger one a local search first finds good
+sets, which let branch and bound prune more. If no proof is in reach, the remaining effort goes to
+the local search. Sampled winners are at last valued on fresh draws, to remove the winner's curse.
+"""
 
 import math
 from collections.abc import Sequence
@@ -24,12 +29,13 @@ from activefusion_solver.search.valuer import Estimate, SetValuer
 
 _RUNNERS_UP = 4
 _ANSWER_STREAM = 0
+"""The draws on which the answer is valued: those of `voi`, so that the two agree."""
 
 
 class SetSearch:
-    """One search for the `top` sets of a market. Its state is an honest answer at any moment.
+    """One search for the `top` sets of a catalogue. Its state is a true answer at any moment.
 
-    Several searches, in markets with other prices or limits, may share a valuer and its values.
+    Several searches, on catalogues with other prices or limits, may share a valuer and its values.
     """
 
     def __init__(
@@ -38,30 +44,29 @@ class SetSearch:
         """Sets that net less than `floor` are not sought."""
         self._valuer, self._work = valuer, valuer.work
         self.catalogue = catalogue
-        self.board = Leaderboard(catalogue, top, self._valuer.scale, _RUNNERS_UP, floor)
+        self.board = Leaderboard(catalogue, top, valuer.scale, _RUNNERS_UP, floor)
         self.name: SearchName = "branch and bound"
         self._tree: BranchAndBound | None = None
         self._bounds: Bounds | None = None
-        self._parts = IndependentParts(self._valuer, catalogue)
-        self._most_gross = self._valuer.evpi.gross + self._valuer.evpi.margin
+        self._parts = IndependentParts(valuer, catalogue)
+        self._gross_ceiling = valuer.evpi.gross + valuer.evpi.margin
         self._valued = 0
         self._biased = False
         """The board holds estimates that were themselves used to choose its sets."""
-        self._settled: dict[SensorSet, Estimate] = {}
-        """The best exact values of an unfinished proof, which overrated estimates may crowd out."""
+        self._computed: dict[SensorSet, Estimate] = {}
+        """The exact values from an unfinished proof, kept lest overrated estimates oust them."""
         # Until the required sensors are valued, their interval is everything possible.
-        half = self._valuer.scale / 2
-        self.board.offer(
-            catalogue.required,
-            Estimate(half, half, "sampled") if catalogue.required else Estimate(0.0),
-        )
+        half = valuer.scale / 2
+        unknown = Estimate(half, half, "sampled")
+        self.board.offer(catalogue.required, unknown if catalogue.required else Estimate(0.0))
 
     def run(
         self, kind: str = "auto", m: int = 3, hints: Sequence[SensorSet] = (), share: float = 1
     ) -> "SetSearch":
         """Search until done, or until its `share` of the time is up.
 
-        `hints` are sets that are thought to be good.
+        `kind` and `m` are the options `search` and `m` of `select`. `hints` are sets that are
+        thought to be good.
         """
         required, was_stopped = self.catalogue.required, False
         try:
@@ -74,7 +79,7 @@ class SetSearch:
         except StoppedError:
             self._biased = was_stopped = True
         except InputError:
-            if not self._valuer.reports_samples or self.board.masks == [required]:
+            if not self._valuer.reports_samples or self.board.sets == [required]:
                 raise
             self._valuer.notes.append("The search ended at a set that was too dense to value.")
             self._biased = True
@@ -82,13 +87,17 @@ class SetSearch:
         if self._biased:
             with suppress(StoppedError):
                 self._revalue(_ANSWER_STREAM, 0 if was_stopped else effort.FINAL_VALUES)
-        for mask, estimate in self._settled.items():
-            self.board.offer(mask, estimate)
+        for sensors, estimate in self._computed.items():
+            self.board.offer(sensors, estimate)
         return self
 
     @property
     def ranking(self) -> list[tuple[SensorSet, Estimate]]:
-        return [(mask, self.board.estimates[mask]) for mask in self.board.masks[: self.board.top]]
+        """The top sets and their EVSI, best net value first."""
+        return [
+            (sensors, self.board.estimates[sensors])
+            for sensors in self.board.sets[: self.board.top]
+        ]
 
     @property
     def has_begun(self) -> bool:
@@ -101,9 +110,9 @@ class SetSearch:
 
     @property
     def optimality(self) -> Optimality:
-        if (
-            not (self._tree and self._bounds and self._tree.finished)
-            or self._valuer.method == "clt"
+        """Proven if branch and bound finished on exact values; confident if on sampled ones."""
+        if self._valuer.method == "clt" or not (
+            self._tree and self._bounds and self._tree.finished
         ):
             return "unproven"
         sampled = self._bounds.sampled or any(e.method != "exact" for _, e in self.ranking)
@@ -113,15 +122,15 @@ class SetSearch:
     def upper_bound(self) -> float:
         """A net value that no allowed set exceeds; at 95% if sampling was involved."""
         catalogue, valuer = self.catalogue, self._valuer
-        scale = catalogue.net(self._most_gross, catalogue.cost(catalogue.required))
+        ceiling = catalogue.net(self._gross_ceiling, catalogue.cost(catalogue.required))
         if not (self._tree and self._bounds) or valuer.method == "clt":
-            return scale
+            return ceiling
         found = max(
-            catalogue.net(e.gross + e.margin, catalogue.cost(m))
-            for m, e in self.board.estimates.items()
+            catalogue.net(e.gross + e.margin, catalogue.cost(sensors))
+            for sensors, e in self.board.estimates.items()
         )
         slack = valuer.tolerance * valuer.evpi.gross if self._bounds.sampled else 0.0
-        return min(scale, max(found, self._tree.upper_bound) + slack)
+        return min(ceiling, max(found, self._tree.upper_bound) + slack)
 
     def _greedy(self, m: int) -> None:
         self.name, self._biased = "greedy", True
@@ -132,6 +141,7 @@ class SetSearch:
             self._valued = len(greedy.nets)
 
     def _optimise(self, hints: Sequence[SensorSet], *, insist: bool) -> None:
+        """Seek a proof. With `insist`, do so however much effort it is forecast to take."""
         valuer, catalogue = self._valuer, self.catalogue
         exact = exact_bounds_are_affordable(valuer, catalogue)
         if exact:
@@ -140,14 +150,16 @@ class SetSearch:
                 self._branch(Bounds(self._valuer))
                 return
         local = self._climb(hints)
-        ration = self._work.allowance()
-        allowance, separate = math.inf if insist else ration, union(self._parts.parts)
-        if bounds := choose_bounds(self._valuer, self.board, separate, allowance, exact=exact):
+        allowance = self._work.allowance()
+        for_proof = math.inf if insist else allowance
+        separate = union(self._parts.parts)
+        if bounds := choose_bounds(self._valuer, self.board, separate, for_proof, exact=exact):
             self._branch(bounds)
         if not (self._tree and self._tree.finished):
-            self._improve(local, ration)
+            self._improve(local, allowance)
 
     def _climb(self, hints: Sequence[SensorSet]) -> LocalSearch:
+        """Put good sets on the leaderboard quickly, by greedy growth and hill climbing."""
         self.name, self._biased = "local search", True
         self._work.check(message="Looking for good sets")
         grow_while_cheap(self._valuer, self.board)
@@ -156,41 +168,45 @@ class SetSearch:
         self._enter_finalists(local)
         return local
 
-    def _improve(self, local: LocalSearch, ration: float) -> None:
-        """Do the best that can be done without a proof."""
-        self.name, self._biased, self._settled = "local search", True, self.board.settled
-        local.improve(ration)
+    def _improve(self, local: LocalSearch, allowance: float) -> None:
+        """Spend the effort left on the local search, and tighten the bound on all sets."""
+        self.name, self._biased, self._computed = "local search", True, self.board.computed
+        local.improve(allowance)
         self._enter_finalists(local)
         valuer, offered = self._valuer, self.catalogue.offered
         if valuer.sample and valuer.is_within_reach(offered):
             everything = valuer.steering_value(offered)
-            self._most_gross = min(self._most_gross, everything.gross + 2 * everything.margin)
+            self._gross_ceiling = min(self._gross_ceiling, everything.gross + 2 * everything.margin)
 
     def _enter_finalists(self, local: LocalSearch) -> None:
         """Keep the sets that the climbs rate best: their comparisons are the least noisy."""
         self._valued = local.climber.valued
         estimates = {}
-        for mask in local.finalists(self.board.top + _RUNNERS_UP):
+        for sensors in local.finalists(self.board.top + _RUNNERS_UP):
             self._work.check()
-            estimates[mask] = self.board.estimates.get(mask) or self._valuer.steering_value(mask)
+            estimates[sensors] = self.board.estimates.get(sensors) or self._valuer.steering_value(
+                sensors
+            )
         self.board.drop_estimates()
-        for mask, estimate in estimates.items():
-            self.board.offer(mask, estimate)
+        for sensors, estimate in estimates.items():
+            self.board.offer(sensors, estimate)
 
     def _branch(self, bounds: Bounds) -> None:
+        """Run branch and bound, with the sets found so far as the ones to beat."""
         self._work.check(message="Ruling out the other sets")
         if self._biased:
             self._revalue(SEARCH_STREAM, effort.FINAL_VALUES)
         bounds.adopt(self.board)
         self._bounds, self._tree = bounds, BranchAndBound(self.board, bounds, self._parts)
         self._tree.run(self._work)
-        self._biased |= bounds.sampled
+        if bounds.sampled:
+            self._biased = True
         self.name = "branch and bound"
 
     def _revalue(self, stream: int, allowance: float) -> None:
-        """Value sets afresh: the winner of a comparison of estimates is likely to be overrated."""
-        unsure = self.board.unsure
-        affordable = allowance / max(len(unsure), 1)
-        estimates = self._valuer.values(unsure, affordable, stream)
-        for mask, estimate in zip(unsure, estimates, strict=True):
-            self.board.offer(mask, estimate)
+        """Value the sampled sets afresh, since winners on an estimate tend to be overrated."""
+        sampled = self.board.sampled_sets
+        affordable = allowance / max(len(sampled), 1)
+        estimates = self._valuer.values(sampled, affordable, stream)
+        for sensors, estimate in zip(sampled, estimates, strict=True):
+            self.board.offer(sensors, estimate)

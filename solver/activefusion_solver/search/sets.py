@@ -36,6 +36,7 @@ def only(sensor: SensorIndex) -> SensorSet:
 
 
 def holds(sensors: SensorSet, sensor: SensorIndex) -> bool:
+    """Tell whether `sensor` is a member of the set."""
     return sensors >> sensor & 1 == 1  # type: ignore[operator]
 
 

@@ -1,48 +1,40 @@
-"""Where local search begins, and the bundles of sensors that it tries together."""
+"""Where a local search begins, and the bundles of sensors that it tries together.
+
+A climb from the empty set stalls where no single sensor can change a decision. Starting also from
+many sensors at once finds the sets that pay only in numbers.
+"""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from activefusion_solver import effort
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members
-from activefusion_solver.search.valuer import SetValuer
+from activefusion_solver.search.valuer import LARGEST_BUNDLE, SetValuer
 
 _PREFIXES = 16
-_LARGEST_BUNDLE = 12
 _MOST_SENSORS_FROM_ALL = 64
 
 
 class Starts:
+    """Turns a valuer's hints into sets that respect prerequisites and exclusive lists."""
+
     def __init__(self, valuer: SetValuer, catalogue: SensorCatalogue) -> None:
         self._valuer, self._catalogue = valuer, catalogue
-        self._free = members(catalogue.optional)
         self._hints = valuer.hints(catalogue.optional)
 
     def sets(self, hints: Sequence[SensorSet]) -> Iterator[SensorSet]:
-        """Yield the hints, nothing, the best run of the most informative sensors, and all."""
+        """Yield the `hints`, the required sensors, the most informative ones, and then all."""
         valuer, catalogue = self._valuer, self._catalogue
         yield from (self._assemble(members(hint)) for hint in hints)
         yield catalogue.required
         if not self._hints.promise:
             return
-        costly = catalogue.priced or math.isfinite(catalogue.budget)
-        prices = [max(cost, 1e-100) if costly else 1.0 for cost in catalogue.costs]
-        order = sorted(self._free, key=lambda sensor: -self._hints.promise[sensor] / prices[sensor])
-        nets: dict[SensorSet, float] = {}
-        for size in np.unique(np.geomspace(1, len(order), _PREFIXES).round().astype(int)):
-            mask = self._assemble(order[:size])
-            cost = catalogue.cost(mask)
-            hope = catalogue.net(valuer.scale, cost)
-            if not catalogue.allows(mask) or hope < max(nets.values(), default=0.0):
-                break
-            if not valuer.is_within_reach(mask):
-                break
-            nets[mask] = catalogue.net(valuer.steering_value(mask).gross, cost)
-        if nets:
-            yield max(nets, key=nets.__getitem__)
+        order = self._by_promise()
+        if (prefix := self._best_prefix(order)) is not None:
+            yield prefix
         # Climbing down from all of them values each member's loss a few times.
         everything, before = self._assemble(order), valuer.work.spent
         if len(order) <= _MOST_SENSORS_FROM_ALL and valuer.is_within_reach(everything):
@@ -52,22 +44,39 @@ class Starts:
 
     def bundles(self) -> list[SensorSet]:
         """Return sensors that tell more together than apart, and those that share a set-up."""
-        sharing = [setup.sensors for setup in self._catalogue.setups]
-        return self._sized([*self._hints.bundles, *sharing])
+        catalogue = self._catalogue
+        related = [*self._hints.bundles, *(setup.sensors for setup in catalogue.setups)]
+        bundles = [self._assemble(members(sensors)) & ~catalogue.required for sensors in related]
+        return [
+            bundle for bundle in dict.fromkeys(bundles) if 1 < bundle.bit_count() <= LARGEST_BUNDLE
+        ]
 
-    def _sized(self, masks: Iterable[SensorSet]) -> list[SensorSet]:
-        required = self._catalogue.required
-        bundles = dict.fromkeys(self._assemble(members(mask)) & ~required for mask in masks)
-        return [bundle for bundle in bundles if 1 < bundle.bit_count() <= _LARGEST_BUNDLE]
+    def _by_promise(self) -> list[SensorIndex]:
+        """Order the optional sensors by what each tells alone, per unit of cost if costs matter."""
+        catalogue, promise = self._catalogue, self._hints.promise
+        costs_matter = catalogue.priced or math.isfinite(catalogue.budget)
+        prices = [max(cost, 1e-100) if costs_matter else 1.0 for cost in catalogue.costs]
+        return sorted(members(catalogue.optional), key=lambda s: -promise[s] / prices[s])
+
+    def _best_prefix(self, order: Sequence[SensorIndex]) -> SensorSet | None:
+        """Return the best set of the first k sensors, for k growing geometrically."""
+        valuer, catalogue = self._valuer, self._catalogue
+        nets: dict[SensorSet, float] = {}
+        for size in np.unique(np.geomspace(1, len(order), _PREFIXES).round().astype(int)):
+            prefix = self._assemble(order[:size])
+            cost = catalogue.cost(prefix)
+            could_win = catalogue.net(valuer.scale, cost) >= max(nets.values(), default=0.0)
+            if not (catalogue.allows(prefix) and could_win and valuer.is_within_reach(prefix)):
+                break
+            nets[prefix] = catalogue.net(valuer.steering_value(prefix).gross, cost)
+        return max(nets, key=nets.__getitem__) if nets else None
 
     def _assemble(self, sensors: Sequence[SensorIndex]) -> SensorSet:
         """Add sensors to the required ones in turn, skipping any that an earlier one excludes."""
         catalogue = self._catalogue
-        mask = catalogue.required
+        chosen = catalogue.required
         for sensor in sensors:
-            if (
-                holds(catalogue.offered, sensor)
-                and not catalogue.excluded_by(catalogue.needs[sensor]) & mask
-            ):
-                mask |= catalogue.needs[sensor]
-        return mask
+            added = catalogue.needs[sensor]
+            if holds(catalogue.offered, sensor) and not catalogue.excluded_by(added) & chosen:
+                chosen |= added
+        return chosen

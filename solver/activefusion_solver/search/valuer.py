@@ -18,14 +18,18 @@ from activefusion_solver.search.schema import Method, SetValue
 from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only, union
 
 _ROUNDING = 1e-11
-"""A gain of this share of the scale is no gain."""
-_LARGEST_SET_CHECKED_FOR_IDLERS = 40
+"""A gain below this share of a valuer's `scale` is rounding error."""
+_MOST_MEMBERS_CHECKED = 40
+"""In a larger sampled set, only the members that bear on no decision are found to be idle."""
+LARGEST_BUNDLE = 12
+"""The most sensors that a local search tries to add in one move."""
 
 
 class Estimate(NamedTuple):
     """An EVSI or an EVPI, and how far it can be trusted."""
 
     gross: float
+    """The value before any cost is subtracted."""
     margin: float = 0.0
     """The half-width of the 95% interval."""
     method: Method = "exact"
@@ -35,7 +39,7 @@ class Hints(NamedTuple):
     """What helps a local search to begin. Either part may be empty."""
 
     promise: Mapping[SensorIndex, float]
-    """How much each sensor tells by itself, on any scale."""
+    """How much each sensor tells by itself, in any unit; it only puts the sensors in order."""
     bundles: Sequence[SensorSet] = ()
     """Sensors that tell more together than apart."""
 
@@ -65,8 +69,9 @@ class SetValuer(ABC):
     method: Method = "exact"
     """What kind of number `evsi` gives."""
     reports_samples = False
-    """A set that is too dear for `evsi` is valued by sampling instead."""
+    """Whether a set that would take `evsi` too long is valued by sampling instead."""
     sample: CommonSample | None = None
+    """The draws on which a search may compare sets, if the valuer has any."""
 
     def __init__(self, catalogue: SensorCatalogue, work: WorkBudget, tolerance: float) -> None:
         self.catalogue, self.work = catalogue, work
@@ -88,21 +93,25 @@ class SetValuer(ABC):
         return effort.EXACT_VALUE
 
     def prepare(self, sensors: SensorSet) -> None:  # noqa: B027
-        """Hear that `evsi` is about to be asked of many subsets of `sensors`."""
+        """Get ready, if that saves time, for calls of `evsi` on many subsets of `sensors`."""
 
     def evsi_with_each(
         self, base: SensorSet, sensors: Sequence[SensorIndex]
     ) -> dict[SensorIndex, float]:
-        """Compute the EVSI of `base` plus each of `sensors`, for those that one cheap pass can do."""
+        """Compute the EVSI of `base` plus each one of `sensors`, in one cheap pass.
+
+        Sensors that the pass cannot handle are left out, and the search values them one at a time.
+        """
         return {}
 
     def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> Sequence[float]:
-        """Estimate what each of `sensors` would add to `base`; nothing, if that is out of reach."""
-        larger = (base | only(sensor) for sensor in sensors)
-        return [
-            self.evsi(own) - self.evsi(base) if self.effort_of(own) <= effort.AFFORDABLE else 0.0
-            for own in larger
-        ]
+        """Estimate the EVSI that each of `sensors` would add to `base`; 0 if that is too slow."""
+        gains = []
+        for sensor in sensors:
+            larger = base | only(sensor)
+            is_affordable = self.effort_of(larger) <= effort.AFFORDABLE
+            gains.append(self.evsi(larger) - self.evsi(base) if is_affordable else 0.0)
+        return gains
 
     def net_bound(self, chosen: SensorSet, free: SensorSet, catalogue: SensorCatalogue) -> float:
         """Bound the net value of the allowed sets that hold `chosen` and take the rest from `free`.
@@ -113,10 +122,11 @@ class SetValuer(ABC):
         return math.inf
 
     def separate_parts(self) -> Sequence[SensorSet]:
-        """Return the sensors that bear on each of several values whose sum is the EVSI."""
+        """Where the EVSI is a sum over separate decisions, return the sensors that bear on each."""
         return [self.catalogue.everything]
 
     def hints(self, free: SensorSet) -> Hints:
+        """Suggest which of the sensors `free` a local search should try first."""
         return Hints({sensor: self.quick_value(only(sensor)).gross for sensor in members(free)})
 
     def violations(
@@ -127,6 +137,7 @@ class SetValuer(ABC):
 
     @cached_property
     def evpi(self) -> Estimate:
+        """The EVPI, worked out once."""
         return self.perfect_information()
 
     @cached_property
@@ -136,9 +147,12 @@ class SetValuer(ABC):
 
     def is_computed(self, sensors: SensorSet, affordable: float) -> bool:
         """Tell whether a set is valued by `evsi` when that may cost the effort `affordable`."""
-        return not (self.reports_samples and sensors) or self.effort_of(sensors) <= affordable
+        if not sensors or not self.reports_samples:
+            return True
+        return self.effort_of(sensors) <= affordable
 
     def computed(self, sensors: SensorSet) -> Estimate:
+        """Return `evsi` as an estimate with no sampling error."""
         return Estimate(self.evsi(sensors), 0.0, self.method)
 
     def values(
@@ -154,12 +168,12 @@ class SetValuer(ABC):
                 self.work.check()
             if self.is_computed(sensors, affordable):
                 found[sensors] = self.computed(sensors)
-        if rest := [sensors for sensors in sets if sensors not in found]:
-            found.update(zip(rest, self.sampled_values(rest, stream), strict=True))
+        if too_slow := [sensors for sensors in sets if sensors not in found]:
+            found.update(zip(too_slow, self.sampled_values(too_slow, stream), strict=True))
         return [found[sensors] for sensors in sets]
 
     def sampled_values(self, sets: Sequence[SensorSet], stream: int) -> list[Estimate]:
-        """Estimate each set's EVSI to the tolerance. A valuer that `reports_samples` writes this."""
+        """Sample each set's EVSI to the tolerance. Write this if `reports_samples` is true."""
         raise TypeError(f"{type(self).__name__} does not sample.")
 
     def quick_value(self, sensors: SensorSet, affordable: float = effort.QUICK) -> Estimate:
@@ -169,7 +183,11 @@ class SetValuer(ABC):
         return self.computed(sensors)
 
     def steering_value(self, sensors: SensorSet) -> Estimate:
-        """Value a set in the way that costs least while its neighbours' `gains` are found."""
+        """Value a set that a local search passes through, on the common sample if there is one.
+
+        The search asks for the set's `gains` on the same draws, so this value costs next to
+        nothing.
+        """
         return self.sample.estimate(sensors) if self.sample and sensors else self.computed(sensors)
 
     def is_within_reach(self, sensors: SensorSet) -> bool:
@@ -191,18 +209,21 @@ class SetValuer(ABC):
 
     def idle_members(self, sensors: SensorSet) -> list[SensorIndex]:
         """Return the members without any one of which the set would be worth the same."""
-        nothing = _ROUNDING * self.scale
+        rounding = _ROUNDING * self.scale
         if self.is_computed(sensors, effort.QUICK):
             whole = self.evsi(sensors)
-            return [s for s in members(sensors) if whole - self.evsi(sensors ^ only(s)) <= nothing]
-        if sensors.bit_count() > _LARGEST_SET_CHECKED_FOR_IDLERS:
+            return [s for s in members(sensors) if whole - self.evsi(sensors ^ only(s)) <= rounding]
+        if sensors.bit_count() > _MOST_MEMBERS_CHECKED:
             return members(sensors & ~union(self.separate_parts()))
-        return [s for s in members(sensors) if self.gains(sensors ^ only(s), [s])[0] <= nothing]
+        return [s for s in members(sensors) if self.gains(sensors ^ only(s), [s])[0] <= rounding]
 
     def describe(
         self, sensors: SensorSet, estimate: Estimate, catalogue: SensorCatalogue | None = None
     ) -> SetValue:
-        """Price an estimate, by this valuer's catalogue or by another of the same sensors."""
+        """Turn an estimate into a result, with the set's cost, net value and 95% interval.
+
+        Prices come from `catalogue` if one is given. A sampled EVSI is held between 0 and the EVPI.
+        """
         catalogue = catalogue or self.catalogue
         gross, margin, method = estimate
         interval = None if method == "clt" else (gross, gross)

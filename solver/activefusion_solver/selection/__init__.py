@@ -1,1 +1,1 @@
-"""The search for the best sets of sensors."""
+"""The analyses `select` and `voi`, which join a model's valuer to the search."""

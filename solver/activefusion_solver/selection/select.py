@@ -1,4 +1,8 @@
-"""`select`: the sensor sets with the best net value."""
+"""`select`: the sets of sensors with the highest net value, which is EVSI less cost.
+
+It gets the model's valuer, runs a `SetSearch` on it, and words the ranking as a result. The same
+wording serves the reports of progress, so a cancelled search still has an answer.
+"""
 
 from contextlib import suppress
 
@@ -43,14 +47,15 @@ def select(model: AnyModel, options: SelectOptions, monitor: Monitor | None = No
 def _selection(
     search: SetSearch, valuer: SetValuer, idle: dict[SensorSet, list[str]], top: int
 ) -> Selection:
+    """Describe the search's `top` sets as they stand, with the `idle` members known so far."""
     ranking = search.ranking[:top]
-    doubt = {mask: e.margin if e.method == "sampled" else 0.0 for mask, e in ranking}
-    values = {mask: valuer.describe(mask, e, search.catalogue) for mask, e in ranking}
-    if any(doubt.values()):
+    margins = {sensors: e.margin if e.method == "sampled" else 0.0 for sensors, e in ranking}
+    values = {sensors: valuer.describe(sensors, e, search.catalogue) for sensors, e in ranking}
+    if any(margins.values()):
         # An estimate outside what is possible has been moved inside, maybe past another set.
         values = dict(sorted(values.items(), key=lambda entry: (-entry[1].net, entry[1].cost)))
     first = next(iter(values))
-    floor = values[first].net - doubt[first] - search.board.resolution
+    tie_level = values[first].net - margins[first] - search.board.resolution
     notes = valuer.remarks()
     if valuer.work.stopped and search.optimality == "unproven":
         cause = "was cancelled" if valuer.work.cancelled else "reached its time limit"
@@ -59,10 +64,10 @@ def _selection(
         sets=[
             RankedSet(
                 **dict(value),
-                idle=idle.get(mask, []),
-                tied_with_best=mask != first and value.net + doubt[mask] >= floor,
+                idle=idle.get(sensors, []),
+                tied_with_best=sensors != first and value.net + margins[sensors] >= tie_level,
             )
-            for mask, value in values.items()
+            for sensors, value in values.items()
         ],
         optimality=search.optimality,
         upper_bound=max(search.upper_bound, values[first].net),

@@ -15,8 +15,8 @@ def voi(model: AnyModel, options: VoiOptions, monitor: Monitor | None = None) ->
     valuer = valuer_for(model, options, work, options.sensors)
     evpi, sensors = valuer.evpi, valuer.catalogue.set_of(options.sensors)
     value = valuer.describe(sensors, valuer.values([sensors])[0])
-    traded = set(value.sensors)
-    as_given = [name for name in dict.fromkeys(options.sensors) if name in traded]
+    for_sale = set(value.sensors)
+    as_given = [name for name in dict.fromkeys(options.sensors) if name in for_sale]
     violations = valuer.violations(options.sensors, options.budget, options.max_size)
     return Valuation(
         **dict(value) | {"sensors": as_given},
@@ -29,6 +29,7 @@ def voi(model: AnyModel, options: VoiOptions, monitor: Monitor | None = None) ->
 
 
 def violation_notes(violations: Sequence[str]) -> list[str]:
+    """Return the note, if one is needed, that a set picked by hand breaks constraints."""
     if not violations:
         return []
     return [f"The model's constraints do not allow this set: {'; '.join(violations[:5])}."]

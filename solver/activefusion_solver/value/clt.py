@@ -47,7 +47,7 @@ class CltValuer(DiagramValuer):
         return self._exact.evpi
 
     def effort_of(self, sensors: SensorSet) -> float:
-        return 0.0  # It does not grow with the joint outcomes, so no set is too dear.
+        return 0.0  # It does not grow with the joint outcomes, so no set is too slow.
 
     def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> Sequence[float]:
         return self._exact.gains(base, sensors)
@@ -60,16 +60,20 @@ class CltValuer(DiagramValuer):
 
 
 class CentralLimit:
-    """Approximate gains for one question. With `diagonal`, the ratios are independent."""
+    """The approximation for one decision problem.
+
+    With `diagonal`, the log-likelihood ratios are taken to be independent, as in the paper.
+    """
 
     def __init__(self, problem: DecisionProblem, seed: int, *, diagonal: bool = False) -> None:
         self._groups, self._payoff = problem.groups, problem.payoff
         self._seed, self._diagonal = seed, diagonal
         self._moments = Memo(self._group_moments, lambda moments: moments[2].size)
 
-    def gain(self, mask: SensorSet) -> float:
+    def gain(self, sensors: SensorSet) -> float:
+        """Approximate what reading `sensors` gains over the status quo."""
         groups = self._groups
-        parts = groups.split(mask)
+        parts = groups.split(sensors)
         if len(groups.prior) > _MAX_STATES or any(groups.cells(g) > _MAX_CELLS for g in parts):
             message = (
                 "The clt method needs a table for each group of dependent sensors, and these are "
@@ -97,6 +101,7 @@ class CentralLimit:
         return chance, means, np.array(covariances)
 
     def _summed(self, parts: Sequence[SensorSet]) -> tuple[Array, Array, Array]:
+        """Combine the moments of independent groups into those of the log posterior."""
         states = len(self._groups.prior)
         chance, mean, covariance = np.ones(states), np.zeros((states,) * 2), np.zeros((states,) * 3)
         for own_chance, own_mean, own_covariance in map(self._moments.__getitem__, parts):
@@ -115,25 +120,24 @@ class CentralLimit:
             spread = max(math.sqrt(covariance[truth, 1, 1]), 1e-12)
             log_odds = NormalDist(mean[truth, 1] - mean[truth, 0], spread)
             shares = [b - a for a, b in pairwise([0, *map(log_odds.cdf, edges), 1])]
-            unsure = gains[:, truth] @ shares
-            total += prior * (chance[truth] * unsure + (1 - chance[truth]) * payoff.regret[truth])
+            if_inconclusive = gains[:, truth] @ shares
+            if_decisive = payoff.regret[truth]
+            total += prior * (chance[truth] * if_inconclusive + (1 - chance[truth]) * if_decisive)
         return float(total)
 
     @cached_property
     def _normals(self) -> Array:
+        """Standard normal points [θ, point], spread evenly by quasi-Monte Carlo."""
         from scipy.stats.qmc import MultivariateNormalQMC
 
-        return (
-            MultivariateNormalQMC(np.zeros(len(self._groups.prior)), rng=self._seed)
-            .random(_POINTS)
-            .T
-        )
+        normal = MultivariateNormalQMC(np.zeros(len(self._groups.prior)), rng=self._seed)
+        return normal.random(_POINTS).T
 
     def _many_states(self, parts: Sequence[SensorSet]) -> float:
         """Integrate by quasi-Monte Carlo; a group that can rule states out is drawn as it is."""
         tables = {group: self._groups.table(group) for group in parts}
-        sharp = [g for g, table in tables.items() if (table.any(axis=0) != table.all(axis=0)).any()]
-        _, means, covariances = self._summed([group for group in parts if group not in sharp])
+        decisive = [group for group, table in tables.items() if _can_rule_out(table)]
+        _, means, covariances = self._summed([group for group in parts if group not in decisive])
         rng = np.random.default_rng(self._seed)
         total = 0.0
         for truth, (mean, covariance) in enumerate(zip(means, covariances, strict=True)):
@@ -141,11 +145,18 @@ class CentralLimit:
                 np.diag(covariance.diagonal()) if self._diagonal else covariance
             )
             logs = mean[:, None] + (axes * np.sqrt(variances.clip(0)))[:, ::-1] @ self._normals
-            for group in sharp:
-                ladder = np.cumsum(tables[group][truth])
+            for group in decisive:
+                cumulative = np.cumsum(tables[group][truth])
                 strata = (rng.permutation(_POINTS) + 0.5) / _POINTS
                 with np.errstate(divide="ignore"):
-                    logs += np.log(tables[group][:, np.searchsorted(ladder, strata * ladder[-1])])
+                    logs += np.log(
+                        tables[group][:, np.searchsorted(cumulative, strata * cumulative[-1])]
+                    )
             earnings = self._payoff.earnings(np.exp(logs - logs.max(axis=0)))
             total += self._groups.prior[truth] * earnings[truth].mean()
         return float(total)
+
+
+def _can_rule_out(table: Array) -> bool:
+    """Tell whether some outcome of `table[θ, outcome]` is possible in some states but not all."""
+    return bool((table.any(axis=0) != table.all(axis=0)).any())

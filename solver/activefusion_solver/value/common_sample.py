@@ -30,15 +30,16 @@ class SampleOfReadings:
 
     def __init__(self, evaluators: Sequence[ExactEvaluator], seed: int, work: WorkBudget) -> None:
         self._evaluators, self._seed, self._work = evaluators, seed, work
-        self._scale = sum(evaluator.problem.evpi for evaluator in evaluators)
+        self._evpi = sum(evaluator.problem.evpi for evaluator in evaluators)
 
     def estimate(
         self, sensors: SensorSet, *, rough: bool = False, risk: float | None = None
     ) -> Estimate:
+        """Estimate a set's EVSI on the shared draws; `CommonSample` explains the options."""
         batches = self._rough if rough else self._fine
         totals = sum((gains_over_seen(batch, sensors) for batch in batches), np.zeros(REPLICATES))
         draws = min((batch.size for batch in batches), default=1)
-        width = margin(totals, self._scale, draws, risk)
+        width = margin(totals, self._evpi, draws, risk)
         return Estimate(float(totals.sum()) / REPLICATES, width, "sampled")
 
     def is_within_reach(self, sensors: SensorSet) -> bool:
@@ -54,7 +55,8 @@ class SampleOfReadings:
         totals = np.zeros(len(sensors))
         for batch, evaluator in zip(self._fine, self._evaluators, strict=True):
             relevant = batch.problem.groups.relevant
-            if places := [place for place, s in enumerate(sensors) if holds(relevant, s)]:
+            places = [place for place, sensor in enumerate(sensors) if holds(relevant, sensor)]
+            if places:
                 own = [sensors[place] for place in places]
                 totals[places] += self._gains_on(batch, evaluator.streamer, base, own)
         return totals.tolist()
@@ -73,25 +75,30 @@ class SampleOfReadings:
         batches = []
         for problem, rng in zip(problems, rngs, strict=True):
             self._work.check()
-            each, capacity = batch_rounds(problem, draws), _CELLS_CACHED // len(problems)
-            batches.append(SampleBatch(ImportanceSampler(problem, rng), each, self._work, capacity))
+            sampler, capacity = ImportanceSampler(problem, rng), _CELLS_CACHED // len(problems)
+            batches.append(SampleBatch(sampler, batch_rounds(problem, draws), self._work, capacity))
         return batches
 
     def _gains_on(
         self,
         batch: SampleBatch,
         streamer: Streamer,
-        mask: SensorSet,
+        base: SensorSet,
         sensors: Sequence[SensorIndex],
     ) -> Array:
+        """Return what each of `sensors` adds to `base` in one decision problem.
+
+        Sensors that are independent of `base` given θ are done in one pass. Each of the others
+        needs its own predictive distribution, given the drawn readings of its group.
+        """
         groups, payoff = batch.problem.groups, batch.problem.payoff
-        mask |= batch.problem.seen
-        joint = batch.joint(mask)
+        base |= batch.problem.seen
+        joint = batch.joint(base)
         before = payoff.gain(joint).sum()
         after = np.full(len(sensors), before)
         alone, tables = [], []
         for place, sensor in enumerate(sensors):
-            group = groups.joined(mask, sensor)
+            group = groups.joined(base, sensor)
             if group == only(sensor):
                 alone.append(place)
                 tables.append(groups.table(group))

@@ -1,4 +1,4 @@
-"""What the valuers of influence diagrams have in common."""
+"""What the valuers of influence diagrams have in common: a reduced diagram and its options."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _ROUNDING = 1e-13
 
 
 class DiagramValuer(SetValuer):
-    """Values the sets of a reduced diagram. Rules of action and plans need this kind of valuer."""
+    """Values the sets of a reduced diagram. Policies and plans need this kind of valuer."""
 
     def __init__(self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget) -> None:
         super().__init__(diagram.catalogue, work, options.tolerance)
@@ -29,4 +29,5 @@ class DiagramValuer(SetValuer):
         return catalogue.within(budget, max_size).objections(catalogue.set_of(names))
 
     def _without_rounding(self, gross: float) -> float:
+        """Return 0 for a value that is no more than rounding error, or else the value."""
         return gross if gross > _ROUNDING * self.scale else 0.0

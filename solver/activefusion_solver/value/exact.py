@@ -1,4 +1,10 @@
-"""The exact evaluator: multiply the groups' tables into two halves and stream their pairs."""
+"""The exact EVSI, as a sum over every joint outcome of the sensors, by meeting in the middle.
+
+The joint table of many sensors would not fit in memory. But groups of sensors are independent given
+θ, so their likelihoods are multiplied into two halves, each about the square root of the whole in
+size, and `stream.py` visits every pair of their columns. The halves are laid out from shapes first,
+so the effort is known before the work begins.
+"""
 
 import math
 from collections import Counter
@@ -38,6 +44,8 @@ _ADVICE = "Value fewer sensors, or use the method auto or sampled."
 
 
 class _Part(NamedTuple):
+    """One factor of a half: a likelihood table [θ, outcome] that is made only when needed."""
+
     outcomes: int
     sensors: SensorSet
     table: Callable[[], Array]
@@ -58,13 +66,24 @@ class _Layout:
     def effort(self) -> float:
         return self.building + self.streaming
 
+    @property
+    def width(self) -> int:
+        """The number of hidden states that the halves share."""
+        return self.cut.width if self.cut else 1
+
+    def add_to_smaller_half(self, part: _Part) -> None:
+        half = 1 if self.sizes[1] < self.sizes[0] else 0
+        self.halves[half].append(part)
+        self.sizes[half] = min(self.sizes[half] * part.outcomes, _HOPELESS)
+
     def charge(self, plan: EliminationPlan) -> None:
+        """Count the effort and memory of an elimination that building the halves needs."""
         self.building += effort.TABLE_CELL * plan.work + effort.ELIMINATION_STEP * len(plan.steps)
         self.memory = max(self.memory, plan.memory())
 
 
 class ExactEvaluator:
-    """Exact gains over the status quo for one of `sharing` questions."""
+    """Exact gains in one decision problem. `sharing` problems divide the cache among them."""
 
     def __init__(self, problem: DecisionProblem, work: WorkBudget, sharing: int = 1) -> None:
         self.problem, self._work = problem, work
@@ -78,50 +97,48 @@ class ExactEvaluator:
         self._shared: tuple[Marginals, Marginals] | None = None
         self._covered = NO_SENSORS
 
-    def is_prepared(self, mask: SensorSet) -> bool:
-        return not mask & self._groups.relevant & ~self._covered
+    def is_prepared(self, sensors: SensorSet) -> bool:
+        """Tell whether a set's halves can be summed from those that `prepare` has built."""
+        return not sensors & self._groups.relevant & ~self._covered
 
-    def effort_of(self, mask: SensorSet) -> float:
+    def effort_of(self, sensors: SensorSet) -> float:
         """Estimate the nanoseconds that `gain` would take; infinite if it cannot be done."""
-        layout = self._layouts[mask & self._groups.relevant]
+        layout = self._layouts[sensors & self._groups.relevant]
         return layout.effort if layout.memory <= MEMORY_LIMIT else math.inf
 
-    def prepare(self, mask: SensorSet) -> None:
-        """Get ready for many subsets of `mask`, by building halves that they can all sum from."""
+    def prepare(self, sensors: SensorSet) -> None:
+        """Build halves from which those of any subset of `sensors` can be summed, if it pays."""
         groups = self._groups
-        mask &= groups.relevant
-        if groups.outcomes(mask) >= _HOPELESS or self.is_prepared(mask):
+        sensors &= groups.relevant
+        if groups.outcomes(sensors) >= _HOPELESS or self.is_prepared(sensors):
             return
-        layout = self._lay_out(mask, merge=False)
-        width = layout.cut.width if layout.cut else 1
-        largest = len(groups.prior) * width * max(layout.sizes)
-        if largest > _LARGEST_SHARED_HALF or layout.effort > 2 * self.effort_of(mask):
+        layout = self._lay_out(sensors, merge=False)
+        largest = len(groups.prior) * layout.width * max(layout.sizes)
+        if largest > _LARGEST_SHARED_HALF or layout.effort > 2 * self.effort_of(sensors):
             return
-        cut = (
-            (layout.cut.left.sensors, layout.cut.right.sensors)
-            if layout.cut
-            else (NO_SENSORS, NO_SENSORS)
-        )
-        left, right = (
-            Marginals(
-                table,
-                [s for own in (*(p.sensors for p in reversed(parts)), first) for s in members(own)],
-                groups.cards,
-                self._capacity,
-            )
-            for table, parts, first in zip(self._build(layout), layout.halves, cut, strict=True)
-        )
-        self._shared, self._covered = (left, right), left.mask | right.mask
+        cut = [NO_SENSORS, NO_SENSORS]
+        if layout.cut:
+            cut = [layout.cut.left.sensors, layout.cut.right.sensors]
+        halves = []
+        for table, parts, first in zip(self._build(layout), layout.halves, cut, strict=True):
+            # The part that was multiplied in last varies slowest, so it comes first.
+            slowest_first = [*(part.sensors for part in reversed(parts)), first]
+            order = [sensor for group in slowest_first for sensor in members(group)]
+            halves.append(Marginals(table, order, groups.cards, self._capacity))
+        left, right = halves
+        self._shared, self._covered = (left, right), left.sensors | right.sensors
 
-    def gain(self, mask: SensorSet) -> float:
-        mask &= self._groups.relevant
-        if not mask:
+    def gain(self, sensors: SensorSet) -> float:
+        """Return the expected gain over the status quo from reading `sensors` before deciding."""
+        sensors &= self._groups.relevant
+        if not sensors:
             return 0.0
-        if self._shared and not mask & ~self._covered:
+        if self._shared and not sensors & ~self._covered:
             left, right = self._shared
-            one, other = left[mask & left.mask], right[mask & right.mask]
+            one, other = left[sensors & left.sensors], right[sensors & right.sensors]
         else:
-            layout = _affordable(self._layouts[mask])
+            layout = self._layouts[sensors]
+            _refuse_if_too_large(layout)
             self._work.spent += layout.building
             one, other = self._build(layout)
         if one.size > other.size:
@@ -129,29 +146,37 @@ class ExactEvaluator:
         return math.fsum(self.streamer.totals(one, other).tolist())
 
     def gains_with_each(
-        self, mask: SensorSet, sensors: Sequence[SensorIndex]
+        self, base: SensorSet, sensors: Sequence[SensorIndex]
     ) -> dict[SensorIndex, float]:
         """Return the gain of a small set plus each of the `sensors` that are independent of it."""
         groups = self._groups
-        if groups.cells(mask & groups.relevant) > SMALL_TABLE:
+        if groups.cells(base & groups.relevant) > SMALL_TABLE:
             return {}
-        joined = {sensor: groups.joined(mask, sensor) for sensor in sensors}
-        gains = dict.fromkeys([sensor for sensor in sensors if not joined[sensor]], self.gain(mask))
-        if alone := [sensor for sensor in sensors if joined[sensor] == only(sensor)]:
-            parts = [_Part(0, group, partial(groups.table, group)) for group in groups.split(mask)]
+        joined = {sensor: groups.joined(base, sensor) for sensor in sensors}
+        irrelevant = [sensor for sensor in sensors if not joined[sensor]]
+        alone = [sensor for sensor in sensors if joined[sensor] == only(sensor)]
+        gains = dict.fromkeys(irrelevant, self.gain(base))
+        if alone:
+            parts = [_Part(0, group, partial(groups.table, group)) for group in groups.split(base)]
             joint = _extend(groups.prior[:, None, None], parts)[:, 0]
             totals = self.streamer.totals_with_each([groups.table(only(s)) for s in alone], joint)
             gains.update(zip(alone, totals.tolist(), strict=True))
         return gains
 
-    def _lay_out(self, mask: SensorSet, *, merge: bool = True) -> _Layout:
+    def _lay_out(self, sensors: SensorSet, *, merge: bool = True) -> _Layout:
+        """Divide a set's groups between two halves of about equal size, and forecast the effort.
+
+        A group that is too large for one half is cut in two. With `merge`, outcomes that lead to
+        the same posterior are combined, after which single sensors cannot be summed out.
+        """
         groups, layout = self._groups, _Layout()
-        sized = sorted(((groups.outcomes(g), g) for g in groups.split(mask)), reverse=True)
+        sized = sorted(((groups.outcomes(g), g) for g in groups.split(sensors)), reverse=True)
         if sized and sized[0][0] * groups.states > _LARGEST_WHOLE_GROUP:
             outcomes, group = sized.pop(0)
             if outcomes >= _HOPELESS:
                 return _Layout(memory=_HOPELESS)
-            if self.streamer.effort_of(root := math.isqrt(outcomes), root, 2) > LONGEST:
+            even_half = math.isqrt(outcomes)
+            if self.streamer.effort_of(even_half, even_half, 2) > LONGEST:
                 return _Layout(streaming=math.inf)
             layout.cut = cut = self._cuts[group]
             for half, side in enumerate((cut.left, cut.right)):
@@ -168,18 +193,16 @@ class ExactEvaluator:
         if merge and pairs > _WORTH_MERGING and layout.memory <= MEMORY_LIMIT:
             parts = sorted(self._merge_parts(parts), key=lambda part: -part.outcomes)
         for part in parts:
-            half = layout.sizes[1] < layout.sizes[0]
-            layout.halves[half].append(part)
-            layout.sizes[half] = min(layout.sizes[half] * part.outcomes, _HOPELESS)
-        width = layout.cut.width if layout.cut else 1
-        cells = len(groups.prior) * width * sum(layout.sizes)
+            layout.add_to_smaller_half(part)
+        cells = len(groups.prior) * layout.width * sum(layout.sizes)
         left, right = layout.sizes
         layout.building += effort.TABLE_CELL * cells
-        layout.streaming = self.streamer.effort_of(left, right, width)
+        layout.streaming = self.streamer.effort_of(left, right, layout.width)
         layout.memory = max(layout.memory, 48 * cells)
         return layout
 
     def _merge(self, group: SensorSet) -> tuple[bytes, Array]:
+        """Return a key that identical groups share, and the group's merged table."""
         table = merge_proportional(self._groups.table(group))
         return table.tobytes(), table
 
@@ -192,7 +215,8 @@ class ExactEvaluator:
         for key, copies in Counter(key for key, _ in merged).items():
             table = tables[key]
             outcomes = table.shape[1]
-            if copies > 1 and outcomes * (ways := tallies(outcomes, copies)) <= _LARGEST_TALLY:
+            ways = tallies(outcomes, copies)
+            if copies > 1 and outcomes * ways <= _LARGEST_TALLY:
                 found.append(_Part(ways, NO_SENSORS, partial(tally_table, table, copies)))
             else:
                 found += [_Part(outcomes, NO_SENSORS, table.view)] * copies
@@ -206,15 +230,15 @@ class ExactEvaluator:
 
 
 def _extend(half: Array, parts: list[_Part]) -> Array:
+    """Multiply `half[θ, h, outcome]` by the likelihood of each independent part."""
     for part in parts:
         half = (part.table()[:, None, :, None] * half[:, :, None, :]).reshape(*half.shape[:2], -1)
     return np.ascontiguousarray(half)
 
 
-def _affordable(layout: _Layout) -> _Layout:
+def _refuse_if_too_large(layout: _Layout) -> None:
     if layout.memory > MEMORY_LIMIT:
         raise too_dense(layout.memory, _ADVICE)
     if layout.effort > LONGEST:
         message = f"Valuing these sensors exactly would take over a quarter of an hour. {_ADVICE}"
         raise InputError("too_dense", message)
-    return layout

@@ -1,4 +1,7 @@
-"""Read the options against the model: which sensors, about what, and before which decision."""
+"""Read the options against the model: what the information is about, and when it is read.
+
+Options that make no sense for the model are refused here, with the way to put them right.
+"""
 
 from collections.abc import Sequence
 
@@ -34,6 +37,7 @@ def target_of(model: Model, options: ProblemOptions, timeline: Timeline) -> int 
 
 
 def _nothing_to_decide(model: Model, timeline: Timeline) -> str:
+    """Return the message for a model in which no information could change anything."""
     if timeline.stages:
         return "The model has no utility node, so information has no value. Add one with payoffs."
     if model.network.decisions:
@@ -59,9 +63,8 @@ def refuse_late_sensors(
     """Refuse a sensor that a decision it is to inform can change."""
     for decision in reversed(timeline.decisions[position:]):
         influenced = timeline.influenced([decision])
-        if late := [
-            reading_names(model, timeline.network, v)[0] for v in sensors if v in influenced
-        ]:
+        late = [reading_names(model, timeline.network, v)[0] for v in sensors if v in influenced]
+        if late:
             following = timeline.decisions[timeline.decisions.index(decision) + 1 :]
             advice = "Exclude the sensor, or remove that decision's arc into it."
             if about_belief:

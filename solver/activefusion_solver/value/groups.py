@@ -1,7 +1,9 @@
-"""Sensors fall into groups that are independent given the hypothesis.
+"""Split sensors into groups that are conditionally independent given the hypothesis.
 
-Two sensors are in one group when the moral graph of their ancestors, the hypothesis's and the
-evidence's still joins them after the hypothesis and the evidence are deleted.
+The likelihood of a set is then the product of its groups' likelihoods, and each of those is a small
+table. The test is d-separation: two sensors are in one group when the moral graph of their
+ancestors, the hypothesis's and the evidence's still joins them after the hypothesis and the
+evidence are deleted.
 """
 
 import math
@@ -66,10 +68,11 @@ class SensorGroups:
         self.relevant = union(self.largest)
         """The sensors that can say anything about θ."""
         self._home = {sensor: group for group in self.largest for sensor in members(group)}
+        """For each relevant sensor, the one of the `largest` groups that it is in."""
         self._small = {group for group in self.largest if self.cells(group) <= SMALL_TABLE}
         self._marginals: dict[SensorSet, Marginals] = {}
         self._finer = Memo[SensorSet, list[SensorSet]](
-            lambda mask: self._partition(members(mask)), len
+            lambda part: self._partition(members(part)), len
         )
         self._large_tables = Memo(self._tabulate, np.size)
         self.plan = Memo(self._plan, lambda plan: 40 * len(plan.steps))
@@ -78,9 +81,11 @@ class SensorGroups:
     def _find_footprints(
         self, background: Sequence[Factor], too_late: SensorSet
     ) -> list[frozenset[int]]:
-        """Return, for each sensor, the keys of the `_pieces` of the network it hangs on.
+        """Return, for each sensor, the keys of the `_pieces` of the network that it depends on.
 
-        A piece is a connected part of the background, or the table of one variable outside it.
+        The background is the CPTs of θ, the evidence and their ancestors. A piece is a connected
+        part of the background (under a negative key), or the CPT of one variable outside it (under
+        that variable). Sensors that share a piece are dependent given θ.
         """
         known = {*self.hypothesis, *self.findings}
         hidden = [[v for v in factor.scope if v not in known] for factor in background]
@@ -102,7 +107,7 @@ class SensorGroups:
         return footprints
 
     @cached_property
-    def _telling(self) -> set[int]:
+    def _pieces_touching_hypothesis(self) -> set[int]:
         hypothesis = set(self.hypothesis)
         return {
             key
@@ -111,55 +116,62 @@ class SensorGroups:
         }
 
     def _partition(self, sensors: Sequence[SensorIndex]) -> list[SensorSet]:
+        """Group the sensors that share pieces, and leave out groups that are independent of θ."""
         footprints = [self._footprints[sensor] for sensor in sensors]
         return [
             set_of(sensors[position] for position in part)
             for part in components(footprints)
-            if any(footprints[position] & self._telling for position in part)
+            if any(footprints[position] & self._pieces_touching_hypothesis for position in part)
         ]
 
-    def split(self, mask: SensorSet) -> list[SensorSet]:
+    def split(self, sensors: SensorSet) -> list[SensorSet]:
         """Split a set into independent groups, leaving out what says nothing about θ."""
         found = []
-        mask &= self.relevant
-        while mask:
-            home = self._home[last_of(mask)]
-            part = mask & home
-            mask ^= part
+        sensors &= self.relevant
+        while sensors:
+            home = self._home[last_of(sensors)]
+            part = sensors & home
+            sensors ^= part
             if home in self._small:
                 found.append(part)
             else:
                 found += self._finer[part]
         return found
 
-    def homes(self, mask: SensorSet) -> list[SensorSet]:
+    def homes(self, sensors: SensorSet) -> list[SensorSet]:
         """Return those of the `largest` groups that a set has sensors in."""
-        return list(dict.fromkeys(self._home[sensor] for sensor in members(mask & self.relevant)))
+        return list(
+            dict.fromkeys(self._home[sensor] for sensor in members(sensors & self.relevant))
+        )
 
-    def joined(self, mask: SensorSet, sensor: SensorIndex) -> SensorSet:
-        """Return the group that `sensor` would be in if added to `mask`; 0 if it says nothing."""
-        bit = only(sensor)
-        parts = self.split(mask & self._home.get(sensor, NO_SENSORS) | bit)
-        return next((part for part in parts if part & bit), NO_SENSORS)
+    def joined(self, base: SensorSet, sensor: SensorIndex) -> SensorSet:
+        """Return the group that `sensor` would be in if added to `base`; empty if irrelevant."""
+        added = only(sensor)
+        parts = self.split((base & self._home.get(sensor, NO_SENSORS)) | added)
+        return next((part for part in parts if part & added), NO_SENSORS)
 
-    def outcomes(self, mask: SensorSet) -> int:
-        return math.prod([self.cards[sensor] for sensor in members(mask)])
+    def outcomes(self, sensors: SensorSet) -> int:
+        """Return the number of joint outcomes of a set."""
+        return math.prod([self.cards[sensor] for sensor in members(sensors)])
 
-    def cells(self, mask: SensorSet) -> int:
-        return self.states * self.outcomes(mask)
+    def cells(self, sensors: SensorSet) -> int:
+        """Return the size of a set's likelihood table."""
+        return self.states * self.outcomes(sensors)
 
-    def pieces(self, mask: SensorSet) -> dict[int, list[Factor]]:
-        """Return the tables that the sensors hang on: background by negative keys, else own."""
-        keys = set[int]().union(*(self._footprints[sensor] for sensor in members(mask)))
+    def pieces(self, sensors: SensorSet) -> dict[int, list[Factor]]:
+        """Return the CPTs that a set depends on, by the keys that `_find_footprints` explains."""
+        keys = set[int]().union(*(self._footprints[sensor] for sensor in members(sensors)))
         return {key: self._pieces[key] for key in sorted(keys)}
 
-    def factors(self, mask: SensorSet) -> list[Factor]:
+    def factors(self, sensors: SensorSet) -> list[Factor]:
         """Return tables whose product is P(readings | θ), up to a factor for each θ."""
-        return [factor for piece in self.pieces(mask).values() for factor in piece]
+        return [factor for piece in self.pieces(sensors).values() for factor in piece]
 
-    def background(self, mask: SensorSet) -> list[Factor]:
+    def background(self, sensors: SensorSet) -> list[Factor]:
         """Return those of the `factors` that belong to the ancestors of θ and of the evidence."""
-        return [factor for key, piece in self.pieces(mask).items() if key < 0 for factor in piece]
+        return [
+            factor for key, piece in self.pieces(sensors).items() if key < 0 for factor in piece
+        ]
 
     def over_support(self, table: Array) -> Array:
         """Turn the leading hypothesis axes of `table` into the one axis θ."""
@@ -181,10 +193,10 @@ class SensorGroups:
             )
         return self._marginals[home][group]
 
-    def joint(self, mask: SensorSet) -> Array:
+    def joint(self, sensors: SensorSet) -> Array:
         """Return P(θ, outcome) of a set; the outcomes of later groups from `split` vary faster."""
         table = self.prior[:, None]
-        for group in self.split(mask):
+        for group in self.split(sensors):
             table = (table[:, :, None] * self.table(group)[:, None, :]).reshape(len(table), -1)
         return table
 
@@ -194,6 +206,9 @@ class SensorGroups:
         return plan_elimination(scopes, self.network.cards, keep)
 
     def _tabulate(self, group: SensorSet) -> Array:
-        sweep = Elimination(self.plan[group], [factor.table for factor in self.factors(group)])
-        table = self.over_support(sweep.table).reshape(len(self.prior), -1)
+        """Compute P(outcome | θ) of a group by variable elimination."""
+        elimination = Elimination(
+            self.plan[group], [factor.table for factor in self.factors(group)]
+        )
+        table = self.over_support(elimination.table).reshape(len(self.prior), -1)
         return ratio(table, table.sum(axis=1, keepdims=True))

@@ -7,17 +7,19 @@ import math
 
 from activefusion_solver.decision.payoff import MutualInformation
 from activefusion_solver.search.sets import SensorSet, members, only, set_of
-from activefusion_solver.search.valuer import Hints
+from activefusion_solver.search.valuer import LARGEST_BUNDLE, Hints
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.groups import SMALL_TABLE
 
 _SYNERGY = 1.05
 """A bundle must tell this many times what its members tell apart."""
-_LARGEST_BUNDLE = 12
 
 
 def information_hints(valuer: DiagramValuer, free: SensorSet) -> Hints:
-    """Bundles are sought among dependent sensors, and among each sensor and its parents."""
+    """Rate the sensors `free` by their information, and find bundles with synergy.
+
+    Bundles are sought among dependent sensors, and among each sensor and its parents.
+    """
     model, names = valuer.diagram.model, valuer.catalogue.names
     alone = {sensor: _information(valuer, only(sensor)) for sensor in members(free)}
     sensor_of = {model.index[names[sensor]]: sensor for sensor in alone}
@@ -30,7 +32,7 @@ def information_hints(valuer: DiagramValuer, free: SensorSet) -> Hints:
         apart = sum(alone[sensor] for sensor in members(bundle))
         return _information(valuer, bundle) > _SYNERGY * apart
 
-    sized = (own for own in dict.fromkeys(related) if 1 < own.bit_count() <= _LARGEST_BUNDLE)
+    sized = (own for own in dict.fromkeys(related) if 1 < own.bit_count() <= LARGEST_BUNDLE)
     return Hints(alone, list(filter(has_synergy, sized)))
 
 

@@ -1,4 +1,7 @@
-"""The compiled inner loop of exact valuing, for the usual few states and actions."""
+"""The inner loop of the exact EVSI, compiled by Numba for the usual few states and actions.
+
+It has a module of its own because importing Numba takes longer than most solves.
+"""
 
 import numpy as np
 from numba import njit

@@ -1,4 +1,4 @@
-"""Choose the valuer for a model."""
+"""Choose the valuer for a model, so that no analysis needs to know the kinds of model."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 def valuer_for(
     model: AnyModel, options: ProblemOptions, work: WorkBudget, picked: Sequence[str] | None = None
 ) -> SetValuer:
-    """Return a valuer of the model's candidates, or one that need only know the sensors `picked`."""
+    """Return a valuer of the model's candidates, or of just the sensors `picked` by hand."""
     if isinstance(model, Model):
         diagram = reduce_diagram(model, options, picked or (), candidates=picked is None)
         return diagram_valuer(diagram, options, work)

@@ -1,4 +1,8 @@
-"""Shrink likelihood tables: outcomes with proportional likelihoods lead to the same belief."""
+"""Shrink likelihood tables to a sufficient statistic, which leaves the EVSI as it is.
+
+Outcomes with proportional likelihoods lead to the same posterior, so they can be added up. Among
+identical independent sensors, only how many gave each outcome matters.
+"""
 
 import math
 from itertools import combinations
@@ -33,6 +37,7 @@ def tallies(outcomes: int, copies: int) -> int:
 def tally_table(table: Array, copies: int) -> Array:
     """Return the multinomial likelihood of the counts of `copies` independent, alike sensors."""
     outcomes = table.shape[1]
+    # Stars and bars: each placing of the bars among the slots is one way for the counts to fall.
     slots = copies + outcomes - 1
     bars = np.array(list(combinations(range(slots), outcomes - 1)), dtype=np.intp)
     counts = np.diff(bars, axis=1, prepend=-1, append=slots).T - 1

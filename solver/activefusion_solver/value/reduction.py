@@ -1,8 +1,14 @@
-"""Reduce a diagram and the options to a `ReducedDiagram`: all that evaluators and searches are given."""
+"""Reduce an influence diagram to a catalogue of sensors and separate decision problems.
+
+Decisions that share no utility are valued apart. Each cluster of them hinges on a few variables,
+the hypothesis θ, so the rest of the diagram folds into a prior, a payoff table and the sensors'
+likelihoods. This is done once, after which valuing a set never touches the utilities again.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,11 +45,7 @@ from activefusion_solver.model.tables import Array
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.schema import Unit
 from activefusion_solver.search.sets import SensorIndex, SensorSet, members, numbered, set_of
-from activefusion_solver.value.framing import (
-    position_of,
-    refuse_late_sensors,
-    target_of,
-)
+from activefusion_solver.value.framing import position_of, refuse_late_sensors, target_of
 from activefusion_solver.value.groups import SensorGroups
 from activefusion_solver.value.schema import ProblemOptions
 
@@ -55,14 +57,14 @@ _MOST_STATES_IN_A_MATRIX = 4
 
 @dataclass(frozen=True)
 class DecisionProblem:
-    """A hypothesis and what knowing it is worth. The values of several questions add up."""
+    """A hypothesis and what knowing it is worth. The values of several problems add up."""
 
     groups: SensorGroups
     payoff: Payoff
     seen: SensorSet
-    """The readings that are known anyway. They are numbered after the market's sensors."""
+    """The readings that are known anyway. They are numbered after the catalogue's sensors."""
     moves: tuple[Scope, ...] = ()
-    """The cluster's decisions and later observations; none if the question is about a target."""
+    """The cluster's decisions and later observations; none if a target is to be named."""
     utilities: Array | None = None
     """The payoff table [θ, *moves] of those decisions."""
 
@@ -79,15 +81,17 @@ class DecisionProblem:
 
 @dataclass(frozen=True)
 class ReducedDiagram:
+    """All that a valuer needs of a diagram under given evidence and options."""
+
     model: Model
     catalogue: SensorCatalogue
     timeline: Timeline
     times: tuple[int, ...]
-    """For each of the market's sensors, the number of the stage that its reading precedes."""
+    """For each of the catalogue's sensors, the number of the stage that its reading precedes."""
     occasions: tuple[int, ...]
-    """Every stage before which the model has a sensor to read, whether or not it is traded here."""
+    """Every stage before which the model has a sensor to read, for sale here or not."""
     readings: Scope
-    """The variable that each sensor reports: first the market's, then what is seen anyway."""
+    """The variable that each sensor reports: first the catalogue's, then what is seen anyway."""
     problems: tuple[DecisionProblem, ...] | None
     """None if no payoff table can stand for the diagram; each set then needs a full solve."""
     notes: tuple[str, ...]
@@ -96,11 +100,11 @@ class ReducedDiagram:
         """Return a sensor's id and the names of its outcomes."""
         return reading_names(self.model, self.timeline.network, self.readings[sensor])
 
-    def reading(self, mask: SensorSet, timeline: Timeline | None = None) -> Timeline:
-        """Return the timeline in which each sensor of `mask` is read at its own time."""
-        timeline, sensors = timeline or self.timeline, members(mask)
-        for time in sorted({self.times[sensor] for sensor in sensors}):
-            readings = [self.readings[s] for s in sensors if self.times[s] == time]
+    def reading(self, sensors: SensorSet, timeline: Timeline | None = None) -> Timeline:
+        """Return the timeline in which each of `sensors` is read at its own time."""
+        timeline, read = timeline or self.timeline, members(sensors)
+        for time in sorted({self.times[sensor] for sensor in read}):
+            readings = [self.readings[s] for s in read if self.times[s] == time]
             timeline = timeline.observing(readings, time)
         return timeline
 
@@ -113,9 +117,9 @@ def reduce_diagram(
     candidates: bool = True,
     bought: Collection[str] = (),
 ) -> ReducedDiagram:
-    """Build the problem over the nodes `picked` by hand and, if asked, all candidate sensors.
+    """Reduce a diagram for the nodes `picked` by hand and, if asked, all candidate sensors.
 
-    A sensor whose finding is entered is off sale, unless it is among those just `bought`.
+    A sensor whose finding is entered is not for sale, unless it is among those just `bought`.
     """
     sensors = priced_sensors(model, options.costs)
     installed = {v: s.dropout for v, s in sensors.items() if s.status == "installed"}
@@ -123,68 +127,112 @@ def reduce_diagram(
     target = target_of(model, options, timeline)
     position = position_of(model, options.before, timeline)
     about_belief = target is not None or options.objective == "information"
-
-    known = {v for v in timeline.findings if model.ids[v] not in bought}
-    in_hand = known.union(installed)
-    offered = {v for v, sensor in sensors.items() if sensor.status != "excluded"} - in_hand
-    by_hand = {model.chance_variable(name, "read as a sensor") for name in picked}
-    wanted = (by_hand | offered if candidates else by_hand) - in_hand
-    unmarked = Sensor(status="excluded")
-    traded = {v: sensors.get(v, unmarked) for v in sorted(wanted)}
-    # A belief is valued before any decision, so there an arc gives a sensor no time of its own.
-    own_times = {} if about_belief else timeline.times
-    time_of = {v: own_times.get(v, position) for v in offered | wanted}
-    untimed = [v for v in [*traded, *timeline.unheeded] if v not in own_times]
-    refuse_late_sensors(model, timeline, position, untimed, about_belief=about_belief)
+    offer = _offer(model, sensors, timeline, picked, bought, candidates=candidates)
+    times, occasions = _reading_times(model, timeline, offer, position, about_belief=about_belief)
     # The fee of a decision that is already made is in every set's value alike, and so cancels.
-    refuse_paying_twice(model, traded, timeline.decisions)
-    unit: Unit = "utility"
-    if about_belief and options.stakes is None:
-        unit = "bits" if options.objective == "information" else "probability"
-    refuse_installed_rivals(model.document, {model.ids[v] for v in installed})
-    catalogue = build_catalogue(
-        model.document,
-        {model.ids[v]: sensor for v, sensor in traded.items()},
-        [model.ids[v] for v in installed],
-        [model.ids[v] for v in sorted(known)],
-        unit,
-    )
+    refuse_paying_twice(model, offer.for_sale, timeline.decisions)
+    catalogue = _catalogue(model, offer, _unit(options, about_belief=about_belief))
 
     clusters = _clusters(timeline, target, options.objective == "information")
-    times, occasions = tuple(time_of[v] for v in traded), set(time_of.values())
-    late = [variable for variable in traded if time_of[variable]]
-    tabular = (
-        position == 0
-        and all(cluster.is_tabular(timeline.network.cards, set(times)) for cluster in clusters)
-        and (not late or timeline.influenced(timeline.decisions).isdisjoint(late))
-    )
+    tabular = position == 0 and _is_tabular(timeline, clusters, offer.for_sale, times)
     if about_belief and not tabular:
         raise _no_information_hypothesis(position)
     seen = list(dict.fromkeys(v for cluster in clusters for v in cluster.seen)) if tabular else []
-    dropouts = [(v, sensor.dropout) for v, sensor in traded.items()] + [(v, 0.0) for v in seen]
-    timeline, readings = _leaf_readings(timeline, dropouts, clusters)
-    bit_of = {variable: SensorIndex(len(traded) + offset) for offset, variable in enumerate(seen)}
-    problems = (
-        tuple(_question(timeline, own, readings, times, bit_of, options) for own in clusters)
-        if tabular
-        else None
-    )
-    notes = () if about_belief else timeline.notes
-    if entered := [model.ids[v] for v in sorted(known) if v in by_hand or v in sensors]:
-        notes += (f"A finding is entered for {quoted(entered)}, so that reading is not for sale.",)
-    return ReducedDiagram(
-        model=model,
-        catalogue=catalogue,
-        timeline=timeline,
-        times=times,
-        occasions=tuple(sorted(occasions or [position])),
-        readings=readings,
-        problems=problems,
-        notes=notes,
-    )
+    dropouts = [(v, sensor.dropout) for v, sensor in offer.for_sale.items()]
+    timeline, readings = _leaf_readings(timeline, dropouts + [(v, 0.0) for v in seen], clusters)
+    problems = None
+    if tabular:
+        index_of = {v: SensorIndex(number) for number, v in enumerate(seen, len(offer.for_sale))}
+        problems = tuple(
+            _decision_problem(timeline, cluster, readings, times, index_of, options)
+            for cluster in clusters
+        )
+    notes = offer.notes if about_belief else timeline.notes + offer.notes
+    return ReducedDiagram(model, catalogue, timeline, times, occasions, readings, problems, notes)
+
+
+class _Offer(NamedTuple):
+    """The sensors, by variable, sorted by whether they can be bought."""
+
+    for_sale: dict[int, Sensor]
+    """The sensors of the catalogue, in its order."""
+    candidates: set[int]
+    """All that the model offers, even if only others that were picked by hand are for sale."""
+    installed: list[int]
+    known: list[int]
+    """The variables whose findings are entered."""
+    notes: tuple[str, ...]
+
+
+def _offer(
+    model: Model,
+    sensors: Mapping[int, Sensor],
+    timeline: Timeline,
+    picked: Sequence[str],
+    bought: Collection[str],
+    *,
+    candidates: bool,
+) -> _Offer:
+    """Decide what is for sale. A node picked by hand that is no sensor is read for nothing."""
+    installed = [v for v, sensor in sensors.items() if sensor.status == "installed"]
+    known = sorted(v for v in timeline.findings if model.ids[v] not in bought)
+    in_hand = {*known, *installed}
+    offered = {v for v, sensor in sensors.items() if sensor.status != "excluded"} - in_hand
+    by_hand = {model.chance_variable(name, "read as a sensor") for name in picked}
+    wanted = (by_hand | offered) if candidates else by_hand
+    unmarked = Sensor(status="excluded")
+    for_sale = {v: sensors.get(v, unmarked) for v in sorted(wanted - in_hand)}
+    notes: tuple[str, ...] = ()
+    if entered := [model.ids[v] for v in known if v in by_hand or v in sensors]:
+        notes = (f"A finding is entered for {quoted(entered)}, so that reading is not for sale.",)
+    return _Offer(for_sale, offered, installed, known, notes)
+
+
+def _reading_times(
+    model: Model, timeline: Timeline, offer: _Offer, position: int, *, about_belief: bool
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """Return the `times` and the `occasions` of a `ReducedDiagram`.
+
+    A sensor is read before the decision that its arc leads into, or else before stage `position`.
+    """
+    # A belief is valued before any decision, so there an arc gives a sensor no time of its own.
+    own_times = {} if about_belief else timeline.times
+    untimed = [v for v in [*offer.for_sale, *timeline.unheeded] if v not in own_times]
+    refuse_late_sensors(model, timeline, position, untimed, about_belief=about_belief)
+    times = tuple(own_times.get(v, position) for v in offer.for_sale)
+    occasions = {own_times.get(v, position) for v in offer.candidates}.union(times)
+    return times, tuple(sorted(occasions or [position]))
+
+
+def _unit(options: ProblemOptions, *, about_belief: bool) -> Unit:
+    if not about_belief or options.stakes is not None:
+        return "utility"
+    return "bits" if options.objective == "information" else "probability"
+
+
+def _catalogue(model: Model, offer: _Offer, unit: Unit) -> SensorCatalogue:
+    installed = [model.ids[v] for v in offer.installed]
+    refuse_installed_rivals(model.document, set(installed))
+    for_sale = {model.ids[v]: sensor for v, sensor in offer.for_sale.items()}
+    known = [model.ids[v] for v in offer.known]
+    return build_catalogue(model.document, for_sale, installed, known, unit)
+
+
+def _is_tabular(
+    timeline: Timeline,
+    clusters: Sequence[DecisionCluster],
+    sensors: Collection[int],
+    times: Sequence[int],
+) -> bool:
+    """Tell whether a payoff table can stand for each cluster, and no decision affects a reading."""
+    if not all(cluster.is_tabular(timeline.network.cards, set(times)) for cluster in clusters):
+        return False
+    late = [variable for variable, time in zip(sensors, times, strict=True) if time > 0]
+    return not late or timeline.influenced(timeline.decisions).isdisjoint(late)
 
 
 def _clusters(timeline: Timeline, target: int | None, information: bool) -> list[DecisionCluster]:
+    """Return the clusters of decisions, or one without decisions if a belief is to be valued."""
     if target is not None:
         hypothesis = {target} - timeline.findings.keys()
     elif information:
@@ -220,19 +268,20 @@ def _leaf_readings(
     return replace(timeline, network=with_readings(network, added)[0]), tuple(readings)
 
 
-def _question(
+def _decision_problem(
     timeline: Timeline,
     cluster: DecisionCluster,
     readings: Scope,
     times: Sequence[int],
-    bit_of: Mapping[int, SensorIndex],
+    index_of: Mapping[int, SensorIndex],
     options: ProblemOptions,
 ) -> DecisionProblem:
+    """Build the problem of one cluster. `index_of` numbers the variables that are seen anyway."""
     too_late = set_of(sensor for sensor, time in numbered(times) if time > cluster.span.start)
     groups = SensorGroups(
         timeline.network, timeline.findings, cluster.hypothesis, readings, too_late
     )
-    seen = set_of(bit_of[variable] for variable in cluster.seen)
+    seen = set_of(index_of[variable] for variable in cluster.seen)
     prior, stakes = groups.prior, options.stakes or 1.0
     if cluster.moves:
         utilities = payoff_table(timeline, cluster)[groups.support]

@@ -1,4 +1,9 @@
-"""A batch of draws, with the exact posterior of each under any set of sensors."""
+"""A batch of drawn readings, with the exact posterior of each draw under any set of sensors.
+
+Only the readings are sampled. The posterior over θ is computed for each draw, from a table for a
+small group of sensors and by variable elimination for a large one, so an estimate of the EVSI needs
+no inner sampling loop.
+"""
 
 from copy import copy
 
@@ -33,24 +38,29 @@ _LOG_OF_ZERO = -1e4
 
 
 class SampleBatch:
-    """`each` draws of every replicate. Sets valued on one bank share its sampling error."""
+    """Draws from every replicate. Sets that are valued on one batch share its sampling error."""
 
     def __init__(
-        self, sampler: ImportanceSampler, each: int, work: WorkBudget, capacity: int = 2**23
+        self,
+        sampler: ImportanceSampler,
+        per_replicate: int,
+        work: WorkBudget,
+        capacity: int = 2**23,
     ) -> None:
-        self.size = REPLICATES * each
-        self.drawn = sampler.readings(each)
+        self.size = REPLICATES * per_replicate
+        self.drawn = sampler.readings(per_replicate)
         """The state of each reading variable in each draw."""
         self._mixture, self._work, self._capacity = sampler.proposal.chances, work, capacity
-        self._start(sampler.problem)
+        self._use_problem(sampler.problem)
 
     def read_as(self, problem: DecisionProblem) -> "SampleBatch":
         """Return the same draws with the posteriors of a problem that has other CPTs."""
         other = copy(self)
-        other._start(problem)
+        other._use_problem(problem)
         return other
 
-    def _start(self, problem: DecisionProblem) -> None:
+    def _use_problem(self, problem: DecisionProblem) -> None:
+        """Take posteriors from `problem`, and forget the likelihoods of any earlier one."""
         self.problem, self._groups, capacity = problem, problem.groups, self._capacity
         self._likelihoods = Memo(self._scaled_likelihood, np.size, capacity)
         self._logs = Memo(self._log_likelihood, np.size, capacity)
@@ -58,27 +68,27 @@ class SampleBatch:
         self._summed = NO_SENSORS
         self._log_total = np.zeros((len(self._mixture), self.size))
 
-    def joint(self, mask: SensorSet) -> Array:
+    def joint(self, sensors: SensorSet) -> Array:
         """Return [θ, draw]: posteriors weighted so that their gains add up to the estimate."""
-        if self._latest is None or self._latest[0] != mask:
+        if self._latest is None or self._latest[0] != sensors:
             self._work.spent += effort.BATCH_POSTERIORS + 4 * self._log_total.size
-            joint = self._likelihood(mask)
+            joint = self._likelihood(sensors)
             joint *= ratio(np.full(1, 1 / self.size), self._mixture @ joint)
             joint *= self._groups.prior[:, None]
-            self._latest = mask, joint
+            self._latest = sensors, joint
         return self._latest[1]
 
-    def gains(self, mask: SensorSet) -> Array:
+    def gains(self, sensors: SensorSet) -> Array:
         """Return each replicate's estimate of the gain over the status quo."""
-        gains = self.problem.payoff.gain(self.joint(mask))
+        gains = self.problem.payoff.gain(self.joint(sensors))
         return REPLICATES * gains.reshape(REPLICATES, -1).sum(axis=1)
 
-    def forecast(self, mask: SensorSet) -> float:
+    def forecast(self, sensors: SensorSet) -> float:
         """Estimate from shapes alone the effort of the eliminations that `joint` would need."""
         groups, products = self._groups, 0
-        for group in groups.split(mask):
+        for group in groups.split(sensors):
             if not self._is_tabled(group):
-                known = self._known(group)
+                known = self._revealed_by(group)
                 scopes = [
                     tuple(v for v in factor.scope if v not in known)
                     for factor in groups.factors(group)
@@ -97,32 +107,43 @@ class SampleBatch:
             table = table.transpose(0, 2, 1, 3).reshape(states, outcomes, -1)
             return ratio(table, table.sum(axis=1, keepdims=True)).take(self._outcomes(read), axis=2)
         # Tables that the findings cut off from the sensor cancel in the normalisation.
-        known, reading = self._known(read), groups.readings[sensor]
+        known, reading = self._revealed_by(read), groups.readings[sensor]
         factors = sorted(groups.factors(group), key=lambda factor: reading not in factor.scope)
         settled = {*known, *groups.hypothesis}
         linked = components([set(factor.scope) - settled for factor in factors])[0]
         table = self._eliminate([factors[position] for position in linked], known, (reading,))
         return ratio(table, table.sum(axis=1, keepdims=True))
 
-    def _likelihood(self, mask: SensorSet) -> Array:
+    def _likelihood(self, sensors: SensorSet) -> Array:
+        """Return [θ, draw]: the likelihood of a set's readings, up to a factor for each draw."""
         groups = self._groups
-        if mask.bit_count() <= _MOST_SENSORS_MULTIPLIED:
+        if sensors.bit_count() <= _MOST_SENSORS_MULTIPLIED:
             product = np.ones_like(self._log_total)
-            for group in groups.split(mask):
+            for group in groups.split(sensors):
                 product *= self._likelihoods[group]
                 self._work.spent += product.size / 2
             return product
-        # A long product would underflow; and sets that follow each other differ in few groups.
-        if (mask ^ self._summed).bit_count() > mask.bit_count():
+        return self._likelihood_by_logs(sensors)
+
+    def _likelihood_by_logs(self, sensors: SensorSet) -> Array:
+        """Add logarithms, since a long product would underflow.
+
+        Sets that follow each other differ in few groups, so the sum for the last set is updated.
+        """
+        groups = self._groups
+        if (sensors ^ self._summed).bit_count() > sensors.bit_count():
             self._summed, self._log_total = NO_SENSORS, np.zeros_like(self._log_total)
-        for home in groups.homes(mask ^ self._summed):
+        for home in groups.homes(sensors ^ self._summed):
             self._work.check()
-            old, new = ({*groups.split(own & home)} for own in (self._summed, mask))
-            for logs, change in [
-                (self._logs[g], np.subtract if g in old else np.add) for g in old ^ new
-            ]:
-                change(self._log_total, logs, out=self._log_total)
-            self._summed ^= (self._summed ^ mask) & home
+            old, new = set(groups.split(self._summed & home)), set(groups.split(sensors & home))
+            # All are fetched first, so that a stop while fetching cannot leave a half-made sum.
+            changed = {group: self._logs[group] for group in old ^ new}
+            for group, logs in changed.items():
+                if group in old:
+                    self._log_total -= logs
+                else:
+                    self._log_total += logs
+            self._summed ^= (self._summed ^ sensors) & home
         self._work.spent += 6 * self._log_total.size
         return np.exp(self._log_total - self._log_total.max(axis=0))
 
@@ -136,25 +157,27 @@ class SampleBatch:
         if self._is_tabled(group):
             table = groups.table(group)
             return ratio(table, table.max(axis=0)).take(self._outcomes(group), axis=1)
-        likelihood = self._eliminate(groups.factors(group), self._known(group), ())
+        likelihood = self._eliminate(groups.factors(group), self._revealed_by(group), ())
         if background := groups.background(group):
             mass = eliminate(background, groups.network.cards, groups.hypothesis).table
             likelihood = ratio(likelihood, groups.over_support(mass)[:, None])
         return ratio(likelihood, likelihood.max(axis=0))
 
     def _is_tabled(self, group: SensorSet) -> bool:
+        """Tell whether a group's table is small enough to look likelihoods up in."""
         return self._groups.cells(group) <= max(SMALL_TABLE, self._log_total.size // 4)
 
-    def _outcomes(self, mask: SensorSet) -> States:
+    def _outcomes(self, sensors: SensorSet) -> States:
+        """Return each draw's joint outcome of a set, as a column of the set's table."""
         groups = self._groups
         index = np.zeros(self.size, np.intp)
-        for sensor in members(mask):
+        for sensor in members(sensors):
             index = index * groups.cards[sensor] + self.drawn[groups.readings[sensor]]
         return index
 
-    def _known(self, mask: SensorSet) -> dict[int, States]:
-        """Return the drawn states of the variables that the sensors `mask` reveal."""
-        readings = [self._groups.readings[sensor] for sensor in members(mask)]
+    def _revealed_by(self, sensors: SensorSet) -> dict[int, States]:
+        """Return the drawn states of the variables that the readings of `sensors` reveal."""
+        readings = [self._groups.readings[sensor] for sensor in members(sensors)]
         parents = self._groups.network.parents
         revealed = [
             parents[reading][0] for reading in readings if self._mirrors_its_parent(reading)
@@ -162,6 +185,7 @@ class SampleBatch:
         return {variable: self.drawn[variable] for variable in readings + revealed}
 
     def _eliminate(self, factors: list[Factor], known: dict[int, States], unread: Scope) -> Array:
+        """Return [θ, *unread, draw]: the product of `factors`, given the `known` states."""
         groups = self._groups
         keep = groups.hypothesis + unread
         batch = plan_batch(factors, groups.network.cards, keep, known, self.size)

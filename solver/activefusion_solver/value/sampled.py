@@ -1,4 +1,8 @@
-"""The sampled evaluator: add draws until the 95% interval is as narrow as asked."""
+"""Sampled EVSI with a confidence interval, refined until that is as narrow as asked.
+
+Quasi-Monte Carlo draws are not independent, so their own spread says nothing about the error. The
+interval is Student's t over independent replicates of the whole sequence.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,35 +21,38 @@ _STUDENT_95 = 2.131
 """The two-sided 95% point of Student's t with REPLICATES − 1 degrees of freedom."""
 MAX_DRAWS = 2**22
 _FIRST_DRAWS = 2**13
-_CELLS_IN_A_BANK = 2**18
-_LARGEST_BANK = 2**14
+_CELLS_IN_A_BATCH = 2**18
+_LARGEST_BATCH = 2**14
 _CELLS_SHARED = 2**22
-"""How much of the groups' likelihoods a bank keeps from one set for the next."""
+"""How much of the groups' likelihoods a batch keeps from one set for the next."""
 
 
 def batch_rounds(problem: DecisionProblem, draws: int) -> int:
-    """Return how many draws of each replicate one bank should hold, `draws` at most in all."""
-    fitting = min(draws, _LARGEST_BANK, _CELLS_IN_A_BANK // len(problem.groups.prior))
-    return max(32, 1 << (fitting // REPLICATES).bit_length() >> 1)
+    """Return how many draws of each replicate one batch should hold.
+
+    It is a power of two, at least 32, and otherwise keeps the batch within `draws` and within the
+    memory allowed.
+    """
+    fitting = min(draws, _LARGEST_BATCH, _CELLS_IN_A_BATCH // len(problem.groups.prior))
+    power_of_two = 2 ** (fitting // REPLICATES).bit_length() // 2  # Rounded down.
+    return max(32, power_of_two)
 
 
-def gains_over_seen(batch: SampleBatch, mask: SensorSet) -> Array:
-    """Return each replicate's estimate of what `mask` adds to what is seen anyway."""
+def gains_over_seen(batch: SampleBatch, sensors: SensorSet) -> Array:
+    """Return each replicate's estimate of what `sensors` adds to what is seen anyway."""
     seen = batch.problem.seen
-    return batch.gains(mask | seen) - batch.gains(seen) if seen else batch.gains(mask)
+    return batch.gains(sensors | seen) - batch.gains(seen) if seen else batch.gains(sensors)
 
 
-def margin(replicates: Array, scale: float, draws: int, risk: float | None = None) -> float:
+def margin(replicates: Array, evpi: float, draws: int, risk: float | None = None) -> float:
     """Return the half-width of the interval around the mean of `replicates`.
 
-    A draw is worth at most `scale`, and an event never seen in n draws may still have the chance
-    3/n; so the interval has some width even where no variation was seen.
+    A draw is worth at most the EVPI, and an event never seen in n draws may still have the chance
+    3/n (the rule of three); so the interval has some width even where no variation was seen.
     """
     spread = replicates - replicates.sum() / REPLICATES
-    return (
-        _student(risk) * math.sqrt(spread @ spread / (REPLICATES * (REPLICATES - 1)))
-        + 3 * scale / draws
-    )
+    standard_error = math.sqrt(spread @ spread / (REPLICATES * (REPLICATES - 1)))
+    return _student(risk) * standard_error + 3 * evpi / draws
 
 
 @cache
@@ -59,22 +66,22 @@ def _student(risk: float | None) -> float:
 
 
 def refine(
-    problem: DecisionProblem, masks: Sequence[SensorSet], rng: np.random.Generator, work: WorkBudget
+    problem: DecisionProblem, sets: Sequence[SensorSet], rng: np.random.Generator, work: WorkBudget
 ) -> Iterator[tuple[Array, int]]:
-    """Yield ever better estimates [mask, replicate] on common draws, with their number.
+    """Yield ever better estimates [set, replicate] on common draws, with their number.
 
     The number doubles each time, so that the interval is looked at only a few times.
     """
     sampler = ImportanceSampler(problem, rng)
-    totals = np.zeros((len(masks), REPLICATES))
-    capacity = _CELLS_SHARED if len(masks) > 1 else 0
+    totals = np.zeros((len(sets), REPLICATES))
+    capacity = _CELLS_SHARED if len(sets) > 1 else 0
     done, goal = 0, _FIRST_DRAWS
     while goal <= MAX_DRAWS:
         while done < goal:
             batch = SampleBatch(sampler, batch_rounds(problem, goal - done), work, capacity)
-            for total, mask in zip(totals, masks, strict=True):
+            for total, sensors in zip(totals, sets, strict=True):
                 work.check()
-                total += batch.size * gains_over_seen(batch, mask)
+                total += batch.size * gains_over_seen(batch, sensors)
             done += batch.size
         yield totals / done, done
         goal *= 2

@@ -1,4 +1,7 @@
-"""The one class that a new kind of model extends, to get `voi`, `select`, `frontier` and `explain`."""
+"""The one class that a new kind of model extends.
+
+A model that returns a `SetValuer` gets `voi`, `select`, `frontier` and `explain` unchanged.
+"""
 
 from abc import ABC, abstractmethod
 

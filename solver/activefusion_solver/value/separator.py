@@ -1,4 +1,9 @@
-"""Cut one large group of dependent sensors in two, at a few hidden variables."""
+"""Cut one large group of dependent sensors in two, by conditioning on a separator.
+
+Given θ and a few hidden variables, the two sides are independent, so each has a table of its own
+and the group's joint table is never built. Every edge of the group's elimination tree is such a
+separator.
+"""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +21,8 @@ _COST_OF_A_CELL = 100
 
 @dataclass(frozen=True)
 class Side:
+    """The sensors on one side of a cut, their CPTs, and the plan that tabulates them."""
+
     sensors: SensorSet
     factors: list[Factor]
     plan: EliminationPlan
@@ -30,6 +37,7 @@ class Cut:
     width: int
 
     def tables(self, groups: SensorGroups) -> tuple[Array, Array]:
+        """Return the tables of the two sides, scaled so that P(readings | θ) sums to 1."""
         left, right = (
             groups.over_support(
                 Elimination(side.plan, [f.table for f in side.factors]).table
@@ -55,9 +63,11 @@ def find_cut(groups: SensorGroups, group: SensorSet) -> Cut:
         return width * (outcomes + _COST_OF_A_CELL * (own + outcomes // own))
 
     best = min(range(len(plan.scopes)), key=cost)
+    # The plan's first slots are the factors, and each later one is the result of a step.
     inside, stack = set(), [best]
     while stack:
-        if (slot := stack.pop()) < len(factors):
+        slot = stack.pop()
+        if slot < len(factors):
             inside.add(slot)
         else:
             stack += [s for s in plan.steps[slot - len(factors)][:2] if s is not None]

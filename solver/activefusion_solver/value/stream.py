@@ -24,7 +24,7 @@ _CELLS_IN_CACHE = 2**16
 
 
 class Streamer:
-    """Picks the quickest way for one payoff.
+    """Sums one payoff's gains in the quickest way: by NumPy, a compiled kernel, or sorting.
 
     Loading the compiled kernel takes most of a second, so a caller with little work leaves
     `compiled` off.
@@ -33,35 +33,38 @@ class Streamer:
     def __init__(self, payoff: Payoff, work: WorkBudget, *, compiled: bool) -> None:
         self._payoff, self._work = payoff, work
         self._states = len(payoff.regret)
-        self._choice = payoff if isinstance(payoff, SingleDecision) else None
-        self._sortable = self._choice is not None and self._states == 2
+        self._decision = payoff if isinstance(payoff, SingleDecision) else None
+        self._sortable = self._decision is not None and self._states == 2
         self._compiled = (
-            compiled and self._choice is not None and max(self._choice.gains.shape) <= 3
+            compiled and self._decision is not None and max(self._decision.gains.shape) <= 3
         )
 
     def effort_of(self, left: int, right: int, width: int = 1) -> float:
         """Return the effort for halves with these numbers of columns."""
-        direct = self._per_pair(width) * right * left
-        return min(direct, _sorting(left, right)) if self._sortable and width == 1 else direct
+        direct = self._effort_per_pair(width) * right * left
+        return (
+            min(direct, _effort_of_sorting(left, right))
+            if self._sortable and width == 1
+            else direct
+        )
 
-    def _per_pair(self, width: int) -> float:
+    def _effort_per_pair(self, width: int) -> float:
         if self._compiled and width == 1:
             return effort.COMPILED_PAIR
-        if self._choice is not None:
-            return 0.5 + len(self._choice.gains) * (0.6 + 0.06 * self._states * width)
+        if self._decision is not None:
+            return 0.5 + len(self._decision.gains) * (0.6 + 0.06 * self._states * width)
         if isinstance(self._payoff, DecisionSequence):
             return self._states * width + self._payoff.width * (2 + 0.06 * self._states)
-        return self._states * (
-            0.1 * width + (8 if isinstance(self._payoff, MutualInformation) else 1)
-        )
+        per_state = 8 if isinstance(self._payoff, MutualInformation) else 1
+        return self._states * (0.1 * width + per_state)
 
     def totals(self, left: Array, right: Array) -> Array:
         """Return, for each column of `left`, its gains added over the columns of `right`."""
         _, width, count = left.shape
-        row = self._per_pair(width) * right.shape[2]
+        row = self._effort_per_pair(width) * right.shape[2]
         needed = self.effort_of(count, right.shape[2], width)
         self._work.spent += needed
-        if needed < row * count:
+        if needed < row * count:  # The forecast found sorting to be quicker.
             return self._by_sorting(left[:, 0], right[:, 0])
         block = max(1, int(effort.BETWEEN_CHECKS / row))
         if count <= block:
@@ -85,12 +88,15 @@ class Streamer:
         return stream_three
 
     def _directly(self, left: Array, right: Array) -> Array:
+        """Do `totals` by visiting every pair, in tiles that fit the processor's cache."""
         states, width, count = left.shape
-        if self._compiled and width == 1 and self._choice is not None:
+        if self._compiled and width == 1 and self._decision is not None:
             return self._kernel(
-                self._choice.gains, left.reshape(states, -1), right.reshape(states, -1)
+                self._decision.gains, left.reshape(states, -1), right.reshape(states, -1)
             )
-        depth = len(self._choice.gains) if self._choice is not None else self._per_pair(1)
+        depth = (
+            len(self._decision.gains) if self._decision is not None else self._effort_per_pair(1)
+        )
         pairs = max(64, int(_CELLS_IN_CACHE / max(depth, 1)))
         across = min(right.shape[2], max(pairs // count, min(pairs, 512)))
         down = max(1, pairs // across)
@@ -104,17 +110,23 @@ class Streamer:
     def _gains(self, left: Array, right: Array) -> Array:
         """Return the gain [a, b] of each pair."""
         states, width, count = left.shape
-        if self._choice is not None:
-            weights = self._choice.gains[:, None, :, None] * left.transpose(2, 0, 1)
+        if self._decision is not None:
+            weights = self._decision.gains[:, None, :, None] * left.transpose(2, 0, 1)
             scores = weights.reshape(-1, states * width) @ right.reshape(states * width, -1)
             return scores.reshape(-1, count, right.shape[2]).max(axis=0, initial=0)
-        joint = (np.multiply if width == 1 else np.matmul)(left.transpose(0, 2, 1), right)
+        left = left.transpose(0, 2, 1)
+        joint = left * right if width == 1 else left @ right
         return self._payoff.gain(joint.reshape(states, -1)).reshape(count, -1)
 
     def _by_sorting(self, left: Array, right: Array) -> Array:
-        """With two states each action is best on a run of the columns sorted by their odds."""
-        assert self._choice is not None
-        gains, switches = self._choice.envelope
+        """Do `totals` for two states in n log n steps, without visiting the pairs.
+
+        With the columns of `right` sorted by their likelihood ratio, each action is best on one run
+        of them. A binary search finds where the runs end, and cumulative sums give their
+        probabilities.
+        """
+        assert self._decision is not None
+        gains, switches = self._decision.envelope
         with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
             odds = right[1] / right[0]  # A column of zeros sorts last and adds nothing.
             needed = switches[:, None] * ratio(left[0], left[1])
@@ -136,5 +148,5 @@ class Streamer:
         return totals
 
 
-def _sorting(left: int, right: int) -> float:
+def _effort_of_sorting(left: int, right: int) -> float:
     return effort.SORTING + effort.SORTED_COLUMN * (left + right)

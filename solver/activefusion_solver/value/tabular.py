@@ -53,7 +53,7 @@ class TabularValuer(DiagramValuer):
 
     def perfect_information(self) -> Estimate:
         try:
-            return self._beyond_what_is_seen()
+            return self._evpi_beyond_what_is_seen()
         except StoppedError:
             self.notes.append("Perfect information was not solved in time; it is an upper bound.")
             return Estimate(self.scale)
@@ -109,20 +109,21 @@ class TabularValuer(DiagramValuer):
     def _by_problem(
         self,
     ) -> Iterator[tuple[DecisionProblem, ExactEvaluator, Memo[SensorSet, float]]]:
+        """Yield each decision problem with its evaluator and its remembered exact gains."""
         return zip(self.problems, self._evaluators, self._gains, strict=True)
 
-    def _beyond_what_is_seen(self) -> Estimate:
+    def _evpi_beyond_what_is_seen(self) -> Estimate:
         """Return the EVPI less the EVSI of what is seen anyway, which may have to be sampled."""
-        known, unsure = 0.0, []
+        known, to_sample = 0.0, []
         for problem, evaluator, gains in self._by_problem():
             if not problem.seen or evaluator.effort_of(problem.seen) <= effort.AFFORDABLE:
                 known += gains[problem.seen]
             else:
-                unsure.append((replace(problem, seen=NO_SENSORS), [problem.seen]))
-        if not unsure:
+                to_sample.append((replace(problem, seen=NO_SENSORS), [problem.seen]))
+        if not to_sample:
             return Estimate(self._without_rounding(self.scale - known))
         self.notes.append("Perfect information is estimated by sampling.")
-        (seen,) = self._sample(unsure, [known], self.tolerance * self.scale / 4)
+        (seen,) = self._sample(to_sample, [known], self.tolerance * self.scale / 4)
         return Estimate(self._without_rounding(self.scale - seen.gross), seen.margin, "sampled")
 
     def _sample(

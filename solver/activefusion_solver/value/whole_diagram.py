@@ -28,6 +28,8 @@ _ROUNDING = 1e-12
 
 
 class WholeDiagramValuer(DiagramValuer):
+    """Solves the diagram with and without the readings. Values are exact, but slow to get."""
+
     def __init__(self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget) -> None:
         super().__init__(diagram, options, work)
         self._timeline = _without_offsets(diagram.timeline)
@@ -66,6 +68,7 @@ class WholeDiagramValuer(DiagramValuer):
         return Hints({})
 
     def _solve(self, sensors: SensorSet) -> float:
+        """Compute a set's EVSI, or refuse a set that has too many joint outcomes."""
         if math.isinf(needed := self.effort_of(sensors)):
             message = (
                 f"These {sensors.bit_count()} sensors are too many to value here: the diagram must "
@@ -79,11 +82,13 @@ class WholeDiagramValuer(DiagramValuer):
         return self._without_rounding(self._gain_from(informed))
 
     def _gain_from(self, informed: Timeline) -> float:
+        """Return the maximum expected utility of a better informed timeline, less the baseline."""
         gain = best_policy(informed, self.work).expected_utility() - self._baseline
         return gain if gain > _ROUNDING * abs(self._baseline) else 0.0
 
     @cached_property
     def _baseline(self) -> float:
+        """The maximum expected utility when no sensor is bought."""
         return best_policy(self._timeline, self.work).expected_utility()
 
 
