@@ -46,7 +46,7 @@ def _silent_options(network: Network, result: int, decision: int) -> NDArray[np.
         return none
     cpt = np.moveaxis(network.tables[result], network.parents[result].index(decision), 0)
     rows = cpt.reshape(len(cpt), -1, network.cards[result])
-    is_silent = np.isclose(rows, rows[:, :1]).all(axis=(1, 2))
+    is_silent = np.array([np.allclose(option, option[0]) for option in rows])
     if is_silent.all() or not is_silent.any():
         return none
     # A repair also settles a node's state, but to one that it can have anyway, and that matters.

@@ -14,7 +14,7 @@ from activefusion_solver.explanation.tree import Indices
 from activefusion_solver.inference.posteriors import joint
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, only, union
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.importance_sampling import ImportanceSampler
 from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
@@ -49,11 +49,11 @@ class PolicyTable:
     """For each observed variable, how each state weighs between the two commonest actions."""
 
 
-def policy_tables(valuer: DiagramValuer, mask: SensorSet) -> Iterator[PolicyTable]:
+def policy_tables(valuer: DiagramValuer, chosen: SensorSet) -> Iterator[PolicyTable]:
     """Yield the cases of each decision; of only the first in a sequence with very many readings."""
     diagram = valuer.diagram
-    if follows_every_decision(diagram, mask):
-        strategy = best_policy(diagram.reading(mask), valuer.work)
+    if follows_every_decision(diagram, chosen):
+        strategy = best_policy(diagram.reading(chosen), valuer.work)
         for position, policy in enumerate(strategy.rules):
             if policy.utilities:
                 hypothesis = _hinges_on(diagram, position, policy)
@@ -61,15 +61,15 @@ def policy_tables(valuer: DiagramValuer, mask: SensorSet) -> Iterator[PolicyTabl
     else:
         for problem in diagram.problems or ():
             if problem.moves or problem.groups.hypothesis:
-                yield _question_cases(valuer, problem, mask)
+                yield _question_cases(valuer, problem, chosen)
 
 
-def follows_every_decision(diagram: ReducedDiagram, mask: SensorSet) -> bool:
+def follows_every_decision(diagram: ReducedDiagram, chosen: SensorSet) -> bool:
     """Tell whether the cases come from solving the whole diagram, one decision at a time."""
     if diagram.problems is None:
         return True
     return any(len(q.moves) > 1 for q in diagram.problems) and all(
-        q.groups.outcomes(mask | q.seen) <= _MOST_CASES for q in diagram.problems
+        q.groups.outcomes(chosen | q.seen) <= _MOST_CASES for q in diagram.problems
     )
 
 
@@ -110,20 +110,20 @@ def _policy_cases(
 
 
 def _question_cases(
-    valuer: DiagramValuer, problem: DecisionProblem, mask: SensorSet
+    valuer: DiagramValuer, problem: DecisionProblem, chosen: SensorSet
 ) -> PolicyTable:
     groups, cards = problem.groups, problem.groups.network.cards
-    parts = groups.split(mask | problem.seen) if problem.evpi > 0 else []
+    parts = groups.split(chosen | problem.seen) if problem.evpi > 0 else []
     sensors = [sensor for part in parts for sensor in members(part)]
     observed = tuple(groups.readings[sensor] for sensor in sensors)
-    count = groups.outcomes(sum(parts))
+    count = groups.outcomes(union(parts))
     if estimated := count > 1 and (count > _MOST_CASES or count * groups.states > _MOST_CELLS):
         batch = _simulated(valuer, problem)
-        table = batch.joint(sum(parts))
+        table = batch.joint(union(parts))
         table *= (groups.prior / table.sum(axis=1).clip(min=np.finfo(float).tiny))[:, None]
         readings = np.column_stack([batch.drawn[variable] for variable in observed])
     else:
-        table = groups.joint(sum(parts))
+        table = groups.joint(union(parts))
         rows = np.flatnonzero(table.any(axis=0))
         table, readings = table[:, rows], _states(rows, observed, cards)
 

@@ -63,42 +63,43 @@ def explain(
         selection = SelectionProblem(
             model, options, work, picked=[name for own in sets for name in own]
         )
-        masks = [selection.catalogue.set_of(own) for own in sets]
-        value, *baseline = map(selection.valuer.describe, masks, selection.valuer.values(masks))
+        valued = [selection.catalogue.set_of(own) for own in sets]
+        chosen = valued[0]
+        value, *baseline = map(selection.valuer.describe, valued, selection.valuer.values(valued))
         comparison = _compare(value, baseline[0]) if baseline else None
         violations = selection.valuer.violations(sensors, options.budget, options.max_size)
         valuer = selection.valuer
         if broken := baseline and valuer.violations(sets[1], options.budget, options.max_size):
             notes.append(f"Current practice breaks the constraints: {'; '.join(broken[:5])}.")
         if isinstance(valuer, DiagramValuer):
-            notes += _caveats(valuer.diagram, options, masks[0])
+            notes += _caveats(valuer.diagram, options, chosen)
         work.best = answer
-        for member in _members(selection, masks[0]):
+        for member in _members(selection, chosen):
             worths.append(member)
             work.check(0.6 * len(worths) / len(value.sensors), "Dropping each sensor in turn")
         if isinstance(valuer, DiagramValuer):  # Other kinds of model have no policy to show.
-            for table in policy_tables(valuer, masks[0]):
+            for table in policy_tables(valuer, chosen):
                 work.check(0.6, "Finding the rule")
                 accounts.append(account_for(valuer.diagram, table, options.max_rules, work))
     return answer()
 
 
-def _members(selection: SelectionProblem, mask: SensorSet) -> Iterator[SensorWorth]:
+def _members(selection: SelectionProblem, chosen: SensorSet) -> Iterator[SensorWorth]:
     catalogue = selection.catalogue
-    for sensor in members(mask):
-        rest = catalogue.without(mask, only(sensor))
+    for sensor in members(chosen):
+        rest = catalogue.without(chosen, only(sensor))
         alone = selection.estimate([catalogue.names[sensor]])
-        loss, _, method = selection.valuer.loss(mask, rest, AFFORDABLE / mask.bit_count())
+        loss, _, method = selection.valuer.loss(chosen, rest, AFFORDABLE / chosen.bit_count())
         loss = loss if loss > selection.resolution else 0.0
-        saved = catalogue.cost(mask, owned=rest) - catalogue.costs[sensor]
+        saved = catalogue.cost(chosen, owned=rest) - catalogue.costs[sensor]
         yield SensorWorth(
             sensor=catalogue.names[sensor],
             cost=catalogue.costs[sensor],
             alone=alone.gross,
             loss_if_dropped=loss,
             break_even_price=loss - saved if catalogue.priced else None,
-            required=bool(holds(catalogue.required, sensor)),
-            dependants=catalogue.names_in(mask & ~rest & ~only(sensor)),
+            required=holds(catalogue.required, sensor),
+            dependants=catalogue.names_in(chosen & ~rest & ~only(sensor)),
             method=alone.method if method == "exact" else method,
         )
 
@@ -114,11 +115,11 @@ def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
     )
 
 
-def _caveats(diagram: ReducedDiagram, options: ExplainOptions, mask: SensorSet) -> Iterator[str]:
+def _caveats(diagram: ReducedDiagram, options: ExplainOptions, chosen: SensorSet) -> Iterator[str]:
     if options.objective == "information":
         yield "Information calls for no action, so the rule names the likeliest state."
     in_sequence = any(len(problem.moves) > 1 for problem in diagram.problems or ())
-    if in_sequence and not follows_every_decision(diagram, mask):
+    if in_sequence and not follows_every_decision(diagram, chosen):
         yield "With so many readings, only the first of the decisions in sequence gets a rule."
 
 

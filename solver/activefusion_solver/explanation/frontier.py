@@ -18,6 +18,7 @@ from activefusion_solver.explanation.selection_problem import (
 from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
+from activefusion_solver.search.sets import SensorSet
 from activefusion_solver.search.valuer import Estimate
 from activefusion_solver.value.sensor_model import AnyModel
 
@@ -48,7 +49,7 @@ class _Tracing:
     ) -> None:
         self._selection, self._options, self._work = selection, options, work
         catalogue, search = selection.catalogue, selection.search(_RANKED)
-        self._found: dict[int, Estimate] = dict(search.ranking)
+        self._found: dict[SensorSet, Estimate] = dict(search.ranking)
         self._best = search.ranking[0][0]
         self._provable = search.optimality == "proven"
         self._proven = False
@@ -68,7 +69,9 @@ class _Tracing:
         if not self._proven:
             self._sketch()
             self._work.check(0.9, "Valuing the frontier")
-            unsure = [mask for mask, found in self._found.items() if found.method == "sampled"]
+            unsure = [
+                sensors for sensors, found in self._found.items() if found.method == "sampled"
+            ]
             estimates = self._selection.valuer.values(unsure, AFFORDABLE / max(len(unsure), 1))
             self._found.update(zip(unsure, estimates, strict=True))
 
@@ -92,7 +95,7 @@ class _Tracing:
             if search.optimality != "proven":
                 break
             self._found.update(search.ranking)
-            cheapest = min(selection.catalogue.cost(mask) for mask, _ in search.ranking)
+            cheapest = min(selection.catalogue.cost(sensors) for sensors, _ in search.ranking)
             budget = cheapest * _JUST_UNDER
             if budget < self._least or not cheapest:
                 return True
@@ -112,22 +115,22 @@ class _Tracing:
             (self._best, budgets[len(below) :]),
         ]
         done = 0
-        for mask, ladder in ladders:
+        for sensors, ladder in ladders:
             for budget in ladder:
                 done += 1
                 self._work.check(0.9 * done / (len(budgets) + len(below)), "Trying each budget")
-                mask = self._within(budget).climb(mask)
-                if mask not in self._found:
-                    self._found[mask] = self._selection.valuer.quick_value(mask)
+                sensors = self._within(budget).climb(sensors)
+                if sensors not in self._found:
+                    self._found[sensors] = self._selection.valuer.quick_value(sensors)
 
     def answer(self) -> Frontier:
         selection = self._selection
         valuer, unit = selection.valuer, selection.unit
         values = {
-            tuple(selection.catalogue.names_in(mask)): valuer.describe(
-                mask, estimate, selection.catalogue
+            tuple(selection.catalogue.names_in(sensors)): valuer.describe(
+                sensors, estimate, selection.catalogue
             )
-            for mask, estimate in self._found.items()
+            for sensors, estimate in self._found.items()
         }
         covered = (value for value in values.values() if value.cost * _JUST_UNDER <= self._most)
         points = _undominated(covered, selection.resolution)

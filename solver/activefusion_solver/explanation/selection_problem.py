@@ -24,7 +24,7 @@ from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.sensor_model import AnyModel
 
 Names = tuple[str, ...]
-"""A set of sensors, in the document's order. Unlike a mask, it means the same in every study."""
+"""A set of sensors, in the document's order. Unlike a `SensorSet`, it means the same in every study."""
 
 _TIE = 1e-10
 
@@ -80,10 +80,10 @@ class SelectionProblem:
             raise StoppedError
         return search
 
-    def climb(self, mask: SensorSet) -> int:
-        """Return the allowed set that single steps lead to from `mask`; quicker than a search."""
+    def climb(self, near: SensorSet) -> SensorSet:
+        """Return the allowed set that single steps lead to from `near`; quicker than a search."""
         catalogue, climber = self.catalogue, HillClimber(self.valuer, self.catalogue)
-        start = climber.repair(mask & catalogue.offered | catalogue.required, catalogue.required)
+        start = climber.repair(near & catalogue.offered | catalogue.required, catalogue.required)
         return climber.climb(
             start or catalogue.required, members(catalogue.offered & ~catalogue.required)
         )
@@ -100,7 +100,7 @@ class SelectionProblem:
         return self.ranked(search)[0], search.optimality
 
     def ranked(self, search: SetSearch) -> list[Names]:
-        return [tuple(self.catalogue.names_in(mask)) for mask, _ in search.ranking]
+        return [tuple(self.catalogue.names_in(sensors)) for sensors, _ in search.ranking]
 
     def estimate(self, sensors: Iterable[str]) -> Estimate:
         """Value a set quickly: exactly if possible, else on draws that all sets share."""

@@ -67,14 +67,14 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
             read_parameter(model.document, parameter, options)
         sensors, notes = chosen_set(model, options, work)
         base = SelectionProblem(model, options, work, sensors)
-        mask = base.catalogue.set_of(sensors)
-        value = base.valuer.describe(mask, base.estimate(sensors))
+        chosen = base.catalogue.set_of(sensors)
+        value = base.valuer.describe(chosen, base.estimate(sensors))
         work.best = answer
         if value.method == "sampled":
             notes.append(
                 "Values are sampled: swings narrower than the set's interval may be noise."
             )
-        one_value = min(base.valuer.effort_of(mask), IN_AN_ANALYSIS)
+        one_value = min(base.valuer.effort_of(chosen), IN_AN_ANALYSIS)
         room = max(_FEWEST_TRIED, repeats_that_fit(work, 0.15, one_value) // 2)
         parameters = named or _parameters(base, options, room, notes)
         for done, parameter in enumerate(parameters):

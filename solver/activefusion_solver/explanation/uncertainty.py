@@ -127,9 +127,9 @@ class _Simulation:
         def score(sensors: Names) -> float:
             if sensors not in nets:
                 self._work.check()
-                gross = scores.gross(mask := catalogue.set_of(sensors))
+                gross = scores.gross(chosen := catalogue.set_of(sensors))
                 self._estimated |= gross.method != "exact"
-                nets[sensors] = catalogue.net(gross.gross, catalogue.cost(mask))
+                nets[sensors] = catalogue.net(gross.gross, catalogue.cost(chosen))
             return nets[sensors]
 
         best = max(map(score, self._shortlist))
@@ -160,13 +160,13 @@ class _Simulation:
             return "unproven"
         search = selection.search(_MOST_CHALLENGERS, floor=best - lapse)
         self._work.check()
-        for mask, estimate in search.ranking:
+        for chosen, estimate in search.ranking:
             if (
-                selection.catalogue.net(estimate.gross, selection.catalogue.cost(mask)) + lapse
+                selection.catalogue.net(estimate.gross, selection.catalogue.cost(chosen)) + lapse
                 < best
             ):
                 return search.optimality
-            best = max(best, score(tuple(selection.catalogue.names_in(mask))))
+            best = max(best, score(tuple(selection.catalogue.names_in(chosen))))
         return search.optimality if len(search.ranking) < _MOST_CHALLENGERS else "unproven"
 
     def _mean_net(self, sensors: Names) -> float:

@@ -17,7 +17,7 @@ from activefusion_solver.plans.planner import best_plan
 from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.catalogue import SensorCatalogue
-from activefusion_solver.search.sets import SensorSet, members, only
+from activefusion_solver.search.sets import NO_SENSORS, SensorSet, members, only
 from activefusion_solver.value.kinds import diagram_valuer
 from activefusion_solver.value.reduction import reduce_diagram
 
@@ -94,10 +94,10 @@ def _next_reading(
     planned = best_plan(planning, QUICK_PLAN)
     # Whatever else is seen anyway has been entered as missing, which is its last outcome.
     missing = {variable: network.cards[variable] - 1 for variable in planning.opening}
-    _, sensors = next(planned.policy.orders(blank_cases(network, 1, missing), 0, 0))
+    _, sensors = next(planned.policy.orders(blank_cases(network, 1, missing), NO_SENSORS, 0))
     if not sensors:
         return None, planned.remark is None
-    name, cost = catalogue.names[sensors[0]], catalogue.cost(1 << sensors[0])
+    name, cost = catalogue.names[sensors[0]], catalogue.cost(only(sensors[0]))
     net = catalogue.net(planned.gross, planned.cost)
     return NextReading(sensor=name, cost=cost, net=net), planned.remark is None
 

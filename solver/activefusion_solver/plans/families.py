@@ -10,14 +10,14 @@ from activefusion_solver.inference.cases import Cases
 from activefusion_solver.plans.lattice import lattice_within
 from activefusion_solver.plans.optimal import OptimalPolicy
 from activefusion_solver.plans.problem import Family, Order, PlanningProblem, ReadingPolicy
-from activefusion_solver.search.sets import SensorSet, members, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, set_of, union
 
 
 @dataclass(frozen=True)
 class InTurn(ReadingPolicy):
     """Follows each family's policy until it stops, and then the next one's."""
 
-    policies: Sequence[tuple[int, OptimalPolicy]]
+    policies: Sequence[tuple[SensorSet, OptimalPolicy]]
     """Each with its family's sensors."""
 
     def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
@@ -61,15 +61,17 @@ def _families(planning: PlanningProblem, useful: SensorSet) -> list[Family]:
     if any(len(problem.moves) != 1 for problem in problems):
         return []
     # Negative numbers stand for the questions, so that one without sensors has a family too.
-    bonds = [[~number, *members(q.groups.relevant)] for number, q in enumerate(problems)]
+    bonds: list[Sequence[int]] = [
+        [~number, *members(q.groups.relevant)] for number, q in enumerate(problems)
+    ]
     bonds += [members(setup.sensors & useful) for setup in catalogue.setups]
     bonds += [members((catalogue.needs[s] | catalogue.rivals[s]) & useful) for s in members(useful)]
     families = []
     for positions in components(bonds):
         linked = {member for position in positions for member in bonds[position]}
         decisions = frozenset(d for n in linked if n < 0 for d in problems[~n].moves[0])
-        families.append(Family(decisions, set_of(sensor for sensor in linked if sensor >= 0)))
+        families.append(Family(decisions, set_of(SensorIndex(n) for n in linked if n >= 0)))
     # What is required but tells nothing has no decision of its own, and goes with the first.
     first, *others = [family for family in families if family.decisions]
-    idle = sum(family.sensors for family in families if not family.decisions)
+    idle = union(family.sensors for family in families if not family.decisions)
     return [Family(first.decisions, first.sensors | idle), *others]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from activefusion_solver import effort
 from activefusion_solver.plans.problem import PlanningProblem
-from activefusion_solver.search.sets import SensorSet, members
+from activefusion_solver.search.sets import NO_SENSORS, SensorSet, members
 
 MEMORY = 768 * 2**20
 
@@ -21,7 +21,7 @@ class Move(NamedTuple):
 class Lattice:
     start: SensorSet
     """The sensors that every branch reads."""
-    moves: list[dict[int, list[Move]]]
+    moves: list[dict[SensorSet, list[Move]]]
     """For each phase, the sets that may have been read by then, with what can be added to each."""
 
 
@@ -35,7 +35,7 @@ def lattice_within(
     catalogue, cards, remaining = planning.catalogue, planning.network.cards, planning.remaining
     outcomes = [cards[reading] for reading in planning.diagram.readings]
     width, terms = 1 + remaining.width, 1 + sum(len(part.utilities) for part in remaining.parts)
-    lattice, earlier, due = Lattice(start, []), [0], 0
+    lattice, earlier, due = Lattice(start, []), [NO_SENSORS], NO_SENSORS
     cells, largest, allowance = 0, 0, allowance / sharing
     for phase in planning.phases:
         due |= phase.sensors
@@ -47,29 +47,29 @@ def lattice_within(
             for sensor in members(free & ~start & phase.sensors)
         )
         histories = math.prod(cards[v] for v in phase.opening)
-        waiting = list({mask | catalogue.closure(mask | start) & due for mask in earlier})
+        waiting = list({read | catalogue.closure(read | start) & due for read in earlier})
         # The number of joint results of each set met so far; 0 if it is not allowed.
         sizes = {m: histories * math.prod(outcomes[s] for s in members(m)) for m in waiting}
-        moves: dict[int, list[Move]] = {}
+        moves: dict[SensorSet, list[Move]] = {}
         while waiting:
-            mask = waiting.pop()
-            moves[mask] = own = []
+            read = waiting.pop()
+            moves[read] = own = []
             for added, needs in bundles:
-                if needs & ~mask != added or added & ~phase.sensors:
+                if needs & ~read != added or added & ~phase.sensors:
                     continue
-                if (to := mask | added) not in sizes:
+                if (to := read | added) not in sizes:
                     growth = math.prod(outcomes[sensor] for sensor in members(added))
                     allowed = catalogue.allows(catalogue.closure(to | start | catalogue.required))
-                    sizes[to] = sizes[mask] * growth * allowed
+                    sizes[to] = sizes[read] * growth * allowed
                     waiting += [to] * bool(sizes[to])
                 if sizes[to]:
                     own.append(Move(added, to))
-            cells, largest = cells + sizes[mask], max(largest, sizes[mask])
+            cells, largest = cells + sizes[read], max(largest, sizes[read])
             allowance -= effort.PLANNED_SET + effort.PLANNED_MOVE * len(own)
             allowance -= 0 if own else effort.PLANNED_TABLE * terms
             if 9 * cells + 16 * width * largest > MEMORY / sharing:
                 return None
-            allowance -= effort.TABLE_CELL * sizes[mask] * (2 * width + mask.bit_count())
+            allowance -= effort.TABLE_CELL * sizes[read] * (2 * width + read.bit_count())
             if allowance < 0:
                 return None
         lattice.moves.append(moves)

@@ -23,7 +23,15 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.plans.lattice import Lattice
 from activefusion_solver.plans.problem import Order, PlanningProblem, ReadingPolicy
-from activefusion_solver.search.sets import SensorIndex, SensorSet, members
+from activefusion_solver.search.sets import (
+    NO_SENSORS,
+    SensorIndex,
+    SensorSet,
+    first_sensors,
+    last_of,
+    members,
+    only,
+)
 
 _STOP = -1
 _SHORT_STRIDE = 8
@@ -45,26 +53,28 @@ class OptimalPolicy(ReadingPolicy):
         self._remaining, self._catalogue = planning.remaining, planning.catalogue
         cards = planning.network.cards
         self._outcomes = outcomes = [cards[reading] for reading in planning.diagram.readings]
-        self._sizes = Memo[int, int](lambda mask: math.prod(outcomes[s] for s in members(mask)))
+        self._sizes = Memo[SensorSet, int](
+            lambda read: math.prod(outcomes[s] for s in members(read))
+        )
         self._shapes = [[cards[v] for v in part.events] for part in self._remaining.parts]
         self._ends = list(accumulate(map(math.prod, self._shapes), initial=1))
         self._phases = planning.phases
-        self._costs = {mask: self._catalogue.cost(mask) for mask in lattice.moves[-1]}
+        self._costs = {read: self._catalogue.cost(read) for read in lattice.moves[-1]}
         self._dearest = max(self._costs.values()) or 1.0
-        self._above: list[tuple[int, Array]] = []
-        self._values: list[dict[int, Array]] = [{} for _ in self._phases]
-        self._choices: dict[tuple[int, int], np.ndarray] = {}
-        self._decisions: dict[tuple[int, int], np.ndarray] = {}
+        self._above: list[tuple[SensorSet, Array]] = []
+        self._values: list[dict[SensorSet, Array]] = [{} for _ in self._phases]
+        self._choices: dict[tuple[int, SensorSet], np.ndarray] = {}
+        self._decisions: dict[tuple[int, SensorSet], np.ndarray] = {}
         """By decision and set read: its option for every joint state of all that is known."""
 
         unread = self._remaining.worth(self._remaining.over(planning.opening)[1:])
-        self._baseline = float(self._rolled_back(unread, 0, planning.opening)[0])
+        self._baseline = float(self._rolled_back(unread, NO_SENSORS, planning.opening)[0])
         self._nudge = _NUDGE * (abs(self._baseline) + planning.valuer.scale + self._remaining.scale)
         self._solve()
-        value = float(self._entering(0, 0)[0])
+        value = float(self._entering(0, NO_SENSORS)[0])
         endings = self._endings()
-        self.cost = sum(chance * self._costs[mask] for mask, chance in endings.items())
-        charged = sum(chance * self._charge(mask) for mask, chance in endings.items())
+        self.cost = sum(chance * self._costs[read] for read, chance in endings.items())
+        charged = sum(chance * self._charge(read) for read, chance in endings.items())
         self.gross = value + charged - self._baseline
 
     def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
@@ -76,7 +86,9 @@ class OptimalPolicy(ReadingPolicy):
         choices = self._choice(phase, read)[flat_index(planning.network, cases, known)]
         for rows in grouped(choices):
             choice = choices[rows[0]]
-            added = 0 if choice == _STOP else self._lattice.moves[phase][read][choice].added
+            added = (
+                NO_SENSORS if choice == _STOP else self._lattice.moves[phase][read][choice].added
+            )
             yield Order(rows, members(added))
 
     def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
@@ -84,31 +96,31 @@ class OptimalPolicy(ReadingPolicy):
         known = (*opening[: opening.index(decision)], *self._readings(read))
         return self._decisions[decision, read][flat_index(self._planning.network, cases, known)]
 
-    def fixed_gross(self, mask: SensorSet) -> float:
-        """Return the exact gross value of always reading `mask`."""
-        values = self._remaining.worth(self._parts(self._tables(mask)))
+    def fixed_gross(self, read: SensorSet) -> float:
+        """Return the exact gross value of always reading `read`."""
+        values = self._remaining.worth(self._parts(self._tables(read)))
         for number, phase in reversed(list(enumerate(self._phases))):
-            values = self._summed(values, mask, mask := mask & ~phase.sensors)
-            values = self._rolled_back(values, mask, self._between(number))
+            values = self._summed(values, read, read := read & ~phase.sensors)
+            values = self._rolled_back(values, read, self._between(number))
         return float(values[0]) - self._baseline
 
     def _solve(self) -> None:
         total, done = sum(map(len, self._lattice.moves)), 0
         for phase, moves in reversed(list(enumerate(self._lattice.moves))):
             values = self._values[phase]
-            for mask in sorted(moves, reverse=True):
+            for read in sorted(moves, reverse=True):
                 self._work.check(done / total, "Working back from the last reading")
-                best = self._stopping(phase, mask)
-                for _, to in moves[mask]:
-                    np.maximum(best, self._summed(values[to], to, mask), out=best)
-                values[mask], done = best, done + 1
+                best = self._stopping(phase, read)
+                for _, to in moves[read]:
+                    np.maximum(best, self._summed(values[to], to, read), out=best)
+                values[read], done = best, done + 1
 
-    def _stopping(self, phase: int, mask: SensorSet) -> Array:
+    def _stopping(self, phase: int, read: SensorSet) -> Array:
         """Return the values of buying nothing more in a phase."""
         if phase + 1 < len(self._phases):
-            return self._entering(phase + 1, mask)
-        tables = self._tables(mask)
-        return self._remaining.worth(self._parts(tables)) - self._charge(mask) * tables[0]
+            return self._entering(phase + 1, read)
+        tables = self._tables(read)
+        return self._remaining.worth(self._parts(tables)) - self._charge(read) * tables[0]
 
     def _entering(self, phase: int, read: SensorSet) -> Array:
         """Return the values of going on to a phase from the end of the one before."""
@@ -119,7 +131,7 @@ class OptimalPolicy(ReadingPolicy):
         first = read | self._owed(phase, read)
         return self._summed(self._values[phase][first], first, read)
 
-    def _owed(self, phase: int, read: SensorSet) -> int:
+    def _owed(self, phase: int, read: SensorSet) -> SensorSet:
         """Return the sensors of a phase that are required, or that those `read` need."""
         needed = self._catalogue.closure(read | self._lattice.start)
         return needed & self._phases[phase].sensors & ~read
@@ -128,31 +140,31 @@ class OptimalPolicy(ReadingPolicy):
         """Return the events since the phase before."""
         return self._phases[phase].opening[len(self._phases[phase - 1].opening) if phase else 0 :]
 
-    def _readings(self, mask: SensorSet) -> list[int]:
-        return [self._planning.diagram.readings[sensor] for sensor in members(mask)]
+    def _readings(self, read: SensorSet) -> list[int]:
+        return [self._planning.diagram.readings[sensor] for sensor in members(read)]
 
-    def _charge(self, mask: SensorSet) -> float:
-        cost = self._costs[mask]
+    def _charge(self, read: SensorSet) -> float:
+        cost = self._costs[read]
         if self._catalogue.priced:
-            return cost + self._nudge * mask.bit_count()
-        return self._nudge * (mask.bit_count() + 100 * cost / self._dearest)
+            return cost + self._nudge * read.bit_count()
+        return self._nudge * (read.bit_count() + 100 * cost / self._dearest)
 
-    def _tables(self, mask: SensorSet) -> Array:
-        """Return the probabilities and the outlook's tables, as rows over the results of `mask`.
+    def _tables(self, read: SensorSet) -> Array:
+        """Return the probabilities and the outlook's tables, as rows over the results of `read`.
 
         They are sums of a larger set's. In falling order of sets, that one is still at hand.
         """
         above = self._above
-        while above and mask & ~above[-1][0]:
+        while above and read & ~above[-1][0]:
             above.pop()
         if not above:
-            top = mask
+            top = read
             while moves := self._lattice.moves[-1][top]:
                 top = moves[0].to
             tables = self._remaining.over(self._planning.variables(top))
             above.append((top, np.vstack([t.reshape(-1, t.shape[-1]) for t in tables])))
-        while (larger := above[-1][0]) != mask:
-            smaller = larger ^ 1 << (larger & ~mask).bit_length() - 1
+        while (larger := above[-1][0]) != read:
+            smaller = larger ^ only(last_of(larger & ~read))
             rows = above[-1][1]
             above.append((smaller, self._summed(rows, larger, smaller).reshape(len(rows), -1)))
         return above[-1][1]
@@ -161,14 +173,14 @@ class OptimalPolicy(ReadingPolicy):
         spans = zip(self._ends, self._ends[1:], self._shapes, strict=False)
         return [tables[start:stop].reshape(*shape, -1) for start, stop, shape in spans]
 
-    def _stride(self, mask: SensorSet, sensor: SensorIndex) -> int:
-        """Return how far apart the results of `sensor` lie in the table of `mask`."""
-        return self._sizes[mask & -(2 << sensor)]
+    def _stride(self, read: SensorSet, sensor: SensorIndex) -> int:
+        """Return how far apart the results of `sensor` lie in the table of `read`."""
+        return self._sizes[read & ~first_sensors(sensor + 1)]
 
-    def _summed(self, table: Array, mask: SensorSet, kept: SensorSet) -> Array:
-        """Sum a table over the results of `mask` down to those of `kept`."""
-        for sensor in members(mask & ~kept):
-            outcomes, stride = self._outcomes[sensor], self._stride(mask, sensor)
+    def _summed(self, table: Array, read: SensorSet, kept: SensorSet) -> Array:
+        """Sum a table over the results of `read` down to those of `kept`."""
+        for sensor in members(read & ~kept):
+            outcomes, stride = self._outcomes[sensor], self._stride(read, sensor)
             # Matrix products are several times faster than NumPy's sum over a short middle axis.
             if stride <= _SHORT_STRIDE:
                 table = table.reshape(-1, outcomes * stride) @ _adder(outcomes, stride)
@@ -176,24 +188,24 @@ class OptimalPolicy(ReadingPolicy):
                 table = _adder(outcomes, 1).ravel() @ table.reshape(-1, outcomes, stride)
         return table.ravel()
 
-    def _spread(self, table: np.ndarray, mask: SensorSet, to: SensorSet) -> np.ndarray:
-        """Repeat a table over the results of `mask` for every result of the rest of `to`."""
-        for sensor in members(to & ~mask):
-            table = table.reshape(-1, 1, self._stride(mask, sensor))
+    def _spread(self, table: np.ndarray, read: SensorSet, to: SensorSet) -> np.ndarray:
+        """Repeat a table over the results of `read` for every result of the rest of `to`."""
+        for sensor in members(to & ~read):
+            table = table.reshape(-1, 1, self._stride(read, sensor))
             table = table.repeat(self._outcomes[sensor], axis=1)
         return table.ravel()
 
-    def _choice(self, phase: int, mask: SensorSet) -> np.ndarray:
-        """Return the best move for each result of `mask`. Most sets are never reached."""
-        if (phase, mask) not in self._choices:
-            values, moves = self._values[phase], self._lattice.moves[phase][mask]
-            best = values[mask]
+    def _choice(self, phase: int, read: SensorSet) -> np.ndarray:
+        """Return the best move for each result of `read`. Most sets are never reached."""
+        if (phase, read) not in self._choices:
+            values, moves = self._values[phase], self._lattice.moves[phase][read]
+            best = values[read]
             choice = np.full(len(best), _STOP, dtype=np.min_scalar_type(_STOP - len(moves)))
-            self._choices[phase, mask] = choice
+            self._choices[phase, read] = choice
             for number, (_, to) in reversed(list(enumerate(moves))):
-                choice[self._summed(values[to], to, mask) >= best] = number
+                choice[self._summed(values[to], to, read) >= best] = number
             choice[best == 0] = _STOP  # These results are impossible.
-        return self._choices[phase, mask]
+        return self._choices[phase, read]
 
     def _rolled_back(self, values: Array, read: SensorSet, events: Scope) -> Array:
         """Remove the axes `events`, which precede the results of `read`: choose, or average."""
@@ -205,28 +217,28 @@ class OptimalPolicy(ReadingPolicy):
         tree = values.reshape(-1, *(network.cards[event] for event in events), self._sizes[read])
         return tree, [event in network.decisions for event in events]
 
-    def _endings(self) -> dict[int, float]:
+    def _endings(self) -> dict[SensorSet, float]:
         """Follow the plan forward; return the chance of stopping with each set."""
-        stopping = {0: np.ones(1, dtype=bool)}
+        stopping = {NO_SENSORS: np.ones(1, dtype=bool)}
         for phase, moves in enumerate(self._lattice.moves):
-            arriving: dict[int, np.ndarray] = {}
+            arriving: dict[SensorSet, np.ndarray] = {}
             for read, here in stopping.items():
                 first = read | self._owed(phase, read)
                 reached = self._spread(self._following(phase, read, here), read, first)
                 arriving[first] = arriving.get(first, False) | reached
             stopping = {}
-            for mask in sorted(moves):
-                if mask not in arriving:
+            for read in sorted(moves):
+                if read not in arriving:
                     continue
                 self._work.check()
-                here, choice = arriving.pop(mask), self._choice(phase, mask)
-                for number, (_, to) in enumerate(moves[mask]):
+                here, choice = arriving.pop(read), self._choice(phase, read)
+                for number, (_, to) in enumerate(moves[read]):
                     if (moving := here & (choice == number)).any():
-                        arriving[to] = arriving.get(to, False) | self._spread(moving, mask, to)
-                stopping[mask] = here & (choice == _STOP)
+                        arriving[to] = arriving.get(to, False) | self._spread(moving, read, to)
+                stopping[read] = here & (choice == _STOP)
         # Every set that the plan can reach now has its choices, so the values can make room.
         self._values.clear()
-        return {mask: float(self._tables(mask)[0] @ stopping[mask]) for mask in reversed(stopping)}
+        return {read: float(self._tables(read)[0] @ stopping[read]) for read in reversed(stopping)}
 
     def _following(self, phase: int, read: SensorSet, reached: np.ndarray) -> np.ndarray:
         """Extend the histories that the plan can reach by the events that lead to a phase."""

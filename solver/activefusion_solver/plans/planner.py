@@ -16,7 +16,15 @@ from activefusion_solver.plans.optimal import OptimalPolicy
 from activefusion_solver.plans.problem import FixedSet, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.stopping import fit_stopping_rule
 from activefusion_solver.search.schema import SetValue
-from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only, set_of
+from activefusion_solver.search.sets import (
+    NO_SENSORS,
+    SensorIndex,
+    SensorSet,
+    holds,
+    members,
+    only,
+    union,
+)
 from activefusion_solver.search.valuer import Estimate
 
 SHARE_FOR_A_PLAN = 0.7
@@ -55,31 +63,31 @@ def best_plan(planning: PlanningProblem, effort: float) -> Planned:
     return max(plans, key=lambda plan: catalogue.net(plan.gross - plan.margin, plan.cost))
 
 
-def _useful(planning: PlanningProblem) -> int:
+def _useful(planning: PlanningProblem) -> SensorSet:
     """Return the sensors on offer that bear on the hypothesis, and their prerequisites."""
     catalogue, problems = planning.catalogue, planning.diagram.problems
     if problems is None:
         return catalogue.offered
-    relevant = set_of(s for q in planning.valuer.problems for s in members(q.groups.relevant))
+    relevant = union(each.groups.relevant for each in planning.valuer.problems)
     return catalogue.closure(catalogue.offered & relevant)
 
 
 def _solved(planning: PlanningProblem, lattice: Lattice, remark: str | None) -> Planned:
     policy = OptimalPolicy(planning, lattice, planning.work)
-    return _exact(planning, policy, [(-1, policy)], remark)
+    return _exact(planning, policy, [(planning.catalogue.everything, policy)], remark)
 
 
 def _exact(
     planning: PlanningProblem,
     policy: ReadingPolicy,
-    parts: Sequence[tuple[int, OptimalPolicy]],
+    parts: Sequence[tuple[SensorSet, OptimalPolicy]],
     remark: str | None,
 ) -> Planned:
     """Add up the values of `parts`, each of which plans for its own set of sensors."""
-    catalogue, (mask, estimate) = planning.catalogue, planning.search.ranking[0]
+    catalogue, (best_set, estimate) = planning.catalogue, planning.search.ranking[0]
     if estimate.method != "exact":
-        estimate = Estimate(max(sum(part.fixed_gross(mask & own) for own, part in parts), 0.0))
-    fixed = planning.valuer.describe(mask, estimate, catalogue)
+        estimate = Estimate(max(sum(part.fixed_gross(best_set & own) for own, part in parts), 0.0))
+    fixed = planning.valuer.describe(best_set, estimate, catalogue)
     gross, cost = sum(part.gross for _, part in parts), sum(part.cost for _, part in parts)
     if catalogue.net(gross, cost) <= fixed.net + 1e-13 * planning.valuer.scale:
         # The plan is worth what the set is, and rounding should not say otherwise.
@@ -93,7 +101,7 @@ def _over_a_shortlist(
     catalogue, fixed = planning.catalogue, planning.best_set
     # Each further sensor doubles the work, so all but the last of these tries are nearly free.
     lattice, shortlist = None, fixed
-    for addition in [0, *(catalogue.needs[sensor] for sensor in others)]:
+    for addition in [NO_SENSORS, *(catalogue.needs[sensor] for sensor in others)]:
         planning.work.check()
         wider = lattice_within(planning, catalogue.required, shortlist | addition, effort)
         if wider is None:
@@ -142,7 +150,7 @@ def _doubt(planning: PlanningProblem) -> float:
     return planning.search.ranking[0][1].margin
 
 
-def _by_worth(planning: PlanningProblem) -> list[int]:
+def _by_worth(planning: PlanningProblem) -> list[SensorIndex]:
     """Order the best set: what is required, then what says most for its price."""
     catalogue = planning.catalogue
     order, read = planning.in_turn(catalogue.required), catalogue.required
@@ -152,7 +160,7 @@ def _by_worth(planning: PlanningProblem) -> list[int]:
     return order
 
 
-def _by_promise(planning: PlanningProblem, sensors: SensorSet) -> list[int]:
+def _by_promise(planning: PlanningProblem, sensors: SensorSet) -> list[SensorIndex]:
     """Take turns between those that add most to the best set, and those that say most alone.
 
     A dear, decisive test belongs to no good set, yet may be just what a doubtful case needs.

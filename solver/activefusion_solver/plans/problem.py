@@ -22,7 +22,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.network import Network, Scope
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.set_search import SetSearch
-from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, numbered, set_of
 from activefusion_solver.selection.schema import LimitOptions
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.kinds import diagram_valuer
@@ -90,7 +90,7 @@ class PlanningProblem:
         return SetSearch(self.valuer, self.catalogue, 1).run(share=0.5)
 
     @property
-    def best_set(self) -> int:
+    def best_set(self) -> SensorSet:
         return self.search.ranking[0][0]
 
     @cached_property
@@ -117,7 +117,7 @@ class PlanningProblem:
         if len(self._times) == 1:
             return [Phase(self._opening_at(self._times[0]), everything, self._times[0])]
         return [
-            Phase(self._opening_at(t), set_of(s for s, own in enumerate(times) if own == t), t)
+            Phase(self._opening_at(t), set_of(s for s, own in numbered(times) if own == t), t)
             for t in self._times
         ]
 
@@ -179,7 +179,7 @@ class PlanningProblem:
         """Return all that is known once `sensors` are read."""
         return (*self.opening, *(self.diagram.readings[sensor] for sensor in members(sensors)))
 
-    def in_turn(self, sensors: SensorSet) -> list[int]:
+    def in_turn(self, sensors: SensorSet) -> list[SensorIndex]:
         """List a set so that prerequisites come first."""
         return sorted(members(sensors), key=lambda sensor: self.catalogue.needs[sensor].bit_count())
 

@@ -14,12 +14,12 @@ from activefusion_solver.inference.sampling import draw, draw_eliminated
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy
-from activefusion_solver.search.sets import set_of
+from activefusion_solver.search.sets import NO_SENSORS, SensorSet, set_of
 from activefusion_solver.value.reduction import DecisionProblem
 
 _RARE = 0.01
 
-_Group = tuple[ReadingPolicy, int, Indices]
+_Group = tuple[ReadingPolicy, SensorSet, Indices]
 """A policy, the set that it has read, and the worlds in which it has."""
 
 
@@ -84,7 +84,9 @@ class SimulatedWorlds:
         planning, states = self._planning, self.states
         cases, costs = self.showing(()), np.zeros(self.size)
         shares = np.array_split(np.arange(self.size), min(self.size, len(policies)))
-        groups = [(policy, 0, rows) for policy, rows in zip(policies, shares, strict=False)]
+        groups = [
+            (policy, NO_SENSORS, rows) for policy, rows in zip(policies, shares, strict=False)
+        ]
         for number, phase in enumerate(planning.phases):
             for event in (v for v in phase.opening if cases[0, v] == UNKNOWN):
                 if event in planning.network.decisions:
@@ -102,7 +104,7 @@ class SimulatedWorlds:
     ) -> Iterator[_Group]:
         """Enter in `cases` what a policy reads in one phase; yield the worlds by what they read."""
         policy, read, rows = group
-        waiting: dict[int, list[Indices]] = defaultdict(list, {read: [rows]})
+        waiting: dict[SensorSet, list[Indices]] = defaultdict(list, {read: [rows]})
         while waiting:
             read = min(waiting)
             among = np.concatenate(waiting.pop(read))

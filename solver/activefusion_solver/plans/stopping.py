@@ -7,7 +7,6 @@ simulation. Its value is then measured on other worlds, so that the fit cannot f
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from activefusion_solver.inference.cases import Cases, grouped
 from activefusion_solver.model.tables import Array
 from activefusion_solver.plans.problem import Order, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
+from activefusion_solver.search.sets import SensorIndex, SensorSet, set_of
 
 _PAUSES = 16
 _READINGS_SIMULATED = 2_000_000
@@ -36,11 +36,11 @@ class Standing(NamedTuple):
 @dataclass(frozen=True)
 class StoppingRule(ReadingPolicy):
     remaining: RemainingDecisions
-    order: Sequence[int]
+    order: Sequence[SensorIndex]
     enough: dict[int, dict[int, float]]
     """For the number of sensors read at each pause but the last: each leader's sufficient lead."""
 
-    def orders(self, cases: Cases, read: int, phase: int) -> Iterator[Order]:
+    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
         count = read.bit_count()
         pause = min((later for later in self.enough if later > count), default=len(self.order))
         stops = np.zeros(len(cases), dtype=bool)
@@ -58,10 +58,10 @@ class Measured(NamedTuple):
     cost: float
 
 
-def fit_stopping_rule(planning: PlanningProblem, order: Sequence[int]) -> Measured:
+def fit_stopping_rule(planning: PlanningProblem, order: Sequence[SensorIndex]) -> Measured:
     """Fit and measure a rule. `order` begins with the best fixed set, and is allowed as a whole."""
     catalogue, remaining = planning.catalogue, planning.remaining
-    prefixes = list(accumulate((1 << sensor for sensor in order), initial=0))
+    prefixes = [set_of(order[:count]) for count in range(len(order) + 1)]
     fixed = planning.best_set.bit_count()
     # Early pauses save the most, so they lie closer together.
     wanted = {round(len(order) * (k / _PAUSES) ** 1.5) for k in range(_PAUSES + 1)} | {fixed}

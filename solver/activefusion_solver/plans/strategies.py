@@ -8,7 +8,7 @@ from activefusion_solver.plans.planner import best_plan
 from activefusion_solver.plans.problem import FixedSet, PlanningProblem, ReadingPolicy
 from activefusion_solver.plans.schema import StrategyName
 from activefusion_solver.search.catalogue import SensorCatalogue
-from activefusion_solver.search.sets import members
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members
 
 LABELS: dict[StrategyName, str] = {
     "none": "No sensors",
@@ -58,7 +58,7 @@ def policies_of(
     return [policies[chosen] for chosen in sets], doubt
 
 
-def _paying_alone(planning: PlanningProblem) -> list[int]:
+def _paying_alone(planning: PlanningProblem) -> list[SensorIndex]:
     """Return the sensors that are worth their price by themselves, the best first."""
     catalogue, valuer = planning.catalogue, planning.valuer
     required = catalogue.required
@@ -72,7 +72,7 @@ def _paying_alone(planning: PlanningProblem) -> list[int]:
     return sorted(worthwhile, key=lambda sensor: -nets[sensor])
 
 
-def _filled(catalogue: SensorCatalogue, order: Iterable[int], size: int) -> int:
+def _filled(catalogue: SensorCatalogue, order: Iterable[SensorIndex], size: int) -> SensorSet:
     """Add each sensor of `order` that the constraints allow, up to `size`."""
     chosen = catalogue.required
     for sensor in order:

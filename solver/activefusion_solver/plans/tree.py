@@ -12,6 +12,7 @@ from activefusion_solver.inference.cases import UNKNOWN, Cases, beliefs, blank_c
 from activefusion_solver.plans.planner import Planned
 from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.plans.schema import PlanNode, Posteriors
+from activefusion_solver.search.sets import NO_SENSORS, SensorSet, only
 
 MAX_DEPTH = 40
 _NODES_DESPITE_A_STOP = 200
@@ -23,7 +24,7 @@ _FEWEST_GROWN_AT_ONCE = 16
 @dataclass
 class _Branch:
     case: Cases
-    read: int = 0
+    read: SensorSet = NO_SENSORS
     """The sensors read on the way here."""
     phase: int = 0
     depth: int = 0
@@ -32,7 +33,7 @@ class _Branch:
     probability: float = 1.0
     variable: int | None = None
     """What it reads."""
-    sensor: int = 0
+    sensor: SensorSet = NO_SENSORS
     """That as a set; empty if it is seen anyway."""
     forecast: Sequence[float] = ()
     beliefs: Posteriors = field(default_factory=dict)
@@ -133,7 +134,7 @@ class _TreeWriter:
 
     def _read_in(self, phase: int, branches: Sequence[_Branch]) -> None:
         """Bring each bud to a phase, and settle what it reads on the way there or in it."""
-        waiting: dict[int, list[_Branch]] = {}
+        waiting: dict[SensorSet, list[_Branch]] = {}
         for branch in branches:
             branch.phase = phase
             if self._through_opening(branch):
@@ -142,7 +143,7 @@ class _TreeWriter:
             for rows, sensors in self._planned.policy.orders(_cases(own), read, phase):
                 for row in rows.tolist() if sensors else ():
                     own[row].variable = self._planning.diagram.readings[sensors[0]]
-                    own[row].sensor = 1 << sensors[0]
+                    own[row].sensor = only(sensors[0])
 
     def _through_opening(self, branch: _Branch) -> bool:
         """Make the early decisions that are due; tell whether the opening is over."""

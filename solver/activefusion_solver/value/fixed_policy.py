@@ -11,7 +11,7 @@ import numpy as np
 from activefusion_solver.decision.policy import Policy, best_policy, evaluate
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import SensorSet
+from activefusion_solver.search.sets import NO_SENSORS, SensorSet
 from activefusion_solver.search.valuer import Estimate
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.importance_sampling import ImportanceSampler
@@ -30,14 +30,14 @@ class FixedPolicies:
     def __init__(self, believed: DiagramValuer) -> None:
         self.believed = believed
         diagram = believed.diagram
-        self.strategies = Memo[int, Policy](
-            lambda mask: best_policy(diagram.reading(mask), believed.work),
+        self.strategies = Memo[SensorSet, Policy](
+            lambda sensors: best_policy(diagram.reading(sensors), believed.work),
             lambda strategy: sum(2 * policy.values.size for policy in strategy.rules),
         )
-        self.actions = Memo[tuple[int, int], np.ndarray](self._actions, np.size)
+        self.actions = Memo[tuple[int, SensorSet], np.ndarray](self._actions, np.size)
         """By question and set: the action for every joint reading."""
 
-    def _actions(self, key: tuple[int, int]) -> np.ndarray:
+    def _actions(self, key: tuple[int, SensorSet]) -> np.ndarray:
         problem = (self.believed.diagram.problems or ())[key[0]]
         return problem.payoff.act(problem.groups.joint(key[1]))
 
@@ -52,18 +52,20 @@ class PolicyScores:
         believed = policies.believed.diagram.problems or ()
         self._problems = list(zip(believed, actual.diagram.problems or (), strict=True))
         self._batches = Memo(self._draw)
-        self._unread = Memo[tuple[int, bool], float](lambda key: self._score(key[0], 0, key[1]))
+        self._unread = Memo[tuple[int, bool], float](
+            lambda key: self._score(key[0], NO_SENSORS, key[1])
+        )
         self._solved = Memo(self._expected_utility)
 
-    def gross(self, mask: SensorSet) -> Estimate:
+    def gross(self, sensors: SensorSet) -> Estimate:
         """Return what following the set's policy gains over following that of no sensors."""
         if self._actual.diagram.problems is None:
-            return Estimate(self._solved[mask] - self._solved[0])
+            return Estimate(self._solved[sensors] - self._solved[NO_SENSORS])
         total, is_sampled = 0.0, False
         for number, (believed, _) in enumerate(self._problems):
-            if mask & believed.groups.relevant and believed.evpi:
-                sampled = self._needs_sampling(believed, mask)
-                total += self._score(number, mask, sampled) - self._unread[number, sampled]
+            if sensors & believed.groups.relevant and believed.evpi:
+                sampled = self._needs_sampling(believed, sensors)
+                total += self._score(number, sensors, sampled) - self._unread[number, sampled]
                 is_sampled |= sampled
         return Estimate(total, math.nan, "sampled") if is_sampled else Estimate(total)
 
@@ -74,29 +76,29 @@ class PolicyScores:
         """
         if self._actual.diagram.problems is None:
             best = best_policy(self._actual.diagram.timeline, self._actual.work)
-            return best.expected_utility() - self._solved[0]
+            return best.expected_utility() - self._solved[NO_SENSORS]
         lapse = 0.0
         for number, (believed, actual) in enumerate(self._problems):
-            if self._needs_sampling(believed, 0):
+            if self._needs_sampling(believed, NO_SENSORS):
                 return math.inf
             best = actual.payoff.gain(actual.groups.joint(actual.seen)).sum()
             lapse += best - self._unread[number, False]
         return lapse
 
-    def _expected_utility(self, mask: SensorSet) -> float:
-        strategy = self._policies.strategies[mask]
+    def _expected_utility(self, sensors: SensorSet) -> float:
+        strategy = self._policies.strategies[sensors]
         return evaluate(strategy, self._actual.diagram.timeline.network)
 
-    def _needs_sampling(self, problem: DecisionProblem, mask: SensorSet) -> bool:
+    def _needs_sampling(self, problem: DecisionProblem, sensors: SensorSet) -> bool:
         if getattr(self._actual.options, "method", None) == "sampled":
             return True
         groups = problem.groups
-        return groups.cells((mask | problem.seen) & groups.relevant) > _MOST_CELLS
+        return groups.cells((sensors | problem.seen) & groups.relevant) > _MOST_CELLS
 
-    def _score(self, number: int, mask: SensorSet, sampled: bool) -> float:
+    def _score(self, number: int, sensors: SensorSet, sampled: bool) -> float:
         """Return the actual expected gain of a set's policy, over the actual status quo."""
         believed, actual = self._problems[number]
-        read = (mask | believed.seen) & believed.groups.relevant
+        read = (sensors | believed.seen) & believed.groups.relevant
         joint: Array
         if sampled:
             as_believed, as_it_is = self._batches[number]
