@@ -5,8 +5,10 @@ import pytest
 
 import activefusion_solver as af
 from activefusion_solver.examples.generators import independent_sensors
+from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 from tests import oracle
 from tests.solver.diagrams import alike_alarms, chance, decision, pump, sensor_ids, utility
+from tests.solver.spying import spy
 
 
 def with_status(document, status, names):
@@ -42,11 +44,13 @@ def test_costs_that_dwarf_the_value_are_ranked():
     assert [s.net for s in found.sets] == [0, -5, -5, -10]
 
 
-def test_a_huge_offset_does_not_blur_a_diagram_solved_whole():
+def test_a_huge_offset_does_not_blur_a_diagram_solved_whole(monkeypatch):
+    solves = spy(monkeypatch, WholeDiagramValuer, "_solve")
     document = second_pump_decision()
     document["nodes"][-1]["table"] = [amount + 1e15 for amount in pump()["nodes"][-1]["table"]]
     document["nodes"].append(utility("Windfall", ["Fault"], [1e17, -1e17]))
     assert af.voi(document, ["Vibration"], before="Action").gross == pytest.approx(45)
+    assert solves
 
 
 def test_sensors_with_one_state_are_worth_nothing():
@@ -68,7 +72,10 @@ def test_more_installed_sensors_than_can_be_valued_exactly():
     document = independent_sensors(0, 42, 3)
     with_status(document, "installed", sensor_ids(document)[2:])
     assert af.voi(document, [], tolerance=0.05).gross == 0
-    nets = [s.net for s in af.select(document, tolerance=0.05).sets]
+    found = af.select(document, tolerance=0.05)
+    assert "Perfect information is estimated by sampling." in found.notes
+    assert {s.method for s in found.sets if s.sensors} == {"sampled"}
+    nets = [s.net for s in found.sets]
     assert len(nets) == 4
     assert nets == sorted(nets, reverse=True)
 
@@ -102,10 +109,12 @@ def test_greedy_does_not_walk_through_sets_that_are_too_large():
     assert (found.cut_short, found.sets_valued) == (False, 61)
 
 
-def test_a_diagram_solved_whole_answers_with_no_time():
+def test_a_diagram_solved_whole_answers_with_no_time(monkeypatch):
+    solves = spy(monkeypatch, WholeDiagramValuer, "perfect_information")
     found = af.select(second_pump_decision(), before="Action", time_limit=1e-9)
     assert (found.cut_short, found.optimality, found.sets[0].sensors) == (True, "unproven", [])
     assert found.upper_bound >= 40
+    assert solves
 
 
 def test_select_takes_its_options_in_order():

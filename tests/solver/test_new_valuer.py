@@ -85,6 +85,7 @@ def test_a_bound_that_sees_costs_saves_the_search_most_of_its_work(monkeypatch):
 
 def test_many_sensors_get_a_local_search():
     ranking = af.select(Cameras(1, 80), time_limit=1)
+    assert (ranking.search, ranking.optimality) == ("local search", "unproven")
     assert 0 < ranking.sets[0].net <= ranking.upper_bound
 
 

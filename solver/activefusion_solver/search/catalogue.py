@@ -143,7 +143,7 @@ class SensorCatalogue:
         return sensors
 
     def cost(self, sensors: SensorSet, owned: SensorSet = NO_SENSORS) -> float:
-        """Return the price of `sensors` and its set-ups to someone who has paid for `owned`."""
+        """Return the price of a set and its set-ups to someone who has paid for `owned`."""
         prices = [self.costs[sensor] for sensor in members(sensors & ~owned)]
         prices += [cost for _, users, cost in self.setups if users & sensors and not users & owned]
         return math.fsum(prices)
@@ -163,7 +163,7 @@ class SensorCatalogue:
         )
 
     def objections(self, sensors: SensorSet) -> list[str]:
-        """Say why `sensors` is not allowed, a clause for each reason."""
+        """Say why a set is not allowed, a clause for each reason."""
         found = [self.barred[sensor] for sensor in members(sensors) if sensor in self.barred]
         if missing := self.mandatory & ~sensors:
             found.append(f"{quoted(self.names_in(missing))} must be in every set")

@@ -39,7 +39,7 @@ def batch_rounds(problem: DecisionProblem, draws: int) -> int:
 
 
 def gains_over_seen(batch: SampleBatch, sensors: SensorSet) -> Array:
-    """Return each replicate's estimate of what `sensors` adds to what is seen anyway."""
+    """Return each replicate's estimate of what a set adds to what is seen anyway."""
     seen = batch.problem.seen
     return batch.gains(sensors | seen) - batch.gains(seen) if seen else batch.gains(sensors)
 

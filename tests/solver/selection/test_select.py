@@ -6,9 +6,13 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver.errors import StoppedError
 from activefusion_solver.examples.generators import independent_sensors, paper_style
+from activefusion_solver.search.bounds import AffordableBounds, Bounds, SampledBounds
+from activefusion_solver.search.independent_parts import IndependentParts
+from activefusion_solver.search.local_search import LocalSearch
 from activefusion_solver.value import common_sample, sample_batch
 from tests import oracle
 from tests.solver.diagrams import chance, decision, faults_and_repairs, pump, sensor_ids, utility
+from tests.solver.spying import spy
 
 COIN = [[0.5, 0.5]]
 
@@ -45,13 +49,16 @@ def test_the_empty_set_is_ranked_too():
 
 
 @pytest.mark.parametrize(("decoys", "cost"), [(40, 2.0), (120, 0.05)])
-def test_sensors_that_only_work_together_are_found(decoys, cost):
+def test_sensors_that_only_work_together_are_found(decoys, cost, monkeypatch):
+    climbs = spy(monkeypatch, LocalSearch, "start")
     best, second, *_ = af.select(parity(decoys, cost)).sets
     assert (best.sensors, best.net) == (["A", "B", "C"], pytest.approx(47))
     assert second.idle == ["O0"]
+    assert climbs
 
 
-def test_separate_faults_are_searched_apart():
+def test_separate_faults_are_searched_apart(monkeypatch):
+    bounded = spy(monkeypatch, IndependentParts, "shortfall")
     document = faults_and_repairs(10)
     extra = [node for node in document["nodes"] if "sensor" in node]
     for cost in (6, 30, 40):
@@ -63,13 +70,16 @@ def test_separate_faults_are_searched_apart():
     }
     found = af.select(document)
     assert found.optimality == "proven"
+    assert {len(parts.parts) for parts, *_ in bounded} == {10}
     assert found.sets[0].net == pytest.approx(10 * oracle.ranking(one_pump)[0]["net"])
 
 
-def test_sampled_bounds_find_the_proven_best():
+def test_sampled_bounds_find_the_proven_best(monkeypatch):
+    bounds = spy(monkeypatch, SampledBounds, "upper")
     model = af.load(paper_style(3, 13, 3))
     proven, sampled = af.select(model), af.select(model, method="sampled")
     assert (proven.optimality, sampled.optimality) == ("proven", "confident")
+    assert bounds
     shortfall = proven.sets[0].net - af.voi(model, sampled.sets[0].sensors, "exact").net
     assert shortfall <= 0.005 * proven.perfect_information
 
@@ -140,18 +150,20 @@ def test_a_search_with_no_time_still_answers():
 
 def test_the_same_seed_gives_the_same_answer():
     document = independent_sensors(2, 40, 3)
-    assert af.select(document, time_limit=None, top=3) == af.select(
-        document, time_limit=None, top=3
-    )
+    first, second = (af.select(document, time_limit=None, top=3) for _ in range(2))
+    assert first == second
+    assert (first.search, first.sets[0].method) == ("local search", "sampled")
 
 
-def test_the_best_pairs_of_many_sensors_are_proven():
+def test_the_best_pairs_of_many_sensors_are_proven(monkeypatch):
+    passes = spy(monkeypatch, Bounds, "completions")
     document = independent_sensors(5, 24, 3)
     found = af.select(document, max_size=2)
     sets = [list(own) for size in range(3) for own in combinations(sensor_ids(document), size)]
     nets = [oracle.gross(document, own) - oracle.cost(document, own) for own in sets]
     assert found.optimality == "proven"
     assert [s.net for s in found.sets] == pytest.approx(sorted(nets, reverse=True)[:10])
+    assert passes
 
 
 def entangled():
@@ -165,12 +177,14 @@ def entangled():
     return {"nodes": [chance("T", [], COIN), *causes, *sensors], "targets": ["T"]}
 
 
-def test_small_sets_are_found_where_all_sensors_together_are_too_dense():
+def test_small_sets_are_found_where_all_sensors_together_are_too_dense(monkeypatch):
+    adopted = spy(monkeypatch, AffordableBounds, "adopt")
     model = af.load(entangled())
     found = af.select(model, max_size=1, time_limit=None)
     alone = [af.voi(model, [name]).gross for name in model.ids if name.startswith("S")]
     assert found.optimality == "proven"
     assert found.sets[0].gross == pytest.approx(max(alone))
+    assert [type(bounds) for bounds, _ in adopted] == [AffordableBounds]
 
 
 def test_a_search_that_meets_too_dense_a_set_keeps_what_it_found(monkeypatch):
@@ -188,6 +202,8 @@ def test_a_search_stopped_before_any_draws_has_a_set_to_show(monkeypatch):
 
     monkeypatch.setattr(common_sample, "ImportanceSampler", stop)
     document = independent_sensors(1, 50)
-    best = af.select(document).sets[0]
+    found = af.select(document)
+    best = found.sets[0]
+    assert (found.search, found.optimality, best.method) == ("local search", "unproven", "exact")
     assert best.net > 0
     assert best.gross == pytest.approx(oracle.gross(document, best.sensors))

@@ -8,10 +8,12 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.search import set_search
+from activefusion_solver.search.local_search import LocalSearch
 from activefusion_solver.search.valuer import Estimate, SetValuer
 from tests import oracle
 from tests.solver.diagrams import alike_alarms
 from tests.solver.questions import random_question
+from tests.solver.spying import spy
 
 ROUTES = {
     "at once": {},
@@ -19,6 +21,8 @@ ROUTES = {
     "sampled": {"method": "sampled", "tolerance": 0.05},
     "greedy": {"search": "greedy"},
 }
+# The diagram of seed 5 is solved whole for each set, so it is never sampled.
+CASES = [(seed, route) for route in ROUTES for seed in (0, 4, 2 if route == "sampled" else 5, 9)]
 
 
 @pytest.fixture
@@ -40,8 +44,7 @@ def check_claims(found, truth):
 
 
 @pytest.mark.usefixtures("report_at_every_check")
-@pytest.mark.parametrize("route", ROUTES)
-@pytest.mark.parametrize("seed", [0, 4, 5, 9])
+@pytest.mark.parametrize(("seed", "route"), CASES)
 def test_a_cancel_at_any_moment_leaves_an_honest_answer(seed, route, monkeypatch):
     if route == "after local search":
         monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
@@ -49,7 +52,11 @@ def test_a_cancel_at_any_moment_leaves_an_honest_answer(seed, route, monkeypatch
     model, truth = af.load(document), oracle.ranking(document, **options)
     options |= ROUTES[route] | {"top": 3, "time_limit": None}
     reports = []
-    assert not af.select(model, monitor=reports.append, **options).cut_short
+    climbs = spy(monkeypatch, LocalSearch, "start")
+    whole = af.select(model, monitor=reports.append, **options)
+    assert not whole.cut_short
+    assert whole.optimality == {"sampled": "confident", "greedy": "unproven"}.get(route, "proven")
+    assert bool(climbs) == (route in ("after local search", "sampled"))
     for report in reports:
         if report.best:
             check_claims(report.best, truth)
@@ -77,8 +84,8 @@ def test_a_slow_monitor_does_not_starve_the_work(monkeypatch):
         now.seconds += 1
         now.reports += 1
 
-    clock = effort.WorkBudget(slow)
+    work = effort.WorkBudget(slow)
     for _ in range(1000):
         now.seconds += 0.001
-        clock.check()
+        work.check()
     assert 9 <= now.reports <= 10

@@ -6,9 +6,13 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.decision import clusters
-from activefusion_solver.value import exact, groups, importance_sampling, sample_batch
+from activefusion_solver.value import exact, groups, importance_sampling, kernels, sample_batch
+from activefusion_solver.value.separator import Cut
+from activefusion_solver.value.stream import Streamer
+from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 from tests import oracle
 from tests.solver.questions import random_question
+from tests.solver.spying import spy
 
 
 def picked(document, seed):
@@ -25,6 +29,7 @@ def check_exact(seed):
     sensors = picked(document, seed)
     found = af.voi(document, sensors, "exact", **options)
     assert found.gross == pytest.approx(oracle.gross(document, sensors, **options), abs=1e-9)
+    assert found.method == "exact"
     assert found.cost == pytest.approx(oracle.cost(document, sensors))
     assert 0 <= found.gross <= found.perfect_information + 1e-9
 
@@ -40,21 +45,35 @@ PATHS = {
     "kernel": [(exact, "_WORTH_COMPILING", 0)],
     "sorting": [(effort, "SORTING", 0), (effort, "SORTED_COLUMN", 0)],
 }
+ENTRANCES = {
+    "cut groups": (Cut, "tables"),
+    "merged outcomes": (exact, "merge_proportional"),
+    "kernel": (kernels, "stream_three"),
+    "sorting": (Streamer, "_by_sorting"),
+}
 
 
 @pytest.mark.parametrize("path", PATHS)
 def test_the_paths_meant_for_large_problems(path, monkeypatch):
     for setting in PATHS[path]:
         monkeypatch.setattr(*setting)
+    calls = spy(monkeypatch, *ENTRANCES[path])
+    taken = 0
     for seed in range(60):
+        calls.clear()
         check_exact(seed)
+        if calls:
+            taken += 1
+    assert taken >= 5
 
 
 def test_solving_the_whole_diagram_for_each_set(monkeypatch):
     monkeypatch.setattr(clusters, "MAX_HYPOTHESIS_STATES", 0)
+    solves = spy(monkeypatch, WholeDiagramValuer, "_solve")
     for seed in range(60):
         if "target" not in random_question(seed)[1]:
             check_exact(seed)
+    assert len(solves) >= 20
 
 
 @pytest.mark.parametrize("tabulated", [True, False])
@@ -63,6 +82,8 @@ def test_sampled_intervals_hold_the_truth(tabulated, monkeypatch):
         for module in (groups, importance_sampling, sample_batch):
             monkeypatch.setattr(module, "SMALL_TABLE", 0)
         monkeypatch.setattr(sample_batch.SampleBatch, "_is_tabled", lambda *_: False)
+    in_network = spy(monkeypatch, importance_sampling.ImportanceSampler, "_draw_network")
+    eliminations = spy(monkeypatch, sample_batch.SampleBatch, "_eliminate")
     held = 0
     for seed in range(80):
         document, options = random_question(seed)
@@ -73,3 +94,4 @@ def test_sampled_intervals_hold_the_truth(tabulated, monkeypatch):
         held += low - 1e-9 <= truth <= high + 1e-9
         assert abs(found.gross - truth) <= 0.015 * found.perfect_information + 1e-9
     assert held >= 72
+    assert (bool(in_network), bool(eliminations)) == (not tabulated, not tabulated)

@@ -7,8 +7,11 @@ from scipy.stats import binom
 
 import activefusion_solver as af
 from activefusion_solver.examples.generators import independent_sensors, paper_style
+from activefusion_solver.value import exact
+from activefusion_solver.value.sample_batch import SampleBatch
 from benchmarks.peer import PaperModel
 from tests.solver.diagrams import alike_alarms, chance, decision, pump, sensor_ids, utility
+from tests.solver.spying import spy
 
 
 def test_the_pump():
@@ -39,7 +42,8 @@ def test_exact_values_equal_pyagrums(states, one_group):
 
 @pytest.mark.parametrize("alarms", [(200, 0.01, 0.06, 0.02, 150), (30, 1e-6, 0.3, 0.001, 1e7)])
 @pytest.mark.parametrize("method", ["auto", "sampled"])
-def test_many_alike_alarms_and_a_rare_fault(alarms, method):
+def test_many_alike_alarms_and_a_rare_fault(alarms, method, monkeypatch):
+    tallied = spy(monkeypatch, exact, "tally_table")
     count, prior, hit, false_alarm, loss = alarms
     rings = np.arange(count + 1)
     faulty = prior * binom.pmf(rings, count, hit)
@@ -48,13 +52,16 @@ def test_many_alike_alarms_and_a_rare_fault(alarms, method):
     document = alike_alarms(*alarms)
     value = af.voi(document, sensor_ids(document), method)
     assert value.method == {"auto": "exact"}.get(method, method)
+    assert bool(tallied) == (method == "auto")
     assert value.interval[0] - 1e-9 <= truth <= value.interval[1] + 1e-9
 
 
-def test_a_thousand_sensors_are_sampled_to_the_tolerance():
+def test_a_thousand_sensors_are_sampled_to_the_tolerance(monkeypatch):
+    by_logs = spy(monkeypatch, SampleBatch, "_likelihood_by_logs")
     document = independent_sensors(0, 1000, 3)
     value = af.voi(document, sensor_ids(document), tolerance=0.02)
     assert value.method == "sampled"
+    assert by_logs
     assert 0 < value.interval[1] - value.interval[0] <= 0.04 * value.perfect_information
     with pytest.raises(af.InputError, match=r"memory.*sampled"):
         af.voi(document, sensor_ids(document), "exact")
