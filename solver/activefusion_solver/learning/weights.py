@@ -152,7 +152,7 @@ class Weighing:
     def _settled(self, mixture: Mixture, start: Array) -> Array:
         # The dearer a pass, the less it pays to crawl along a ridge of equally good tables.
         products = sum(rows.work for rows, _ in mixture.parts)
-        gain = 1e-6 if work > _DEAR_WORK else 1e-9 if work > _MOST_WORK_TRACED else 0.0
+        gain = 1e-6 if products > _DEAR_WORK else 1e-9 if products > _MOST_WORK_TRACED else 0.0
         return mixture.settle(start, self._work, gain=gain)
 
     def _best_first(self) -> list[str]:
