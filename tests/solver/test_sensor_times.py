@@ -72,11 +72,11 @@ def test_rankings_and_plans_match_enumeration(seed):
 @pytest.mark.parametrize("seed", range(0, 36, 3))
 def test_following_a_tree_earns_its_value_even_with_no_time_to_plan(seed):
     document = oracle.random_timed_diagram(seed)
-    situation = planning_problem(af.load(document), PlanOptions(), WorkBudget())
+    problem = planning_problem(af.load(document), PlanOptions(), WorkBudget())
     for effort in (0, 1e9):
-        planned = best_plan(situation, effort)
+        planned = best_plan(problem, effort)
         assert (planned.remark is None) == bool(effort)
-        tree, _ = plan_tree(situation, planned, 10_000, WorkBudget())
+        tree, _ = plan_tree(problem, planned, 10_000, WorkBudget())
         gain = utility_of_following(document, tree) - oracle.expected_utility(document)
         assert gain == pytest.approx(planned.gross, abs=1e-9)
 

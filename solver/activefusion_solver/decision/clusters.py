@@ -1,4 +1,9 @@
-"""Reduce decisions to payoff tables over the hypothesis: what they hinge on but cannot change."""
+"""Split a diagram's decisions into independent clusters, and reduce each to a payoff table.
+
+The table gives the expected utility of every course of action in each state θ of the cluster's
+hypothesis. A sensor then matters only through P(reading | θ), so the rest of the diagram is solved
+once and not for every set. The EVSIs of separate clusters add up.
+"""
 
 import math
 from collections.abc import Collection, Sequence
@@ -52,6 +57,7 @@ def decision_clusters(timeline: Timeline) -> list[DecisionCluster]:
 
 
 def _cluster(timeline: Timeline, positions: Sequence[int]) -> DecisionCluster:
+    """Return the cluster of the decisions at these `positions` of the timeline."""
     network, stages = timeline.network, timeline.stages
     moves: list[Scope] = []
     start = 0
@@ -70,7 +76,7 @@ def _cluster(timeline: Timeline, positions: Sequence[int]) -> DecisionCluster:
 
 
 def payoff_table(timeline: Timeline, cluster: DecisionCluster) -> Array:
-    """Return the table [θ, *moves] that a `Choice` or a `Sequential` payoff is made from."""
+    """Return the table [θ, *moves] from which a `SingleDecision` or `DecisionSequence` is made."""
     later = [v for move in cluster.moves[1::2] for v in move]
     # A hypothesis variable that is observed later needs a second axis of its own.
     twice = [v for v in later if v in cluster.hypothesis]

@@ -1,6 +1,7 @@
 """The hypothesis: the chance nodes that decisions hinge on but cannot change.
 
-Seeing it is perfect information, and a sensor is worth something only through what it says of it.
+These are the "states of nature" of a payoff table, found by following the arcs back from the
+utilities. Seeing them is worth the EVPI, and a sensor is worth only what it says of them.
 """
 
 from collections.abc import Iterable
@@ -20,13 +21,13 @@ def consequences(network: Network, decisions: Iterable[int], observed: Iterable[
 
 
 def hinges_on(timeline: Timeline, decisions: Scope, observed: Iterable[int] = ()) -> Scope:
-    """Return the hypothesis of `decisions`, given the findings and what is `observed` between them."""
+    """Return the hypothesis of `decisions`, given the findings and what is `observed` later."""
     found = _inputs(timeline.network, decisions, set(observed))
     return tuple(sorted(found - timeline.findings.keys()))
 
 
 def hypothesis_nodes(model: Model) -> list[int]:
-    """Return the hypothesis of all of a model's decisions; failing that, its targets or its roots."""
+    """Return the hypothesis of all of a model's decisions; else its targets, or its roots."""
     network = model.network
     # A noisy-MAX node's helpers have no names, so the document's own arcs are followed.
     parents = tuple(tuple(model.index[name] for name in node.parents) for node in model.nodes)
@@ -37,6 +38,7 @@ def hypothesis_nodes(model: Model) -> list[int]:
 
 
 def _inputs(network: Network, decisions: Scope, observed: set[int]) -> set[int]:
+    """Return the chance nodes that feed the decisions' consequences but are not among them."""
     changed = consequences(network, decisions, observed)
     causes = observed.union(*(network.causes[variable] for variable in changed))
     return (causes & network.tables.keys()) - changed

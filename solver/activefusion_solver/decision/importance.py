@@ -22,7 +22,7 @@ class Proposal:
     chances: Array
 
     def draw(self, uniform: Array) -> States:
-        """Turn numbers between 0 and 1 into states; evenly spread ones give each state its share."""
+        """Turn numbers between 0 and 1 into states; an even spread gives each state its share."""
         return invert(np.cumsum(self.chances), uniform)
 
     def weights(self, states: States) -> Array:
@@ -33,7 +33,7 @@ class Proposal:
 def by_regret(
     prior: Array, regret: Array, *, with_prior: bool, with_even: bool = False
 ) -> Proposal:
-    """Mix, in equal parts, prior × regret with the prior and with equal chances, if asked."""
+    """Return the proposal prior × regret, mixed equally with the prior or a uniform if asked."""
     parts = [prior * regret]
     if with_prior:
         parts.append(prior)

@@ -1,4 +1,8 @@
-"""`infer`: the probabilities of nodes, given evidence."""
+"""`infer`: the posterior probabilities of nodes, given evidence.
+
+A node that depends on an open decision has no probabilities until a policy is chosen, so the best
+policy is found first where one is needed.
+"""
 
 from activefusion_solver.decision.policy import best_policy
 from activefusion_solver.decision.schema import Inference, InferOptions
@@ -32,6 +36,7 @@ def infer(model: Model, options: InferOptions, monitor: Monitor | None = None) -
 
 
 def _reported(model: Model, names: list[str] | None) -> list[int]:
+    """Return the variables that were asked for; by default all that have states."""
     if not names:
         return [v for v in range(len(model.ids)) if model.states(v)]
     for name in names:

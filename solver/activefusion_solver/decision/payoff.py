@@ -1,8 +1,9 @@
-"""What a belief about the hypothesis is worth.
+"""What acting on a belief about the hypothesis θ is worth, for each kind of objective.
 
 Every payoff is measured against the status quo: what would be done knowing only the prior. Its
-`gain` is convex and scales with its argument, so it can be applied to unnormalised columns
-P(θ, readings) and simply added up; and it is never negative, so those sums do not cancel.
+`gain` is convex and scales with its argument, so it can be applied to unnormalised columns P(θ,
+readings), and the sum over all readings is the EVSI. It is never negative, so such sums do not
+cancel. The prior mean of `regret` is the EVPI.
 """
 
 from abc import ABC, abstractmethod
@@ -22,6 +23,8 @@ _MOST_ACTIONS_COMPARED = 64
 
 
 class Payoff(ABC):
+    """An objective: a decision, a sequence of decisions, a diagnosis or information."""
+
     regret: Array
     """For each hypothesis state, what the status quo loses against knowing that state."""
 
@@ -47,6 +50,7 @@ class SingleDecision(Payoff):
 
     def __init__(self, prior: Array, utilities: Array) -> None:
         self._utilities = utilities
+        # The strict maximum, not `first_best`: against it, no information gains exactly 0.
         status_quo = utilities[:, (prior @ utilities).argmax()]
         self._all_gains = gains = utilities.T - status_quo
         self.gains = _undominated(gains[gains.max(axis=1) > 0])
@@ -78,6 +82,7 @@ class SingleDecision(Payoff):
 
 
 def _undominated(gains: Array) -> Array:
+    """Drop each action that another matches or beats in every state; of equals, keep one."""
     if not 1 < len(gains) <= _MOST_ACTIONS_COMPARED:
         return gains
     covers = (gains[:, None] >= gains).all(axis=2)
@@ -123,6 +128,7 @@ class DecisionSequence(Payoff):
         return roll_back(self._tree(joint), self._is_decision[1:])
 
     def _tree(self, joint: Array) -> Array:
+        """Return the decision tree for each column of `joint`, ready for rollback."""
         return (self._utilities.T @ joint).reshape(*self._sizes, -1)
 
 
@@ -132,7 +138,7 @@ class Diagnosis(Payoff):
     def __init__(self, prior: Array, stakes: float) -> None:
         self._stakes = stakes
         self._likeliest = prior.argmax()
-        self.regret = stakes * (np.arange(len(prior)) != self._likeliest)
+        self.regret = np.where(np.arange(len(prior)) == self._likeliest, 0.0, stakes)
 
     def gain(self, joint: Array) -> Array:
         return self._stakes * (joint.max(axis=0) - joint[self._likeliest])
@@ -142,7 +148,7 @@ class Diagnosis(Payoff):
 
     def earned(self, actions: np.ndarray) -> Array:
         named = np.arange(len(self.regret))[:, None] == actions
-        return self._stakes * (named - 1) + self.regret[:, None]
+        return np.where(named, 0.0, -self._stakes) + self.regret[:, None]
 
 
 class MutualInformation(Payoff):

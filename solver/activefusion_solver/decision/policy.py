@@ -1,7 +1,9 @@
-"""The best rules for decisions in sequence, by backward induction on the engine.
+"""Policies for an influence diagram: finding the best, and evaluating one in another model.
 
-Each policy ranges only over the known variables that are not d-separated from the utilities its
-decision can change, so unrelated decisions stay small however many there are.
+A policy has a decision rule for each decision. The best is found by backward induction, from the
+last decision to the first. Each rule ranges only over the requisite observations, those not
+d-separated from the utilities it can change, so unrelated decisions stay small however many there
+are.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -22,6 +24,8 @@ from activefusion_solver.model.tables import Array
 
 @dataclass(frozen=True)
 class DecisionRule:
+    """What to choose at one decision, for each joint state of the variables that it `observes`."""
+
     decision: int
     observes: Scope
     utilities: Scope
@@ -31,20 +35,22 @@ class DecisionRule:
 
     @property
     def choices(self) -> np.ndarray:
-        """The best option in each situation; the first, if rounding alone separates them."""
+        """The best option for each joint observation; of options that tie, the first."""
         return first_best(self.values, -1)
 
     @property
     def cpt(self) -> Factor:
-        """The policy as the CPT of a chance node that takes the decision's place."""
+        """The rule as the CPT of a chance node that takes the decision's place."""
         table = np.eye(self.values.shape[-1])[self.choices]
         return Factor((*self.observes, self.decision), table)
 
 
 @dataclass(frozen=True)
 class Policy:
+    """A decision rule for every open decision, in the order in which they are made."""
+
     network: Network
-    """The diagram with each open decision turned into a chance node that follows its policy."""
+    """The diagram with each open decision turned into a chance node that follows its rule."""
     findings: Mapping[int, int]
     rules: tuple[DecisionRule, ...]
 
@@ -62,18 +68,17 @@ class Policy:
 
 
 def evaluate(policy: Policy, network: Network) -> float:
-    """Return the expected utility of a policy in a diagram with the same arcs but other numbers."""
+    """Return the expected utility of a policy in a diagram with the same arcs but other CPTs."""
     followed = network.with_chance(rule.cpt for rule in policy.rules)
     return replace(policy, network=followed).expected_utility()
 
 
 def best_policy(timeline: Timeline, work: WorkBudget | None = None) -> Policy:
-    """Find the rules of maximum expected utility."""
+    """Find the policy of maximum expected utility."""
     network, findings = timeline.network, timeline.findings
     rules: list[DecisionRule] = []
     for position in reversed(range(len(timeline.stages))):
-        stages = timeline.stages[: position + 1]
-        known = [v for observed, decision in stages for v in (*observed, decision)]
+        known = [*timeline.events_before(position), timeline.stages[position].decision]
         rule = _best_rule(network, findings, known, work)
         network = network.with_chance([rule.cpt])
         rules.insert(0, rule)

@@ -1,4 +1,8 @@
-"""From a document's sensors, set-ups and constraints to the catalogue that prices their sets."""
+"""Build the `SensorCatalogue` from a document's sensors, set-ups and constraints.
+
+The search knows only the catalogue, so this is the one place where a sensor's status, its
+prerequisites and the exclusive lists are turned into prices and limits.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -94,6 +98,7 @@ def _barred(
 
 
 def refuse_installed_rivals(document: Document, installed: Collection[str]) -> None:
+    """Refuse a model in which two sensors of one exclusive list are both installed."""
     for names in document.exclusive:
         if len(occupants := [name for name in dict.fromkeys(names) if name in installed]) > 1:
             message = (

@@ -34,9 +34,10 @@ def refuse_paying_twice(
             name = model.ids[variable]
             setups = [setup.cost for setup in model.document.setups if name in setup.sensors]
             price = sensors[variable].cost + sum(setups)
-            if price and (fee := _fee(network, decision, silent[variable])) > 0:
-                if len(switched) == 1 or np.isclose(fee, [price, sensors[variable].cost]).any():
-                    raise _paid_twice(name, model.ids[decision])
+            fee = _fee(network, decision, silent[variable]) if price else 0.0
+            is_its_price = np.isclose(fee, [price, sensors[variable].cost]).any()
+            if fee > 0 and (len(switched) == 1 or is_its_price):
+                raise _paid_twice(name, model.ids[decision])
 
 
 def _silent_options(network: Network, result: int, decision: int) -> NDArray[np.bool_]:

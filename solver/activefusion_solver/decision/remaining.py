@@ -1,4 +1,8 @@
-"""What it is worth to stop reading and act, for every possible result at once."""
+"""The expected utility of deciding without further purchases, for many cases at once.
+
+Plans, simulations and logs all ask what is best to do, given what has been read. The decisions that
+remain are laid out as decision trees with one more axis for the cases, and rolled back.
+"""
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -11,7 +15,7 @@ import numpy as np
 from activefusion_solver.decision.rollback import first_best, roll_back
 from activefusion_solver.decision.timeline import Stage
 from activefusion_solver.graph import components, reachable
-from activefusion_solver.inference.cases import Cases, weigh
+from activefusion_solver.inference.cases import Cases, case_probabilities
 from activefusion_solver.inference.engine import eliminate, ratio
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
@@ -26,7 +30,7 @@ class DecisionGroup(NamedTuple):
 
 
 class BestOption(NamedTuple):
-    """A decision in each of many cases."""
+    """The best option of one decision in each of many cases."""
 
     best: np.ndarray
     values: Array
@@ -34,8 +38,24 @@ class BestOption(NamedTuple):
 
     @property
     def margins(self) -> Array:
+        """How much more the best option is worth than the next best, in each case."""
         ranked = np.sort(self.values, axis=0)[-2:]
         return ranked[-1] - ranked[0]
+
+
+def best_together(decisions: Scope, values: Array, total: Array) -> dict[int, BestOption]:
+    """Choose for decisions that are made at the same moment, from `values[*options, case]`.
+
+    The values may lack a constant: they are shifted so that the best is worth `total`.
+    """
+    joint = values.reshape(-1, values.shape[-1])
+    best = np.unravel_index(first_best(joint), values.shape[:-1])
+    values = values + (total - joint.max(axis=0))
+    found = {}
+    for axis, decision in enumerate(decisions):
+        others = tuple(other for other in range(len(decisions)) if other != axis)
+        found[decision] = BestOption(best[axis], values.max(axis=others))
+    return found
 
 
 @dataclass(frozen=True)
@@ -67,8 +87,10 @@ class RemainingDecisions:
         def summed(events: Scope, payoff: Sequence[Factor]) -> Array:
             wanted = [*events, *scope, *(v for factor in payoff for v in factor.scope)]
             factors = [*network.factors(wanted, findings), *payoff]
-            sweep = eliminate(factors, network.cards, (*events, *scope))
-            table = sweep.table * (np.exp(sweep.log_scale - total.log_scale) / total.table)
+            elimination = eliminate(factors, network.cards, (*events, *scope))
+            table = elimination.table * (
+                np.exp(elimination.log_scale - total.log_scale) / total.table
+            )
             return np.reshape(table, (*table.shape[: len(events)], -1))
 
         tables = [sum(summed(p.events, payoff) for payoff in self._terms(p)) for p in self.parts]
@@ -76,10 +98,12 @@ class RemainingDecisions:
 
     def given(self, cases: Cases, extra: Sequence[Factor] = ()) -> list[Array]:
         """Return each part's table, with probabilities that are conditional on each case."""
-        mass, mass_scale = weigh(self.network, cases, (), self.findings, extra)
+        mass, mass_scale = case_probabilities(self.network, cases, (), self.findings, extra)
 
         def summed(events: Scope, payoff: Sequence[Factor]) -> Array:
-            table, scale = weigh(self.network, cases, events, self.findings, [*extra, *payoff])
+            table, scale = case_probabilities(
+                self.network, cases, events, self.findings, [*extra, *payoff]
+            )
             return ratio(table, mass) * np.exp(np.where(mass > 0, scale - mass_scale, 0))
 
         tables = [sum(summed(p.events, payoff) for payoff in self._terms(p)) for p in self.parts]
@@ -109,6 +133,7 @@ class RemainingDecisions:
         return self.stakes or sum(_median(np.abs(table - _median(table))) for table in tables)
 
     def is_choice(self, event: int) -> bool:
+        """Tell whether an event is chosen (a decision, or a state to name) and not observed."""
         return self.stakes is not None or event in self.network.decisions
 
     def rolled_back(self, table: Array, events: Scope) -> Array:
@@ -117,25 +142,20 @@ class RemainingDecisions:
 
     def choices(self, tables: Sequence[Array]) -> dict[int, BestOption]:
         """Return the best option, in each case, of every decision that waits for nothing more."""
-        found = {}
+        found: dict[int, BestOption] = {}
         total = self.worth(tables) + self.origin
         for (events, _), table in zip(self.parts, tables, strict=True):
             ready = tuple(takewhile(self.is_choice, events))
             if not ready or self.bits:
                 continue
-            values = self.rolled_back(table, events[len(ready) :])
-            joint = values.reshape(-1, values.shape[-1])
-            best = np.unravel_index(first_best(joint), values.shape[:-1])
-            values = values + (total - joint.max(axis=0))
-            for axis, decision in enumerate(ready):
-                others = tuple(other for other in range(len(ready)) if other != axis)
-                found[decision] = BestOption(best[axis], values.max(axis=others))
+            found |= best_together(ready, self.rolled_back(table, events[len(ready) :]), total)
         return found
 
     def _payoff(self, utility: int) -> Factor:
         return self.network.factor(utility).given(self.findings)
 
     def _terms(self, part: DecisionGroup) -> Iterator[list[Factor]]:
+        """Yield the factor of each payoff that a part adds up, counted from its median."""
         if not part.utilities:
             yield [Factor((), np.array(self.stakes or 0.0))]
         for scope, table in map(self._payoff, part.utilities):
@@ -151,7 +171,7 @@ def _median(table: Array) -> float:
 def remaining_decisions(
     network: Network, findings: Mapping[int, int], stages: Sequence[Stage]
 ) -> RemainingDecisions:
-    """Return the outlook just before the first of `stages`, once all that it observes is seen."""
+    """Return the decisions of `stages`, at the moment when the first is about to be made."""
     events = [v for observed, decision in stages for v in (*observed, decision)]
     events = events[len(stages[0].observed) :] if stages else []
     decisions = {stage.decision for stage in stages}
@@ -165,9 +185,8 @@ def remaining_decisions(
     parts = []
     for members in components([bonds[event] for event in events]):
         own = tuple(events[position] for position in members)
-        parts.append(
-            DecisionGroup(own, _utilities_in(network, set().union(*map(bonds.__getitem__, own))))
-        )
+        bound_to = {variable for event in own for variable in bonds[event]}
+        parts.append(DecisionGroup(own, _utilities_in(network, bound_to)))
     unmoved = network.utilities.keys() - {u for part in parts for u in part.utilities}
     if unmoved or not parts:
         parts.append(DecisionGroup((), _utilities_in(network, unmoved)))

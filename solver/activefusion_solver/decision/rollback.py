@@ -44,7 +44,7 @@ def roll_back(tree: Array, is_decision: Sequence[bool]) -> Array:
 
 
 def best_options(tree: Array, is_decision: Sequence[bool]) -> list[NDArray[np.intp] | None]:
-    """Return each decision's option for all that precedes it and each case; None for observations."""
+    """Return each decision's best option [*earlier events, case]; None for an observation."""
     steps = zip(reversed(is_decision), rollback_steps(tree, is_decision), strict=False)
     return [first_best(values, -2) if decides else None for decides, values in steps][::-1]
 
@@ -52,7 +52,7 @@ def best_options(tree: Array, is_decision: Sequence[bool]) -> list[NDArray[np.in
 def followed_paths(
     options: Sequence[NDArray[np.intp] | None], sizes: Sequence[int], reached: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
-    """Extend the cases `reached` by an axis for each event, marking the paths that `options` take."""
+    """Extend the cases `reached` by an axis for each event, and mark the paths taken."""
     for taken, size in zip(options, sizes, strict=True):
         branches = np.arange(size)[:, None]
         is_open = np.ones_like(branches, bool) if taken is None else branches == taken[..., None, :]

@@ -28,7 +28,7 @@ class PolicyRule(Output):
     given: dict[str, str]
     """What is known when the decision is made."""
     probability: float
-    """The chance of meeting this situation when the policy is followed."""
+    """The chance of these observations when the policy is followed."""
     action: str
     expected_utilities: dict[str, float]
     """The expected utility of each option here, with later decisions made well."""
@@ -38,7 +38,7 @@ class DecisionPolicy(Output):
     observes: list[str]
     """The known nodes that the best choice can depend on."""
     rules: list[PolicyRule]
-    """One for each situation that can arise; the likeliest, if there are too many to list."""
+    """One for each possible joint observation; the likeliest, if there are too many to list."""
     options: dict[str, float]
     """The expected utility of always taking each option, with the other policies kept."""
 

@@ -1,4 +1,8 @@
-"""`solve`: the best policy and its expected utility, with no candidate sensor bought."""
+"""`solve`: the best policy and its expected utility, with no candidate sensor bought.
+
+This is the usual evaluation of an influence diagram, by backward induction. Installed and required
+sensors are read, and the price of the required ones is subtracted.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -29,7 +33,7 @@ def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -
     catalogue, sensors = whole_catalogue(model, known=options.evidence), sensors_of(model)
     required = [model.index[name] for name in catalogue.names_in(catalogue.mandatory)]
     refuse_paying_twice(model, {v: sensors[v] for v in required}, model.network.decisions)
-    strategy = best_policy(timeline, WorkBudget(monitor))
+    policy = best_policy(timeline, WorkBudget(monitor))
     notes = list(timeline.notes)
     if not model.network.utilities:
         notes.append("The model has no utility node, so every choice is worth 0.")
@@ -37,14 +41,14 @@ def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -
         notes.append("Each decision knows all earlier decisions and what they observed.")
     if price := catalogue.cost(catalogue.mandatory):
         notes.append(f"The required sensors are read, and their cost of {price:g} is subtracted.")
-    policies = {}
-    for policy in strategy.rules:
-        name = model.ids[policy.decision]
-        policies[name] = _describe(model, strategy, policy, price)
-        if len(policies[name].rules) == MAX_RULES:
+    described = {}
+    for rule in policy.rules:
+        name = model.ids[rule.decision]
+        described[name] = _describe(model, policy, rule, price)
+        if len(described[name].rules) == MAX_RULES:
             notes.append(f"Only the {MAX_RULES:,} likeliest situations of '{name}' are listed.")
     return Solution(
-        expected_utility=strategy.expected_utility() - price, policy=policies, notes=notes
+        expected_utility=policy.expected_utility() - price, policy=described, notes=notes
     )
 
 
@@ -55,15 +59,16 @@ def timeline_without_purchases(model: Model, evidence: Mapping[str, str]) -> Tim
     return build_timeline(model, evidence, sensors, read)
 
 
-def _describe(model: Model, strategy: Policy, policy: DecisionRule, price: float) -> DecisionPolicy:
-    actions = model.states(policy.decision)
-    observed = [reading_names(model, strategy.network, v) for v in policy.observes]
-    others = strategy.network.utilities.keys() - policy.utilities
-    values = policy.values + strategy.expectation(others, policy.observes)[..., None] - price
+def _describe(model: Model, policy: Policy, rule: DecisionRule, price: float) -> DecisionPolicy:
+    """Write a decision rule out by name, with whole expected utilities less `price`."""
+    actions = model.states(rule.decision)
+    observed = [reading_names(model, policy.network, v) for v in rule.observes]
+    others = policy.network.utilities.keys() - rule.utilities
+    values = rule.values + policy.expectation(others, rule.observes)[..., None] - price
     values = values.reshape(-1, len(actions))
-    chances = joint(strategy.network, policy.observes, strategy.findings).ravel()
+    chances = joint(policy.network, rule.observes, policy.findings).ravel()
     likeliest = np.argsort(-chances, kind="stable")[:MAX_RULES]
-    choices = policy.choices.ravel()
+    choices = rule.choices.ravel()
     rules = [
         PolicyRule(
             given=row_states(observed, row),

@@ -1,4 +1,8 @@
-"""The order of the decisions and what each one knows. Nothing once known is forgotten."""
+"""The order of the decisions and what each one knows.
+
+Nothing once known is forgotten (the no-forgetting assumption), so a diagram is a sequence of
+stages: some observations, then a decision. Buying a sensor adds its reading to one stage.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +21,8 @@ NO_READING = "(no reading)"
 
 
 class Stage(NamedTuple):
+    """One decision, with what is first observed just before it."""
+
     observed: Scope
     """What becomes known just before the decision."""
     decision: int
@@ -138,6 +144,7 @@ def build_timeline(
 def _decision_order(
     model: Model, findings: Mapping[int, int]
 ) -> tuple[Sequence[int], tuple[str, ...]]:
+    """Order the decisions by their arcs, with a note if the document's order had to settle it."""
     network = model.network
     if len(network.decisions) < 2:
         return network.decisions, ()
@@ -157,6 +164,7 @@ def _decision_order(
 
 
 def _refuse_consequences(model: Model, open_: Sequence[int], findings: Mapping[int, int]) -> None:
+    """Refuse a finding on a node that one of the decisions `open_` can still change."""
     for decision in open_ if findings else ():
         for variable in sorted(reachable(model.network.effects, [decision]) & findings.keys()):
             name, choice = model.ids[variable], model.ids[decision]

@@ -22,9 +22,10 @@ _HAIR = 1e-7
 
 
 class Envelope:
-    """`problem_at` gives the problem at a value of the number, or None if it has no answer there.
+    """The leading set at each value of the number, as far as it has been explored.
 
-    The first `searches` values get a full search, and the rest a climb from a neighbour's leader.
+    `problem_at` gives the problem at a value of the number, or None if it has no answer there. The
+    first `searches` values get a full search, and the rest a hill climb from a neighbour's leader.
     """
 
     def __init__(
@@ -47,20 +48,21 @@ class Envelope:
 
     def visit(self, value: float, *, search: bool) -> None:
         """Value the known sets at `value`, having first looked for a better one if asked."""
-        if (selection := self._problem_at(value)) is None:
+        if (problem := self._problem_at(value)) is None:
             return
         if search:
             nearest = min(self.leaders, key=lambda other: abs(other - value), default=value)
             near = self.leaders.get(nearest, self._pool[0])
-            best, claim = selection.find_best(near, thorough=self._searches > 0)
+            best, claim = problem.find_best(near, thorough=self._searches > 0)
             self._searches -= 1
             self.claims.add(claim)
-            self._pool += [best] * (best not in self._pool)
+            if best not in self._pool:
+                self._pool.append(best)
         known = self._nets.get(value, {})
-        nets = {s: known[s] if s in known else self._net(selection, s) for s in self._pool}
+        nets = {s: known[s] if s in known else self._net(problem, s) for s in self._pool}
         if max(nets.values()) > -math.inf:
             self._nets[value] = nets
-            self.leaders[value] = leader(nets, selection.cost, selection.resolution)
+            self.leaders[value] = leader(nets, problem.cost, problem.resolution)
 
     def refine(self) -> None:
         """Locate the changes between the steps; those of estimates can only be interpolated."""
@@ -72,6 +74,7 @@ class Envelope:
         self._fill_in()
 
     def ranges(self) -> list[SweepRange]:
+        """Return the stretches over which one set leads, in rising order."""
         values = sorted(self.leaders)
         starts = [(values[0], self.leaders[values[0]])]
         for low, high in pairwise(values):
@@ -100,11 +103,12 @@ class Envelope:
         line = np.interp(values, self.values, np.where(np.isfinite(nets), nets, math.nan))
         return [net if math.isfinite(net) else None for net in line.tolist()]
 
-    def _net(self, selection: SelectionProblem, sensors: Names) -> float:
-        if not selection.catalogue.allows(selection.catalogue.set_of(sensors)):
+    def _net(self, problem: SelectionProblem, sensors: Names) -> float:
+        """Return a set's net value, or -inf if it is not allowed; note if it is an estimate."""
+        if not problem.catalogue.allows(problem.catalogue.set_of(sensors)):
             return -math.inf
-        self.estimated |= selection.estimate(sensors).method != "exact"
-        return selection.net(sensors)
+        self.estimated |= problem.estimate(sensors).method != "exact"
+        return problem.net(sensors)
 
     def _fill_in(self) -> None:
         """Value the sets that were found late at the values that were visited early."""
@@ -113,6 +117,7 @@ class Envelope:
                 self.visit(value, search=False)
 
     def _locate(self, low: float, high: float) -> None:
+        """Find each change of leader between two values, by Brent's method."""
         from scipy.optimize import brentq
 
         first, second = self.leaders.get(low), self.leaders.get(high)
@@ -122,15 +127,15 @@ class Envelope:
 
         def lead(value: float) -> float:
             """Return by how much the first set beats the second; a tie counts for its winner."""
-            if (selection := self._problem_at(value)) is None:
+            if (problem := self._problem_at(value)) is None:
                 return 0.0
             tied = dict.fromkeys((s for s in self._pool if s in (first, second)), 0.0)
             edge = (
-                selection.resolution
-                if leader(tied, selection.cost, 0) == first
-                else -selection.resolution
+                problem.resolution
+                if leader(tied, problem.cost, 0) == first
+                else -problem.resolution
             )
-            gap = self._net(selection, first) - self._net(selection, second) + edge
+            gap = self._net(problem, first) - self._net(problem, second) + edge
             # Over the budget a set is infinitely behind, which the root finder cannot work with.
             return float(np.nan_to_num(gap, nan=1.0, posinf=1.0, neginf=-1.0))
 

@@ -1,11 +1,15 @@
-"""`explain`: what a set of sensors is worth, what each one brings, and how to act on them."""
+"""`explain`: what a set of sensors is worth, what each one brings, and how to act on them.
+
+The set's EVSI is put beside the EVPI. Each sensor is valued alone and by leaving it out, which
+gives its break-even price. The best policy is then simplified to a rule that a person can follow.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 
 from activefusion_solver.effort import AFFORDABLE, WorkBudget
 from activefusion_solver.explanation.accounts import account_for
-from activefusion_solver.explanation.cases import follows_every_decision, policy_tables
+from activefusion_solver.explanation.policy_table import follows_every_decision, policy_tables
 from activefusion_solver.explanation.schema import (
     BaselineComparison,
     DecisionAccount,
@@ -37,12 +41,12 @@ def explain(
     accounts: list[DecisionAccount] = []
 
     def answer() -> Explanation:
-        evpi, unit = selection.valuer.evpi.gross, selection.unit
+        evpi, unit = problem.valuer.evpi.gross, problem.unit
         share = min(max(value.gross / evpi, 0), 1) if evpi else 0.0
         ranked = sorted(worths, key=lambda member: -member.loss_if_dropped)
-        sentences = [_headline(model, value, share, unit), _standing(model, ranked, unit)]
+        sentences = [_headline(model, value, share, unit), _who_matters(model, ranked, unit)]
         if comparison:
-            sentences.append(_against(comparison, unit, estimated=value.method != "exact"))
+            sentences.append(_against_practice(comparison, unit, estimated=value.method != "exact"))
         return Explanation(
             **dict(value),
             summary=" ".join(filter(None, sentences)),
@@ -53,28 +57,27 @@ def explain(
             accounts=accounts,
             comparison=comparison,
             violations=violations,
-            notes=[*notes, *violation_notes(violations), *selection.valuer.remarks()],
+            notes=[*notes, *violation_notes(violations), *problem.valuer.remarks()],
             cut_short=work.cut_short,
         )
 
     with until_stopped(work):
         sensors, notes = chosen_set(model, options, work)
         sets = [sensors] if options.baseline is None else [sensors, options.baseline]
-        selection = SelectionProblem(
+        problem = SelectionProblem(
             model, options, work, picked=[name for own in sets for name in own]
         )
-        valued = [selection.catalogue.set_of(own) for own in sets]
+        valuer, valued = problem.valuer, [problem.catalogue.set_of(own) for own in sets]
         chosen = valued[0]
-        value, *baseline = map(selection.valuer.describe, valued, selection.valuer.values(valued))
+        value, *baseline = map(valuer.describe, valued, valuer.values(valued))
         comparison = _compare(value, baseline[0]) if baseline else None
-        violations = selection.valuer.violations(sensors, options.budget, options.max_size)
-        valuer = selection.valuer
+        violations = valuer.violations(sensors, options.budget, options.max_size)
         if broken := baseline and valuer.violations(sets[1], options.budget, options.max_size):
             notes.append(f"Current practice breaks the constraints: {'; '.join(broken[:5])}.")
         if isinstance(valuer, DiagramValuer):
             notes += _caveats(valuer.diagram, options, chosen)
         work.best = answer
-        for member in _members(selection, chosen):
+        for member in _sensor_worths(problem, chosen):
             worths.append(member)
             work.check(0.6 * len(worths) / len(value.sensors), "Dropping each sensor in turn")
         if isinstance(valuer, DiagramValuer):  # Other kinds of model have no policy to show.
@@ -84,13 +87,14 @@ def explain(
     return answer()
 
 
-def _members(selection: SelectionProblem, chosen: SensorSet) -> Iterator[SensorWorth]:
-    catalogue = selection.catalogue
+def _sensor_worths(problem: SelectionProblem, chosen: SensorSet) -> Iterator[SensorWorth]:
+    """Value each sensor of the set alone, and by what the set loses without it."""
+    catalogue = problem.catalogue
     for sensor in members(chosen):
         rest = catalogue.without(chosen, only(sensor))
-        alone = selection.estimate([catalogue.names[sensor]])
-        loss, _, method = selection.valuer.loss(chosen, rest, AFFORDABLE / chosen.bit_count())
-        loss = loss if loss > selection.resolution else 0.0
+        alone = problem.estimate([catalogue.names[sensor]])
+        loss, _, method = problem.valuer.loss(chosen, rest, AFFORDABLE / chosen.bit_count())
+        loss = loss if loss > problem.resolution else 0.0
         saved = catalogue.cost(chosen, owned=rest) - catalogue.costs[sensor]
         yield SensorWorth(
             sensor=catalogue.names[sensor],
@@ -116,6 +120,7 @@ def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
 
 
 def _caveats(diagram: ReducedDiagram, options: ExplainOptions, chosen: SensorSet) -> Iterator[str]:
+    """Yield notes on where the rules of action say less than one might expect."""
     if options.objective == "information":
         yield "Information calls for no action, so the rule names the likeliest state."
     in_sequence = any(len(problem.moves) > 1 for problem in diagram.problems or ())
@@ -124,12 +129,14 @@ def _caveats(diagram: ReducedDiagram, options: ExplainOptions, chosen: SensorSet
 
 
 def _headline(model: AnyModel, value: SetValue, share: float, unit: Unit) -> str:
+    """Word the set's value, its share of the EVPI and its cost."""
     if not value.sensors:
         return "With no sensor, the decision rests on what is known already."
     reading = f"Reading {sensor_list(model, value.sensors)}"
     estimated = value.method != "exact"
     if value.gross <= 0:
-        return f"{reading} adds nothing{' measurable' * estimated}, and costs {figure(value.cost)}."
+        nothing = "nothing measurable" if estimated else "nothing"
+        return f"{reading} adds {nothing}, and costs {figure(value.cost)}."
     gain = (
         f"{reading} is worth {worth(value.gross, unit, estimated=estimated)} "
         f"({percent(share)} of perfect information) and costs {figure(value.cost)}"
@@ -140,7 +147,8 @@ def _headline(model: AnyModel, value: SetValue, share: float, unit: Unit) -> str
     return f"{gain}, a net {'loss' if value.net < 0 else 'gain'} of {net}."
 
 
-def _standing(model: AnyModel, ranked: Sequence[SensorWorth], unit: Unit) -> str:
+def _who_matters(model: AnyModel, ranked: Sequence[SensorWorth], unit: Unit) -> str:
+    """Word which sensors would be missed most, and which do not earn their price."""
     if len(ranked) < 2 or not ranked[0].loss_if_dropped:
         return ""
     first = ranked[0]
@@ -150,9 +158,8 @@ def _standing(model: AnyModel, ranked: Sequence[SensorWorth], unit: Unit) -> str
         for m in ranked
         if math.isclose(m.loss_if_dropped, first.loss_if_dropped, rel_tol=1e-6)
     ]
-    sentence = (
-        f"{sensor_list(model, equals)} would be missed most ({loss}{' each' * (len(equals) > 1)})"
-    )
+    amount = f"{loss} each" if len(equals) > 1 else loss
+    sentence = f"{sensor_list(model, equals)} would be missed most ({amount})"
     if len(equals) == len(ranked):
         sentence = f"Dropping any one of them would lose {loss}"
     if dear := [member.sensor for member in ranked if _is_overpriced(member)]:
@@ -171,7 +178,8 @@ def _is_overpriced(member: SensorWorth) -> bool:
     return price is not None and price < member.cost and not member.required
 
 
-def _against(comparison: BaselineComparison, unit: Unit, *, estimated: bool) -> str:
+def _against_practice(comparison: BaselineComparison, unit: Unit, *, estimated: bool) -> str:
+    """Word how the set compares with the sensors in use today."""
     if not (comparison.added or comparison.removed):
         return "This is current practice."
     change = comparison.net_change

@@ -1,4 +1,8 @@
-"""`frontier`: the most gross value that each cost can buy, and the sets that nearly win."""
+"""`frontier`: the most EVSI that each cost can buy, and the sets that nearly win.
+
+This is the efficient (Pareto) frontier of value against cost. It is proven by searching under ever
+smaller budgets (the ε-constraint method), or else sketched by hill climbing at a range of budgets.
+"""
 
 import math
 import sys
@@ -37,18 +41,20 @@ def frontier(model: AnyModel, options: FrontierOptions, monitor: Monitor | None 
         options = options.model_copy(update={"max_size": sys.maxsize})
     with until_stopped(work):
         work.check(message="Looking for the best set")
-        tracing = _Tracing(SelectionProblem(model, options, work, share=0.5), options, work)
-        work.best = tracing.answer
-        tracing.trace()
-    return tracing.answer()
+        search = _FrontierSearch(SelectionProblem(model, options, work, share=0.5), options, work)
+        work.best = search.answer
+        search.trace()
+    return search.answer()
 
 
-class _Tracing:
+class _FrontierSearch:
+    """Collects the sets that may lie on the frontier. It can give an answer at any time."""
+
     def __init__(
-        self, selection: SelectionProblem, options: FrontierOptions, work: WorkBudget
+        self, problem: SelectionProblem, options: FrontierOptions, work: WorkBudget
     ) -> None:
-        self._selection, self._options, self._work = selection, options, work
-        catalogue, search = selection.catalogue, selection.search(_RANKED)
+        self._problem, self._options, self._work = problem, options, work
+        catalogue, search = problem.catalogue, problem.search(_RANKED)
         self._found: dict[SensorSet, Estimate] = dict(search.ranking)
         self._best = search.ranking[0][0]
         self._provable = search.optimality == "proven"
@@ -56,7 +62,7 @@ class _Tracing:
         self._least = catalogue.cost(catalogue.required)
         self._most = min(catalogue.budget, catalogue.cost(catalogue.offered))
         self._notes = []
-        scale = self._least + selection.valuer.evpi.gross
+        scale = self._least + problem.valuer.evpi.gross
         if catalogue.priced and scale < self._most:
             self._most = scale
             self._notes.append(
@@ -65,6 +71,7 @@ class _Tracing:
             )
 
     def trace(self) -> None:
+        """Prove the frontier if time allows; else sketch it, and value its sets more closely."""
         self._proven = self._provable and self._descend()
         if not self._proven:
             self._sketch()
@@ -72,13 +79,13 @@ class _Tracing:
             unsure = [
                 sensors for sensors, found in self._found.items() if found.method == "sampled"
             ]
-            estimates = self._selection.valuer.values(unsure, AFFORDABLE / max(len(unsure), 1))
+            estimates = self._problem.valuer.values(unsure, AFFORDABLE / max(len(unsure), 1))
             self._found.update(zip(unsure, estimates, strict=True))
 
     def _within(self, budget: float) -> SelectionProblem:
         """Return the problem in which the best set is the one worth most, whatever it costs."""
-        return self._selection.with_catalogue(
-            replace(self._selection.catalogue, budget=budget, priced=False)
+        return self._problem.with_catalogue(
+            replace(self._problem.catalogue, budget=budget, priced=False)
         )
 
     def _descend(self) -> bool:
@@ -87,7 +94,7 @@ class _Tracing:
         Any set on the frontier between the two budgets is worth more than that cheapest one, and
         so is in the ranking. Tell whether every ranking was proven.
         """
-        selection, budget = self._selection, self._most
+        problem, budget = self._problem, self._most
         while repeats_that_fit(self._work, 0.4):
             done = (self._most - budget) / (self._most - self._least or 1)
             self._work.check(0.1 + 0.5 * done, "Proving the best set at each cost")
@@ -95,7 +102,7 @@ class _Tracing:
             if search.optimality != "proven":
                 break
             self._found.update(search.ranking)
-            cheapest = min(selection.catalogue.cost(sensors) for sensors, _ in search.ranking)
+            cheapest = min(problem.catalogue.cost(sensors) for sensors, _ in search.ranking)
             budget = cheapest * _JUST_UNDER
             if budget < self._least or not cheapest:
                 return True
@@ -103,7 +110,7 @@ class _Tracing:
 
     def _sketch(self) -> None:
         """Climb at a ladder of budgets: down from the best set, up from it, and up from nothing."""
-        catalogue = self._selection.catalogue
+        catalogue = self._problem.catalogue
         spent = catalogue.cost(self._best)
         # The frontier bends most at the cheap end, so the rungs are closer there.
         rungs = np.linspace(0, 1, _BUDGETS_SKETCHED + 1) ** 2
@@ -121,28 +128,31 @@ class _Tracing:
                 self._work.check(0.9 * done / (len(budgets) + len(below)), "Trying each budget")
                 sensors = self._within(budget).climb(sensors)
                 if sensors not in self._found:
-                    self._found[sensors] = self._selection.valuer.quick_value(sensors)
+                    self._found[sensors] = self._problem.valuer.quick_value(sensors)
 
     def answer(self) -> Frontier:
-        selection = self._selection
-        valuer, unit = selection.valuer, selection.unit
+        problem = self._problem
+        valuer, unit = problem.valuer, problem.unit
         values = {
-            tuple(selection.catalogue.names_in(sensors)): valuer.describe(
-                sensors, estimate, selection.catalogue
+            tuple(problem.catalogue.names_in(sensors)): valuer.describe(
+                sensors, estimate, problem.catalogue
             )
             for sensors, estimate in self._found.items()
         }
         covered = (value for value in values.values() if value.cost * _JUST_UNDER <= self._most)
-        points = _undominated(covered, selection.resolution)
+        points = _undominated(covered, problem.resolution)
         nets = {tuple(point.sensors): point.net for point in points}
-        best = values[leader(nets, selection.cost, selection.resolution)]
-        floor = best.net - self._options.within * valuer.evpi.gross - selection.resolution
+        best = values[leader(nets, problem.cost, problem.resolution)]
+        floor = best.net - self._options.within * valuer.evpi.gross - problem.resolution
         ties = [value for value in values.values() if value is not best and value.net >= floor]
         ties.sort(key=lambda value: (-value.net, value.cost))
         del ties[_RANKED - 1 :]
-        doubt = ["These are the best sets found at a range of budgets; others may beat them."]
+        notes = [*self._notes, *valuer.remarks()]
+        if not self._proven:
+            doubt = "These are the best sets found at a range of budgets; others may beat them."
+            notes.insert(0, doubt)
         return Frontier(
-            summary=_summary(selection.model, points, best, len(ties), unit)
+            summary=_summary(problem.model, points, best, len(ties), unit)
             if best.sensors
             else _nothing_pays(unit, proven=self._provable),
             unit=unit,
@@ -151,12 +161,13 @@ class _Tracing:
             near_ties=ties,
             optimality="proven" if self._proven else "unproven",
             perfect_information=valuer.evpi.gross,
-            notes=[*doubt * (not self._proven), *self._notes, *valuer.remarks()],
+            notes=notes,
             cut_short=self._work.cut_short,
         )
 
 
 def _undominated(values: Iterable[SetValue], resolution: float) -> list[SetValue]:
+    """Return the sets that are worth more than every cheaper one, the cheapest first."""
     points: list[SetValue] = []
     for value in sorted(values, key=lambda value: (value.cost, len(value.sensors))):
         if not points or value.gross > points[-1].gross + resolution:
@@ -179,11 +190,13 @@ def _summary(
         f"{'Net value' if unit == 'utility' else 'Value'} peaks at {value}, "
         f"for {figure(best.cost)} spent on {sensor_list(model, best.sensors)}."
     ]
-    thrifty = next((point for point in points if point.net >= _MOST_OF_THE_GAIN * best.net), best)
-    if best.net > 0 and thrifty.cost < best.cost:
-        share = percent(thrifty.net / best.net)
-        sentences.append(f"Spending {figure(thrifty.cost)} already gives {share} of that.")
+    cheaper = next((point for point in points if point.net >= _MOST_OF_THE_GAIN * best.net), best)
+    if best.net > 0 and cheaper.cost < best.cost:
+        share = percent(cheaper.net / best.net)
+        sentences.append(f"Spending {figure(cheaper.cost)} already gives {share} of that.")
     if ties:
         others = "One other set is" if ties == 1 else f"{ties} other sets are"
-        sentences.append(f"{'At least ' * (ties == _RANKED - 1)}{others} almost as good.")
+        if ties == _RANKED - 1:
+            others = f"At least {others}"
+        sentences.append(f"{others} almost as good.")
     return " ".join(sentences)

@@ -1,4 +1,7 @@
-"""Naming one number of a problem, reading it, and changing it."""
+"""Name one number of a problem, read it and change it, for sensitivity analyses and experiments.
+
+When a probability changes, the rest of its row keeps its ratios (proportional covariation).
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -57,7 +60,8 @@ class Parameter(Record):
             return self.kind
         subject = self.id if self.state is None else f"{self.id}={self.state}"
         given = ", ".join(f"{parent}={state}" for parent, state in self.given.items())
-        return f"{_WORDS.get(self.kind, self.kind)}({subject}{given and ' | '}{given})"
+        inside = f"{subject} | {given}" if given else subject
+        return f"{_WORDS.get(self.kind, self.kind)}({inside})"
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -157,6 +161,7 @@ def with_parameters(
 
 
 def _with_amount(document: Document, parameter: Parameter, value: float) -> Document:
+    """Set a number that is not a probability, where the document holds it."""
     match parameter.kind:
         case "cost" | "dropout":
             return _edited(document, parameter, lambda n: _with_sensor(n, parameter.kind, value))
@@ -177,6 +182,7 @@ def _with_amount(document: Document, parameter: Parameter, value: float) -> Docu
 
 
 def _options_with_amount(options: AnyOptions, parameter: Parameter, value: float) -> AnyOptions:
+    """Set a number where the options hold it: the stakes, or costs given in their place."""
     costs = options.costs or {}
     if parameter.kind == "stakes":
         return options.model_copy(update={"stakes": value})
@@ -188,6 +194,7 @@ def _options_with_amount(options: AnyOptions, parameter: Parameter, value: float
 
 
 def _with_probabilities(document: Document, cells: Sequence[tuple[Parameter, float]]) -> Document:
+    """Set some cells of one CPT row, and rescale the others so that it totals 1."""
     fixed = {}
     for parameter, value in cells:
         old, row, column = find_probability(
@@ -214,6 +221,7 @@ def _rescaled(row: Sequence[float], fixed: Mapping[int, float], rest: float) -> 
 
 
 def _with_rows(node: Node, given: Mapping[str, str], rows: Rows) -> Node:
+    """Replace a node's CPT; for a noisy-MAX, the link of the parent `given`, or the leak."""
     if not isinstance(node, ChanceNode) or (gate := node.noisy_max) is None:
         return node.model_copy(update={"table": rows})
     causes = zip(node.parents, gate.links, strict=False)

@@ -59,6 +59,7 @@ def find_probability(
 
 
 def _position(name: str | None, known: Sequence[str], missing: str, node: str | None) -> int:
+    """Return the place of `name` among `known`, or refuse it with a suggestion."""
     if name in known:
         return known.index(name)
     advice = did_you_mean(name or "", known) or (f" Choose from {quoted(known)}." if known else "")
@@ -73,6 +74,7 @@ def _node(document: Document, name: str | None) -> Node:
 def _gate_row(
     document: Document, node: ChanceNode, gate: NoisyMax, given: Mapping[str, str]
 ) -> tuple[Rows, int]:
+    """Return the rows of a noisy-MAX's link or leak, and the place of the one meant."""
     if not given:
         return [gate.leak], 0
     if len(given) > 1:
@@ -87,6 +89,7 @@ def _gate_row(
 
 
 def _row(document: Document, node: Node, given: Mapping[str, str], rows: int) -> int:
+    """Return the number of the table row for the parent states `given`."""
     for parent in given:
         _position(parent, node.parents, f"'{node.id}' has no parent", node.id)
     if missing := [parent for parent in node.parents if parent not in given]:

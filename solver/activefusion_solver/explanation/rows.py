@@ -1,4 +1,8 @@
-"""The rows of probabilities that a model's nodes hold, and how often each one applies."""
+"""The rows of a model's CPTs, and how often each one applies.
+
+A row whose parent states are rare matters less to a tornado, and rests on fewer cases when the CPTs
+are uncertain.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -11,8 +15,8 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array, normalised
 
 
-class Block(NamedTuple):
-    """A node's table; or for a noisy-MAX, its leak or one parent's link."""
+class CptRows(NamedTuple):
+    """A node's CPT; or for a noisy-MAX, its leak or one parent's link."""
 
     parents: list[str]
     rows: Array
@@ -20,7 +24,9 @@ class Block(NamedTuple):
     """Of each row's parent states, before any evidence and with decisions taken at random."""
 
 
-class Tables:
+class ModelRows:
+    """Gives each node's rows, working out the chances of each set of parents only once."""
+
     def __init__(self, model: Model) -> None:
         self._model, at_random = model, model.network.deciding_by_lot()
 
@@ -30,11 +36,11 @@ class Tables:
 
         self._chances = chances
 
-    def blocks(self, node: ChanceNode) -> Iterator[Block]:
+    def of_node(self, node: ChanceNode) -> Iterator[CptRows]:
         """Yield the table, or the leak and then the links. A deterministic node has none."""
         held = [(node.parents, node.table)] if node.table else []
         if gate := node.noisy_max:
             held = [([], [gate.leak]), *zip(([p] for p in node.parents), gate.links, strict=True)]
         for parents, rows in held:
             scope = tuple(self._model.index[parent] for parent in parents)
-            yield Block(parents, normalised(rows), self._chances(scope))
+            yield CptRows(parents, normalised(rows), self._chances(scope))

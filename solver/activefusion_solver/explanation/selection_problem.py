@@ -1,4 +1,8 @@
-"""What the analyses share: one version of a problem to search and value, and a common clock."""
+"""One version of the problem of choosing sensors, as the sensitivity analyses search and value it.
+
+A sweep, a tornado or an uncertainty analysis solves many versions of a model under one time limit.
+Sensors may be numbered differently in each, so sets pass between them by name.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -24,7 +28,7 @@ from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.sensor_model import AnyModel
 
 Names = tuple[str, ...]
-"""A set of sensors, in the document's order. Unlike a `SensorSet`, it means the same in every study."""
+"""A set of sensors by id, in the document's order. It means the same in every problem."""
 
 _TIE = 1e-10
 
@@ -74,6 +78,7 @@ class SelectionProblem:
     def search(
         self, top: int = 1, hints: Iterable[Names] = (), floor: float = -math.inf
     ) -> SetSearch:
+        """Rank the `top` sets with a net value above `floor`, trying the `hints` first."""
         search = SetSearch(self.valuer, self.catalogue, top, floor)
         search.run(hints=[self.catalogue.set_of(hint) for hint in hints], share=self._share)
         if self._work.stopped and search.optimality == "unproven" and not search.has_begun:
@@ -84,22 +89,20 @@ class SelectionProblem:
         """Return the allowed set that single steps lead to from `near`; quicker than a search."""
         catalogue, climber = self.catalogue, HillClimber(self.valuer, self.catalogue)
         start = climber.repair(near & catalogue.offered | catalogue.required, catalogue.required)
-        return climber.climb(
-            start or catalogue.required, members(catalogue.offered & ~catalogue.required)
-        )
+        return climber.climb(start or catalogue.required, members(catalogue.optional))
 
     def find_best(self, near: Names, *, thorough: bool) -> tuple[Names, Optimality]:
         """Find the best set by a full search, or else by a climb from a set that is `near` it."""
         if not thorough:
-            return tuple(
-                self.catalogue.names_in(self.climb(self.catalogue.set_of(near)))
-            ), "unproven"
+            found = self.climb(self.catalogue.set_of(near))
+            return tuple(self.catalogue.names_in(found)), "unproven"
         search = self.search(hints=[near])
         if self._work.stopped:
             raise StoppedError
         return self.ranked(search)[0], search.optimality
 
     def ranked(self, search: SetSearch) -> list[Names]:
+        """Return the sets that a search ranked, by name and best first."""
         return [tuple(self.catalogue.names_in(sensors)) for sensors, _ in search.ranking]
 
     def estimate(self, sensors: Iterable[str]) -> Estimate:
@@ -121,6 +124,7 @@ def leader(nets: Mapping[Names, float], cost: Callable[[Names], float], resoluti
 
 
 def weakest(claims: Iterable[Optimality]) -> Optimality:
+    """Return the weakest of several claims of optimality, which is all that holds for the whole."""
     return max(claims, key=get_args(Optimality).index)
 
 
@@ -136,15 +140,17 @@ def chosen_set(
     if options.sensors is not None:
         return options.sensors, []
     work.check(message="Looking for the best set")
-    selection = SelectionProblem(model, options, work, share=0.6)
-    search = selection.search()
-    doubt = ["This is the best set that the search found; it is not proven best."]
-    return selection.ranked(search)[0], doubt * (search.optimality == "unproven")
+    problem = SelectionProblem(model, options, work, share=0.6)
+    search = problem.search()
+    notes = []
+    if search.optimality == "unproven":
+        notes.append("This is the best set that the search found; it is not proven best.")
+    return problem.ranked(search)[0], notes
 
 
 @contextmanager
 def until_stopped(work: WorkBudget) -> Iterator[None]:
-    """Let a cancel or the time limit end the work quietly, once `clock.best` has an answer."""
+    """Let a cancel or the time limit end the work quietly, once `work.best` has an answer."""
     try:
         yield
     except StoppedError:

@@ -1,4 +1,8 @@
-"""`sweep`: vary one number, and find where the best set changes."""
+"""`sweep`: vary one number, and find where the best set changes.
+
+This is a one-way sensitivity analysis with thresholds. A change of price leaves every EVSI as it
+is, so those values are reused; any other number needs the problem solved afresh at each step.
+"""
 
 from collections.abc import Sequence
 
@@ -60,11 +64,8 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         document, changed = with_parameters(model.document, [(parameter, value)], options)
         try:
             if parameter.is_price:
-                return base.with_catalogue(
-                    reduce_diagram(Model(document), changed).catalogue.limited(
-                        changed.budget, changed.max_size
-                    )
-                )
+                catalogue = reduce_diagram(Model(document), changed).catalogue
+                return base.with_catalogue(catalogue.limited(changed.budget, changed.max_size))
             return SelectionProblem(Model(document), changed, work, share=_SHARE_OF_A_SEARCH)
         except InputError as error:
             if error.code not in _NO_ANSWER:
@@ -77,7 +78,9 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         values = sorted({*envelope.values, *(own.high for own in ranges)})
         optimality = "unproven" if work.stopped else weakest(envelope.claims)
         rough = envelope.estimated or work.stopped
-        doubt = ["These are the best sets that were found; others may beat them."]
+        remarks = [*dict.fromkeys(notes), *base.valuer.remarks()]
+        if optimality == "unproven":
+            remarks.insert(0, "These are the best sets that were found; others may beat them.")
         return Sweep(
             summary=_summary(model, name, current, ranges, rough=rough),
             unit=base.unit,
@@ -92,11 +95,7 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
             ],
             optimality=optimality,
             estimated=rough,
-            notes=[
-                *doubt * (optimality == "unproven"),
-                *dict.fromkeys(notes),
-                *base.valuer.remarks(),
-            ],
+            notes=remarks,
             cut_short=work.cut_short,
         )
 
@@ -105,11 +104,11 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
         search = base.search()
         best = base.ranked(search)[0]
-        searches = repeats_that_fit(work, 0.6) * (search.optimality == "proven")
+        searches = repeats_that_fit(work, 0.6) if search.optimality == "proven" else 0
         steps = options.steps or (_STEPS if searches > 2 * _STEPS else _FEWER_STEPS)
         low, high = _span(base, options, parameter, current, best)
         inner = [tidied(value, low, high) for value in np.linspace(low, high, steps + 1).tolist()]
-        grid = sorted({low, *inner[1:-1], high, *[current] * (low <= current <= high)})
+        grid = sorted({low, *inner[1:-1], high, min(max(current, low), high)})
         if not parameter.is_price:
             step = figure((high - low) / steps)
             notes.append(f"A change that is undone within one step of {step} can be missed.")
@@ -127,14 +126,14 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
 
 
 def _span(
-    selection: SelectionProblem,
+    problem: SelectionProblem,
     options: SweepOptions,
     parameter: Parameter,
     current: float,
     best: Names,
 ) -> tuple[float, float]:
     """Return the ends of the sweep: those asked for, or else ones that should show a change."""
-    document = selection.diagram_valuer.diagram.model.document
+    document = problem.diagram_valuer.diagram.model.document
     low, high = 0.0, 3 * current
     if parameter.kind in ("probability", "dropout"):
         high = 10 * current if 0 < current < _RARE else 1.0
@@ -149,8 +148,10 @@ def _span(
         setup = parameter.kind == "setup"
         users = find_setup(document, parameter.id).sensors if setup else [parameter.id]
         rest = [name for name in best if name not in users]
-        loss = selection.estimate(best).gross - selection.estimate(rest).gross
-        high = float(f"{max(high, 1.25 * loss * selection.catalogue.priced):.2g}") or 1.0
+        loss = problem.estimate(best).gross - problem.estimate(rest).gross
+        if problem.catalogue.priced:
+            high = max(high, 1.25 * loss)  # Go a little past the break-even price.
+        high = float(f"{high:.2g}") or 1.0
     least, most = parameter.limits
     low = max(low, least) if options.low is None else options.low
     high = min(high, most) if options.high is None else options.high
@@ -166,7 +167,7 @@ def _span(
 
 def _coarse_to_fine(grid: Sequence[float], first: float) -> list[float]:
     """Order the values so that any few of the first are spread over the whole sweep."""
-    order = [first] * (first in grid)
+    order = [first] if first in grid else []
     left = [value for value in grid if value != first]
     while left:
         order.append(max(left, key=lambda v: min((abs(v - seen) for seen in order), default=0)))
@@ -177,7 +178,8 @@ def _coarse_to_fine(grid: Sequence[float], first: float) -> list[float]:
 def _summary(
     model: Model, name: str, current: float, ranges: Sequence[SweepRange], *, rough: bool
 ) -> str:
-    subject, about = within_sentence(name), "about " * rough
+    """Word the range in which today's best set holds, and what takes over beyond it."""
+    subject, about = within_sentence(name), "about " if rough else ""
     whole = f"from {figure(ranges[0].low)} to {figure(ranges[-1].high)}"
     if len(ranges) == 1:
         best = sensor_list(model, ranges[0].sensors)

@@ -1,4 +1,8 @@
-"""`tornado`: move each number a little each way, and rank them by what that does to one set."""
+"""`tornado`: move each number a little each way, and rank them by what that does to one set.
+
+This is the usual tornado diagram, of the set's net value. A large model has more numbers than can
+be tried, so those likeliest to matter go first.
+"""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -15,7 +19,7 @@ from activefusion_solver.explanation.parameters import (
     read_parameter,
     with_parameters,
 )
-from activefusion_solver.explanation.rows import Tables
+from activefusion_solver.explanation.rows import ModelRows
 from activefusion_solver.explanation.schema import Tornado, TornadoBar, TornadoOptions
 from activefusion_solver.explanation.selection_problem import (
     SelectionProblem,
@@ -56,10 +60,10 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
 
     def net_at(parameter: Parameter, number: float) -> float:
         document, changed = with_parameters(model.document, [(parameter, number)], options)
-        selection = SelectionProblem(Model(document), changed, work, sensors)
-        return (base.with_catalogue(selection.catalogue) if parameter.is_price else selection).net(
-            sensors
-        )
+        problem = SelectionProblem(Model(document), changed, work, sensors)
+        if parameter.is_price:  # The EVSI stays as it is, and need not be found again.
+            problem = base.with_catalogue(problem.catalogue)
+        return problem.net(sensors)
 
     with until_stopped(work):
         named = [as_parameter(name) for name in options.vary or ()]
@@ -103,39 +107,40 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
 
 
 def _swing(net: float, bar: TornadoBar) -> float:
-    """Span today's value too: information is worth most near a toss-up, so both ends may lose."""
+    """Return the width of a bar, which spans today's value `net` as well as both ends.
+
+    Information is worth most near a toss-up, so both ends may lie below today's value.
+    """
     nets = bar.net_at_low, net, bar.net_at_high
     return max(nets) - min(nets)
 
 
 def _ends(parameter: Parameter, current: float, spread: float) -> tuple[float, float]:
+    """Return the low and high value to try. A probability moves less as it nears 0 or 1."""
     least, most = parameter.limits
     reach = spread * (min(current, 1 - current) if most == 1 else abs(current))
     return max(current - reach, least), min(current + reach, most)
 
 
 def _parameters(
-    selection: SelectionProblem, options: TornadoOptions, room: int, notes: list[str]
+    problem: SelectionProblem, options: TornadoOptions, room: int, notes: list[str]
 ) -> list[Parameter]:
     """Return the numbers that bear on the set; if there is no room, those likeliest to matter."""
-    catalogue = selection.catalogue
-    everything = catalogue.everything
+    catalogue = problem.catalogue
     prices = [
         (cost, Parameter(kind="cost", id=s))
         for s, cost in zip(catalogue.names, catalogue.costs, strict=True)
     ]
     prices += [
-        (cost, Parameter(kind="setup", id=name))
-        for name, users, cost in catalogue.setups
-        if users & everything
+        (cost, Parameter(kind="setup", id=name)) for name, users, cost in catalogue.setups if users
     ]
     # A price moves net value by just as much as it moves, so only the largest can make the list.
     dearest = heapq.nlargest(
         options.top, prices if catalogue.priced else [], key=lambda pair: pair[0]
     )
-    numbers = [Parameter(kind="stakes")] * (options.stakes is not None)
+    numbers = [] if options.stakes is None else [Parameter(kind="stakes")]
     numbers += [parameter for cost, parameter in dearest if cost]
-    cells = sorted(_cells(selection, options, room), key=lambda cell: -cell[0])
+    cells = sorted(_cells(problem, options, room), key=lambda cell: -cell[0])
     if len(cells) > room:
         notes.append(
             f"Only the {room} probabilities and utilities likeliest to matter were tried. Raise "
@@ -145,21 +150,21 @@ def _parameters(
 
 
 def _cells(
-    selection: SelectionProblem, options: TornadoOptions, room: int
+    problem: SelectionProblem, options: TornadoOptions, room: int
 ) -> Iterator[tuple[float, Parameter]]:
     """Yield the probabilities and utilities upstream of the payoff or the readings, with a weight.
 
     Utilities and the hypothesis's own tables come first. Other cells go by how far they move and
     how often they apply.
     """
-    diagram = selection.diagram_valuer.diagram
-    model, tables = diagram.model, Tables(diagram.model)
+    diagram = problem.diagram_valuer.diagram
+    model, tables = diagram.model, ModelRows(diagram.model)
     network, sensors = model.network, sensors_of(model)
-    decides = diagram.problems is None or any(problem.moves for problem in diagram.problems)
+    decides = diagram.problems is None or any(each.moves for each in diagram.problems)
     payoffs = [*network.utilities] if decides else []
-    hypotheses = [v for problem in diagram.problems or () for v in problem.groups.hypothesis]
+    hypotheses = [v for each in diagram.problems or () for v in each.groups.hypothesis]
     central = reachable(network.causes, [*payoffs, *hypotheses])
-    read = [model.index[name] for name in selection.catalogue.names]
+    read = [model.index[name] for name in problem.catalogue.names]
     read += [v for v, sensor in sensors.items() if sensor.status == "installed"]
     seen = [
         v for decision in network.decisions for v in network.parents[decision] if v not in sensors
@@ -182,7 +187,7 @@ def _cells(
                 cell = Parameter(kind="utility", id=node.id, given=given(node.parents, row))
                 yield 1 + sizes[row] / sizes.max(), cell
         elif variable in upstream and isinstance(node, ChanceNode):
-            for parents, rows, chances in tables.blocks(node):
+            for parents, rows, chances in tables.of_node(node):
                 weights = np.minimum(rows, 1 - rows) * chances[:, None]
                 if len(node.states) == 2:  # The two states mirror each other.
                     weights[:, 1] = 0
@@ -191,7 +196,7 @@ def _cells(
                     state, where = node.states[column], given(parents, row)
                     cell = Parameter(kind="probability", id=node.id, state=state, given=where)
                     lead = variable in central and (not parents or variable in hypotheses)
-                    yield 2 * lead + weights[row, column], cell
+                    yield (2 if lead else 0) + weights[row, column], cell
 
 
 def _heaviest(weights: Array, room: int) -> list[int]:
@@ -203,17 +208,19 @@ def _heaviest(weights: Array, room: int) -> list[int]:
 def _summary(
     value: SetValue, widest: Sequence[TornadoBar], bars: Sequence[TornadoBar], unit: Unit
 ) -> str:
+    """Word which number matters most, and whether any could turn the gain into a loss."""
     what = "net value" if unit == "utility" else "value"
     if not widest or not _swing(value.net, widest[0]):
         return f"None of the numbers tried moves the set's {what}."
     first = widest[0]
     low, high = (worth(net, unit) for net in (first.net_at_low, first.net_at_high))
     turns = (first.net_at_low - value.net) * (first.net_at_high - value.net) > 0
+    about = "" if value.method == "exact" else "about "
+    through = f" through {worth(value.net, unit)}" if turns else ""
     sentence = (
         f"The set's {what} depends most on {within_sentence(first.label)}: as that goes from "
         f"{figure(first.low)} to {figure(first.high)}, it goes from "
-        f"{'about ' * (value.method != 'exact')}{low}"
-        f"{f' through {worth(value.net, unit)}' * turns} to {high}."
+        f"{about}{low}{through} to {high}."
     )
     if unit != "utility" or value.net <= 0:
         return sentence

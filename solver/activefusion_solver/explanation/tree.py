@@ -11,12 +11,10 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from activefusion_solver.effort import WorkBudget
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.model.tables import Array
-
-Indices = NDArray[np.intp]
 
 _SPARE_GROWTH = 4
 _NEGLIGIBLE = 1e-9
@@ -24,6 +22,8 @@ _NEGLIGIBLE = 1e-9
 
 @dataclass(frozen=True)
 class Leaf:
+    """The cases that meet some conditions, with their best single action and what it loses."""
+
     allowed: dict[int, list[int]]
     """The states that lead here, for each column that was asked about."""
     cases: Indices
@@ -70,7 +70,7 @@ def _leaf(allowed: dict[int, list[int]], cases: Indices, regrets: Array) -> Leaf
 
 
 def _split(leaf: Leaf, readings: Indices, regrets: Array, ordered: bool) -> Iterator[Leaf]:
-    """Yield the two sides of the best question, or nothing if the cases all read alike."""
+    """Yield the two sides of the best split, or nothing if the cases all read alike."""
     if not readings.size or regrets.shape[1] < 2:
         return
     columns, width = readings.shape[1], int(readings.max()) + 1
@@ -98,12 +98,13 @@ def _split(leaf: Leaf, readings: Indices, regrets: Array, ordered: bool) -> Iter
 
 
 def _by_leaning(totals: Array, overall: Array) -> Indices:
-    """Order each column's states by how they lean between the two leading actions."""
+    """Order each column's states by which of the two leading actions they favour."""
     first, second = (totals[..., action] for action in np.argsort(overall)[:2])
     return np.argsort(np.arctan2(first, second), axis=1, kind="stable")
 
 
 def _smooth_minimum(regrets: Array) -> Array:
+    """Return 1 / Σ (1 / regret) over the actions, which serves as the impurity."""
     with np.errstate(divide="ignore", over="ignore"):
         return np.asarray(1 / (1 / np.maximum(regrets, 0)).sum(axis=-1))
 

@@ -1,5 +1,6 @@
-"""`uncertainty`: how often each set is best, if the tables are only estimates from so many cases.
+"""`uncertainty`: how often each set is best, if the CPTs are only estimates from so many cases.
 
+This is a probabilistic sensitivity analysis, by Monte Carlo simulation over the CPTs.
 Each row of a table is drawn from a Dirichlet distribution with that row as its mean. The row is
 worth the table's sample size times the chance of its parent states, and at least one case.
 Nobody gets to see the true tables, so each set keeps the policy that is best for the mean tables,
@@ -19,7 +20,7 @@ import numpy as np
 
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
-from activefusion_solver.explanation.rows import Tables
+from activefusion_solver.explanation.rows import ModelRows
 from activefusion_solver.explanation.schema import SetProspect, Uncertainty, UncertaintyOptions
 from activefusion_solver.explanation.selection_problem import (
     Names,
@@ -38,7 +39,7 @@ from activefusion_solver.search.schema import Optimality
 from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
 
 _SHARE_OF_A_SEARCH = 0.3
-_SCOUTS = 16
+_DRAWS_WITH_A_CLIMB = 16
 _MOST_CHALLENGERS = 512
 _STREAM = 21
 _FLOOR = 1e-12
@@ -59,10 +60,10 @@ def uncertainty(
 
 def _concentrations(model: Model, default: float | None) -> dict[int, list[Array]]:
     """Return the Dirichlet parameters of each uncertain node's blocks of rows."""
-    tables, found = Tables(model), {}
+    tables, found = ModelRows(model), {}
     for variable, node in enumerate(model.nodes):
         if isinstance(node, ChanceNode) and (size := node.sample_size or default):
-            blocks = tables.blocks(node)
+            blocks = tables.of_node(node)
             if own := [rows * np.maximum(size * met, 1)[:, None] for _, rows, met in blocks]:
                 found[variable] = own
     if not found:
@@ -74,9 +75,12 @@ def _concentrations(model: Model, default: float | None) -> dict[int, list[Array
     return found
 
 
-def _drawn(model: Model, alphas: Mapping[int, list[Array]], rng: np.random.Generator) -> Model:
+def _drawn(
+    model: Model, concentrations: Mapping[int, list[Array]], rng: np.random.Generator
+) -> Model:
+    """Return the model with each uncertain CPT drawn from its Dirichlet distribution."""
     nodes = list(model.nodes)
-    for variable, blocks in alphas.items():
+    for variable, blocks in concentrations.items():
         first, *links = (normalised(rng.gamma(a) + _FLOOR * a).tolist() for a in blocks)
         node = nodes[variable]
         if isinstance(node, ChanceNode) and node.noisy_max:
@@ -88,13 +92,15 @@ def _drawn(model: Model, alphas: Mapping[int, list[Array]], rng: np.random.Gener
 
 
 class _Simulation:
+    """Scores a shortlist of sets in each draw of the CPTs. It can answer after any draw."""
+
     def __init__(self, model: Model, options: UncertaintyOptions, work: WorkBudget) -> None:
         self._model, self._options, self._work = model, options, work
-        self._alphas = _concentrations(model, options.sample_size)
+        self._concentrations = _concentrations(model, options.sample_size)
         self._base = base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
         search = base.search(options.top)
         self._claims = {search.optimality}
-        searches = repeats_that_fit(work, 0.6) * (search.optimality == "proven")
+        searches = repeats_that_fit(work, 0.6) if search.optimality == "proven" else 0
         self._thorough = searches >= options.draws
         self._estimated = False
         self._policies = FixedPolicies(base.diagram_valuer)
@@ -104,10 +110,13 @@ class _Simulation:
         self._likelihoods: dict[int, float] = {}
 
     def run(self) -> None:
+        """Visit every draw, then go back for the sets that joined the shortlist late."""
         draws, work = self._options.draws, self._work
         for draw in range(draws):
             work.check(0.8 * draw / draws, "Drawing tables")
-            self._nets.append(self._visit(draw, {}, search=self._thorough or draw < _SCOUTS))
+            self._nets.append(
+                self._visit(draw, {}, search=self._thorough or draw < _DRAWS_WITH_A_CLIMB)
+            )
             work.best = self.answer
         for draw, nets in enumerate(self._nets):
             work.check(0.8 + 0.2 * draw / draws, "Valuing late contenders in earlier draws")
@@ -118,11 +127,11 @@ class _Simulation:
         """Score the shortlist in one draw, and if asked look for a better set there."""
         options, catalogue = self._options, self._base.catalogue
         rng = np.random.default_rng([options.seed, _STREAM, draw])
-        model = _drawn(self._model, self._alphas, rng)
-        selection = SelectionProblem(model, options, self._work, share=_SHARE_OF_A_SEARCH)
-        scores, nets = PolicyScores(self._policies, selection.diagram_valuer, rng), dict(known)
+        model = _drawn(self._model, self._concentrations, rng)
+        problem = SelectionProblem(model, options, self._work, share=_SHARE_OF_A_SEARCH)
+        scores, nets = PolicyScores(self._policies, problem.diagram_valuer, rng), dict(known)
 
-        self._likelihoods[draw] = selection.diagram_valuer.diagram.timeline.evidence_probability
+        self._likelihoods[draw] = problem.diagram_valuer.diagram.timeline.evidence_probability
 
         def score(sensors: Names) -> float:
             if sensors not in nets:
@@ -134,7 +143,7 @@ class _Simulation:
 
         best = max(map(score, self._shortlist))
         if search:
-            self._claims.add(self._challenge(selection, best, scores.lapse(), score))
+            self._claims.add(self._challenge(problem, best, scores.baseline_regret(), score))
             winner = leader(nets, self._base.cost, self._base.resolution)
             if (
                 nets[winner] > best + self._base.resolution
@@ -145,9 +154,9 @@ class _Simulation:
 
     def _challenge(
         self,
-        selection: SelectionProblem,
+        problem: SelectionProblem,
         best: float,
-        lapse: float,
+        baseline_regret: float,
         score: Callable[[Names], float],
     ) -> Optimality:
         """Score the sets that could beat `best` in a draw; say whether all of them were.
@@ -156,20 +165,19 @@ class _Simulation:
         taken in the order of the draw's own ranking, until that bound falls below the best score.
         """
         if not self._thorough:
-            score(selection.find_best(next(iter(self._shortlist)), thorough=False)[0])
+            score(problem.find_best(next(iter(self._shortlist)), thorough=False)[0])
             return "unproven"
-        search = selection.search(_MOST_CHALLENGERS, floor=best - lapse)
+        search = problem.search(_MOST_CHALLENGERS, floor=best - baseline_regret)
         self._work.check()
         for chosen, estimate in search.ranking:
-            if (
-                selection.catalogue.net(estimate.gross, selection.catalogue.cost(chosen)) + lapse
-                < best
-            ):
+            net = problem.catalogue.net(estimate.gross, problem.catalogue.cost(chosen))
+            if net + baseline_regret < best:
                 return search.optimality
-            best = max(best, score(tuple(selection.catalogue.names_in(chosen))))
+            best = max(best, score(tuple(problem.catalogue.names_in(chosen))))
         return search.optimality if len(search.ranking) < _MOST_CHALLENGERS else "unproven"
 
     def _mean_net(self, sensors: Names) -> float:
+        """Return a set's net value on the mean CPTs, and note whether it is an estimate."""
         self._estimated |= self._base.estimate(sensors).method != "exact"
         return self._base.net(sensors)
 
@@ -178,10 +186,9 @@ class _Simulation:
         bests = np.array([max(nets.values()) for nets in self._nets])
         wins: defaultdict[Names, float] = defaultdict(float)
         for nets, best, weight in zip(self._nets, bests, weights, strict=True):
-            # Each draw's sets are in the order of the shortlist, so a tie goes to the higher ranked.
-            wins[next(s for s, net in nets.items() if net >= best - self._base.resolution)] += (
-                weight
-            )
+            # A draw's sets are in the order of the shortlist, so a tie goes to the higher ranked.
+            winner = next(s for s, net in nets.items() if net >= best - self._base.resolution)
+            wins[winner] += weight
         scored = {
             sensors: np.array([nets[sensors] for nets in self._nets])
             for sensors in self._shortlist
@@ -233,7 +240,7 @@ class _Simulation:
             sets=shown,
             draws=draws,
             margin=min(1.96 * 0.5 * math.sqrt(weights @ weights), 1),
-            uncertain=[self._model.ids[variable] for variable in self._alphas],
+            uncertain=[self._model.ids[variable] for variable in self._concentrations],
             optimality=optimality,
             notes=[*notes, *base.valuer.remarks()],
             cut_short=self._work.cut_short,

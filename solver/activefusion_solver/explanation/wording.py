@@ -40,10 +40,12 @@ def worth(value: float, unit: Unit, *, estimated: bool = False) -> str:
 
 
 def listing(items: Sequence[str]) -> str:
+    """Join items as in a sentence: "A, B and C"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def sensor_list(model: AnyModel, sensors: Sequence[str]) -> str:
+    """Name the sensors by their titles, or count them if they are many."""
     if len(sensors) > _LISTED:
         return f"{len(sensors)} sensors"
     return listing([model.title(name) for name in sensors]) or "no sensor"
@@ -66,7 +68,7 @@ def label(model: Model, parameter: Parameter) -> str:
 
     name = parameter.id or ""
     given = listing([finding(*pair) for pair in parameter.given.items()])
-    when = given and f" when {given}"
+    when = f" when {given}" if given else ""
     match parameter.kind:
         case "cost" | "dropout":
             return f"{parameter.kind.capitalize()} of {model.title(name)}"
@@ -85,4 +87,5 @@ def label(model: Model, parameter: Parameter) -> str:
 
 
 def within_sentence(phrase: str) -> str:
+    """Turn a label such as "Cost of A" into "the cost of A"."""
     return f"the {phrase[0].lower()}{phrase[1:]}"

@@ -1,1 +1,1 @@
-"""Exact inference: the elimination engine, posteriors and decisions in sequence."""
+"""Exact inference in a Bayesian network by variable elimination, and sampling from it."""

@@ -1,20 +1,25 @@
-"""Many partly known cases at once: a row a case, a column a variable, a state in each cell."""
+"""Inference for many cases at once, each of which may show different variables.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+A case is a step of a log, a simulated world or a branch of a plan. What the cases show enters as
+likelihoods of 0 or 1 along the batch axis, so one elimination serves them all.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from activefusion_solver.inference.engine import Elimination, ratio
-from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
+from activefusion_solver.inference.batched import batched_sum
+from activefusion_solver.inference.engine import ratio
+from activefusion_solver.inference.lookup import Indices, joint_index
+from activefusion_solver.inference.plan import BATCH
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
 
 UNKNOWN = -1
-_CELLS_AT_ONCE = 2**21
 
 Cases = NDArray[np.int16]
-Indices = NDArray[np.intp]
+"""[case, variable]: its state, or `UNKNOWN`."""
 
 
 def blank_cases(network: Network, count: int, findings: Mapping[int, int] | None = None) -> Cases:
@@ -26,11 +31,12 @@ def blank_cases(network: Network, count: int, findings: Mapping[int, int] | None
 
 
 def known_variables(cases: Cases) -> list[int]:
+    """Return the variables that at least one case shows."""
     return np.flatnonzero((cases != UNKNOWN).any(axis=0)).tolist()
 
 
 def likelihoods(network: Network, cases: Cases, variables: Iterable[int]) -> list[Factor]:
-    """Return what `cases` say of each variable, as a table over it and the batch."""
+    """Return a factor [state, case] for each variable: 0 where the case rules the state out."""
     factors = []
     for variable in variables:
         column, states = cases[:, variable], np.arange(network.cards[variable])[:, None]
@@ -39,23 +45,7 @@ def likelihoods(network: Network, cases: Cases, variables: Iterable[int]) -> lis
     return factors
 
 
-def sweeps(
-    network: Network, factors: Sequence[Factor], keep: Scope, *, reversible: bool = False
-) -> Iterator[Elimination]:
-    """Sum the product of `factors` down to `keep` and the batch, as much as fits at a time."""
-    plan = plan_elimination([factor.scope for factor in factors], network.cards, (*keep, BATCH))
-    count = max(factor.table.shape[-1] for factor in factors if BATCH in factor.scope)
-    for part in _parts(plan, count, reversible):
-        tables = [table[..., part] if BATCH in scope else table for scope, table in factors]
-        yield Elimination(plan, tables, reversible=reversible)
-
-
-def _parts(plan: EliminationPlan, count: int, reversible: bool) -> Iterator[slice]:
-    size = max(1, _CELLS_AT_ONCE // max(1, plan.total if reversible else plan.largest))
-    return (slice(start, start + size) for start in range(0, count, size))
-
-
-def weigh(
+def case_probabilities(
     network: Network,
     cases: Cases,
     keep: Scope = (),
@@ -71,12 +61,7 @@ def weigh(
         *extra,
         Factor((BATCH,), np.ones(len(cases))),
     ]
-    parts = [
-        (sweep.table, np.broadcast_to(sweep.log_scale, sweep.table.shape[-1:]))
-        for sweep in sweeps(network, factors, keep)
-    ]
-    tables, scales = zip(*parts, strict=True)
-    return np.concatenate(tables, axis=-1), np.concatenate(scales)
+    return batched_sum(factors, network.cards, keep, len(cases)).scaled()
 
 
 def beliefs(
@@ -93,19 +78,20 @@ def beliefs(
     evidence = likelihoods(network, cases, asked)
     factors = [*evidence, *network.factors(asked, findings or {}), *extra]
     parts = []
-    for sweep in sweeps(network, factors, (), reversible=True):
-        gradients = sweep.gradients(np.ones_like(sweep.table))
-        parts.append([sweep.factors[n].table * gradients[n] for n in range(len(variables))])
+    batch = batched_sum(factors, network.cards, (), len(cases))
+    for _, elimination in batch.eliminations(reversible=True):
+        gradients = elimination.gradients(np.ones_like(elimination.table))
+        parts.append([elimination.factors[n].table * gradients[n] for n in range(len(variables))])
     masses = (np.concatenate(tables, axis=-1) for tables in zip(*parts, strict=True))
     return [ratio(mass, mass.sum(axis=0)).T for mass in masses]
 
 
 def flat_index(network: Network, cases: Cases, scope: Sequence[int]) -> Indices:
     """Return each case's position in a flattened table over `scope`."""
-    index = np.zeros(len(cases), dtype=np.intp)
-    for variable in scope:
-        index = index * network.cards[variable] + cases[:, variable]
-    return index
+    if not scope:
+        return np.zeros(len(cases), dtype=np.intp)
+    states = [cases[:, variable].astype(np.intp) for variable in scope]
+    return joint_index(states, [network.cards[variable] for variable in scope])
 
 
 def grouped(keys: np.ndarray) -> list[Indices]:
@@ -113,6 +99,7 @@ def grouped(keys: np.ndarray) -> list[Indices]:
     if not keys.size:
         return [np.arange(len(keys))] if len(keys) else []
     flat = np.ascontiguousarray(keys).reshape(len(keys), -1)
+    # Sorting each row as one string of bytes is much faster than comparing it cell by cell.
     _, labels = np.unique(flat.view(f"V{flat.itemsize * flat.shape[1]}")[:, 0], return_inverse=True)
     order = np.argsort(labels, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)

@@ -1,4 +1,4 @@
-"""The elimination engine: runs a plan forward for a sum, and backward for its derivatives.
+"""The engine of variable elimination: it runs a plan forward for a sum, and back for derivatives.
 
 The reverse sweep gives every table's posterior or expected counts at about twice the cost of the
 forward one (Darwiche, "A differential approach to inference in Bayesian networks", 2003).
@@ -44,7 +44,7 @@ class Elimination:
                 work.check()
             table = multiply(take(left), None if right is None else take(right), scope)
             if rescale:
-                axes = tuple(range(len(scope) - (BATCH in scope)))
+                axes = tuple(axis for axis, variable in enumerate(scope) if variable != BATCH)
                 peak = np.max(np.abs(table), axis=axes)
                 self.scales[slot] = scale = np.where(peak > 0, peak, 1.0)
                 self.log_scale = self.log_scale + np.log(scale)
@@ -84,7 +84,7 @@ class Elimination:
         return [pending[slot] for slot in range(self._inputs)]
 
     def pull_back(self, above: Factor, sibling: Factor | None, slot: int) -> Array:
-        """Return Σ above × sibling in the shape of table number `slot`."""
+        """Apply the chain rule to one product: return Σ above × sibling, shaped as table `slot`."""
         target = self.factors[slot]
         known = above.scope + (sibling.scope if sibling else ())
         scope = tuple(variable for variable in target.scope if variable in known)

@@ -1,4 +1,8 @@
-"""Greedy elimination orders, chosen from the shapes of the tables alone."""
+"""Choose the order in which variables are eliminated, by the greedy min-size and min-fill rules.
+
+The order decides how large the tables on the way become. The best order is NP-hard to find, but
+these rules come close on most networks and need only the shapes of the tables.
+"""
 
 import heapq
 import math
@@ -31,6 +35,7 @@ def elimination_order(
 def _greedy(
     scopes: Sequence[Scope], cards: Mapping[int, int], keep: Collection[int], score: Heuristic
 ) -> tuple[float, list[int]]:
+    """Always eliminate the variable of least `score`; return the total work and the order."""
     graph: Graph = {}
     for scope in scopes:
         for variable in scope:
@@ -62,6 +67,7 @@ def _greedy(
 
 
 def _table_size(variable: int, graph: Graph, cards: Mapping[int, int]) -> float:
+    """Return the size of the table that eliminating `variable` would build."""
     neighbours = graph[variable]
     if len(neighbours) > _HOPELESS_DEGREE:
         return _HOPELESS
@@ -69,6 +75,7 @@ def _table_size(variable: int, graph: Graph, cards: Mapping[int, int]) -> float:
 
 
 def _weighted_fill(variable: int, graph: Graph, cards: Mapping[int, int]) -> float:
+    """Return the weight of the links that eliminating `variable` adds among its neighbours."""
     size = _table_size(variable, graph, cards)
     if size >= _HOPELESS:
         return size

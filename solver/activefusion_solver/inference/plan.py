@@ -1,4 +1,8 @@
-"""Plans for variable elimination: a tree of pairwise products, with its cost known in advance."""
+"""Plan a variable elimination as a tree of pairwise products, before any number is touched.
+
+A plan depends on the tables' shapes alone. So its work and memory are known in advance, a problem
+that is too large is refused at once, and one plan serves any numbers of the same shapes.
+"""
 
 import heapq
 import math
@@ -101,6 +105,8 @@ def plan_elimination(scopes: Sequence[Scope], cards: Sequence[int], keep: Scope)
 
 
 class _Builder:
+    """Lays out the steps of one elimination order, and adds up their work and sizes."""
+
     def __init__(self, scopes: Sequence[Scope], cards: dict[int, int], keep: Scope) -> None:
         self.scopes = list(scopes)
         self.cards = cards | {BATCH: 1}
@@ -132,9 +138,11 @@ class _Builder:
         return True
 
     def _rank(self, slot: int, size: int) -> tuple[int, int]:
+        """Return the key by which the smallest table is taken first."""
         return size * (_NOMINAL_BATCH if BATCH in self.scopes[slot] else 1), slot
 
     def _add_step(self, operands: tuple[int, ...]) -> None:
+        """Multiply `operands`, and sum out each variable that no other table still holds."""
         slot, left, right = len(self.scopes), operands[0], operands[-1]
         union = sorted({*self.scopes[left], *self.scopes[right]}, reverse=True)
         kept = []
@@ -146,7 +154,7 @@ class _Builder:
                 kept.append(variable)
         self._live.difference_update(operands)
         self._live.add(slot)
-        factors = self._unscaled[left] + self._unscaled[right] * (right != left)
+        factors = sum(self._unscaled[operand] for operand in operands)
         rescale = factors >= _RESCALE_EVERY
         self._unscaled.append(1 if rescale else factors)
         self.scopes.append(scope := tuple(kept))

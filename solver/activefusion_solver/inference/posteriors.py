@@ -1,4 +1,8 @@
-"""Posterior probabilities in a network whose decisions are all fixed or given a policy."""
+"""Posterior probabilities in a network whose decisions are all fixed or follow a policy.
+
+One forward and one reverse sweep of variable elimination give the marginals of all nodes together.
+Evidence that is impossible is refused, and the findings that clash are named.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -36,8 +40,10 @@ def marginals(
     wanted = dict.fromkeys(variables)
     found = {v: np.eye(network.cards[v])[findings[v]] for v in wanted if v in findings}
     for factors, plan in _passes(network, [v for v in wanted if v not in found], findings):
-        sweep = Elimination(plan, [factor.table for factor in factors], reversible=True, work=work)
-        for factor, gradient in zip(factors, sweep.gradients(np.ones(())), strict=True):
+        elimination = Elimination(
+            plan, [factor.table for factor in factors], reversible=True, work=work
+        )
+        for factor, gradient in zip(factors, elimination.gradients(np.ones(())), strict=True):
             for variable in factor.scope[-1:]:
                 if variable in wanted and variable not in found:
                     mass = multiply(factor, Factor(factor.scope, gradient), (variable,))
@@ -78,9 +84,9 @@ def evidence_probability(model: Model, findings: Mapping[int, int]) -> float:
     """Return P(findings | the decisions among them); refuse findings that cannot occur together."""
     network = model.network
     factors, log_scale = network.scaled_factors([], findings)
-    sweep = eliminate(factors, network.cards)
-    if sweep.table > 0:
-        return float(sweep.table * np.exp(sweep.log_scale + log_scale))
+    elimination = eliminate(factors, network.cards)
+    if elimination.table > 0:
+        return float(elimination.table * np.exp(elimination.log_scale + log_scale))
     clash = _smallest_clash(network, findings)
     named = quoted(f"{model.ids[v]} = {model.states(v)[findings[v]]}" for v in clash)
     verdict = "cannot occur" if len(clash) == 1 else "cannot occur together"
@@ -92,7 +98,10 @@ def evidence_probability(model: Model, findings: Mapping[int, int]) -> float:
 
 
 def _smallest_clash(network: Network, findings: Mapping[int, int]) -> list[int]:
-    """Drop findings, in ever smaller runs, while what is left stays impossible."""
+    """Return findings that are impossible together, none of which can be left out.
+
+    Findings are dropped in ever smaller runs while the rest stays impossible (delta debugging).
+    """
     fixed = {v: state for v, state in findings.items() if v in network.decisions}
     clash = [v for v in findings if v not in fixed]
     run = len(clash)

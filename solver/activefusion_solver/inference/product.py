@@ -1,4 +1,7 @@
-"""The product of two tables, summed down to a scope: the engine's one arithmetic step."""
+"""The product of two tables, summed down to a scope: the engine's one arithmetic step.
+
+Small products go to `einsum`. Large ones are reshaped into matrix products, which are far faster.
+"""
 
 import math
 from collections.abc import Mapping
@@ -68,6 +71,7 @@ def _multiply_flat(left: Factor, right: Factor, scope: Scope, sizes: Mapping[int
 
 
 def _in_memory_order(factor: Factor) -> Factor:
+    """Return a view with its axes in the order of storage, so that reshaping need not copy."""
     strides = factor.table.strides
     axes = sorted(range(len(strides)), key=lambda axis: -strides[axis])
     return Factor(tuple(factor.scope[axis] for axis in axes), factor.table.transpose(axes))

@@ -34,22 +34,20 @@ def advise(
     before = None if options.before in evidence else options.before
     options = options.model_copy(update={"evidence": evidence, "before": before})
     model = _as_it_stands(model, entries, open_)
-    planning = _due_now(model, options, entries, work := WorkBudget(monitor, options.time_limit))
-    if not planning.search.has_begun and work.stopped and not work.cancelled:
+    problem = _due_now(model, options, entries, work := WorkBudget(monitor, options.time_limit))
+    if not problem.search.has_begun and work.stopped and not work.cancelled:
         # Loading libraries can use up a short limit, and "read nothing" would be bad advice.
-        planning = _due_now(
-            model, options, entries, work := WorkBudget(monitor, options.time_limit)
-        )
-    valuer, catalogue = planning.valuer, planning.catalogue
-    best = valuer.describe(*planning.search.ranking[0], catalogue)
+        problem = _due_now(model, options, entries, work := WorkBudget(monitor, options.time_limit))
+    valuer, catalogue = problem.valuer, problem.catalogue
+    best = valuer.describe(*problem.search.ranking[0], catalogue)
     prices = {
         catalogue.names[sensor]: catalogue.cost(only(sensor))
         for sensor in members(catalogue.offered)
     }
-    following, proven = _next_reading(planning, entries, best.net)
+    following, proven = _next_reading(problem, entries, best.net)
     return Advice(
         best_set=best,
-        best_set_optimality=planning.search.optimality,
+        best_set_optimality=problem.search.optimality,
         next=following,
         next_optimality="proven" if proven else "unproven",
         prices=prices,
@@ -68,9 +66,9 @@ def _due_now(
     if catalogue.names:
         catalogue = catalogue.limited(options.budget, options.max_size)
     catalogue = _after_buying(catalogue, catalogue.set_of(entries))
-    planning = PlanningProblem(options, diagram_valuer(diagram, options, work), catalogue)
-    if planning.reads_first or not any([*diagram.times, options.before]):
-        return planning
+    problem = PlanningProblem(options, diagram_valuer(diagram, options, work), catalogue)
+    if problem.reads_first or not any([*diagram.times, options.before]):
+        return problem
     later = [name for name, time in zip(catalogue.names, diagram.times, strict=True) if time]
     options = options.model_copy(update={"before": None})
     excluded = {model.index[name]: Sensor(status="excluded") for name in later}
@@ -78,12 +76,12 @@ def _due_now(
 
 
 def _next_reading(
-    planning: PlanningProblem, entries: Readings, net: float
+    problem: PlanningProblem, entries: Readings, net: float
 ) -> tuple[NextReading | None, bool]:
     """Return the first reading of the best plan, and whether no other would be better."""
-    catalogue, network, evpi = planning.catalogue, planning.network, planning.valuer.evpi
-    for variable in planning.opening:
-        name, _ = reading_names(planning.diagram.model, network, variable)
+    catalogue, network, evpi = problem.catalogue, problem.network, problem.valuer.evpi
+    for variable in problem.history:
+        name, _ = reading_names(problem.diagram.model, network, variable)
         if name not in entries:
             return NextReading(sensor=name, cost=0, net=net), True
     cheapest = min(
@@ -91,10 +89,10 @@ def _next_reading(
     )
     if not catalogue.required and catalogue.net(evpi.gross + evpi.margin, cheapest) <= 0:
         return None, True
-    planned = best_plan(planning, QUICK_PLAN)
+    planned = best_plan(problem, QUICK_PLAN)
     # Whatever else is seen anyway has been entered as missing, which is its last outcome.
-    missing = {variable: network.cards[variable] - 1 for variable in planning.opening}
-    _, sensors = next(planned.policy.orders(blank_cases(network, 1, missing), NO_SENSORS, 0))
+    missing = {variable: network.cards[variable] - 1 for variable in problem.history}
+    _, sensors = next(planned.policy.next_readings(blank_cases(network, 1, missing), NO_SENSORS, 0))
     if not sensors:
         return None, planned.remark is None
     name, cost = catalogue.names[sensors[0]], catalogue.cost(only(sensors[0]))
@@ -128,7 +126,7 @@ def _with_sensors(model: Model, sensors: Mapping[int, Sensor]) -> Model:
 
 
 def _after_buying(catalogue: SensorCatalogue, bought: SensorSet) -> SensorCatalogue:
-    """Return the market for the rest of a step. What is required stays so, whatever was bought."""
+    """Return the catalogue for the rest of a step. What is required stays so, whatever was bought."""
     owed = catalogue.required & ~bought
     ruled_out = members(bought | catalogue.excluded_by(bought) & ~owed)
     return replace(

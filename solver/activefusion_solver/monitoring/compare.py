@@ -1,4 +1,8 @@
-"""`compare`: how ways of choosing sensors fare in the same simulated episodes."""
+"""`compare`: how ways of choosing sensors fare in the same simulated episodes.
+
+This is Monte Carlo simulation with common random numbers. In an episode of several steps, each
+strategy chooses afresh at every step, on the belief that its own readings have left it.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,7 +25,8 @@ from activefusion_solver.monitoring.schema import (
     StrategyScore,
 )
 from activefusion_solver.plans.planner import SHARE_FOR_A_PLAN
-from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy, planning_problem
+from activefusion_solver.plans.policy import ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem, planning_problem
 from activefusion_solver.plans.schema import StrategyName
 from activefusion_solver.plans.scoring import trial
 from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
@@ -68,6 +73,8 @@ def compare(
 
 
 class _Simulation:
+    """Holds each strategy's policy for the first step, and simulates episodes from there."""
+
     def __init__(self, model: Model, options: CompareOptions, work: WorkBudget) -> None:
         self._options, self._work = options, work
         self._start = None
@@ -94,60 +101,63 @@ class _Simulation:
                 scores = [self._episode(self._start, n, episode) for n in range(len(LABELS))]
                 yield np.array(scores)[..., None], np.ones(1)
             return
-        width = len(self.first.network.cards) + self.first.remaining.width
+        width = len(self.first.network.cards) + self.first.final_decisions.width
         size = max(2, _CELLS_AT_ONCE // width)
-        for start in range(0, count, size):
+        for done in range(0, count, size):
             worlds = SimulatedWorlds(
-                self.first, min(size, count - start), (self._options.seed, start)
+                self.first, min(size, count - done), (self._options.seed, done)
             )
             scores = [trial(self.first, policy, worlds).scores for policy in self._policies]
             yield np.array(scores), worlds.weights
 
-    def _episode(self, moment: StepStart, strategy: int, episode: int) -> Array:
+    def _episode(self, start: StepStart, strategy: int, episode: int) -> Array:
         """Return a strategy's mean scores over one episode.
 
         The belief is exact, so worlds drawn from it are as true as one that is carried along.
         Many are scored at each step, which costs little, and one of them goes on.
         """
-        options, planning, policy = self._options, self.first, self._policies[strategy]
+        options, problem, policy = self._options, self.first, self._policies[strategy]
         total = np.zeros(4)
         for step in range(options.steps):
             self._work.check()
             if step:
-                model = moment.model(planning.diagram.timeline.findings)
-                planning = planning_problem(model, options, self._work)
-                policy = self._policy(list(LABELS)[strategy], planning, QUICK_PLAN)
+                model = start.model(problem.diagram.timeline.findings)
+                problem = planning_problem(model, options, self._work)
+                policy = self._policy(list(LABELS)[strategy], problem, QUICK_PLAN)
                 if self._work.stopped:
                     raise StoppedError  # A search that was cut short would wrong its strategy.
             seed = (options.seed, episode, step)
-            worlds = SimulatedWorlds(planning, _WORLDS_A_STEP, seed)
-            scores, known = trial(planning, policy, worlds)
+            worlds = SimulatedWorlds(problem, _WORLDS_A_STEP, seed)
+            scores, known = trial(problem, policy, worlds)
             shares = worlds.weights / worlds.weights.sum()
             total += scores @ shares
             chosen = np.random.default_rng((*seed, 0, 0)).choice(worlds.size, p=shares)
-            moment = moment.after(_findings(planning, known[chosen]))
+            start = start.after(_findings(problem, known[chosen]))
         return total / options.steps
 
     def _policy(
-        self, name: StrategyName, planning: PlanningProblem, effort: float
+        self, name: StrategyName, problem: PlanningProblem, effort: float
     ) -> list[ReadingPolicy]:
-        policy, doubt = policies_of(name, planning, effort, self._size, self._rng)
+        """Return a strategy's policies for one step, and note any doubt that they are its best."""
+        policy, doubt = policies_of(name, problem, effort, self._size, self._rng)
         if doubt:
             self.notes[doubt] = None
         return policy
 
 
-def _findings(planning: PlanningProblem, case: np.ndarray) -> dict[int, int]:
+def _findings(problem: PlanningProblem, case: np.ndarray) -> dict[int, int]:
     """Return the evidence, and what a case says of the model's own nodes."""
-    model, findings = planning.diagram.model, dict(planning.diagram.timeline.findings)
+    model, findings = problem.diagram.model, dict(problem.diagram.timeline.findings)
     for variable in np.flatnonzero(case != UNKNOWN).tolist():
-        node = model.index[reading_names(model, planning.network, variable)[0]]
+        node = model.index[reading_names(model, problem.network, variable)[0]]
         if case[variable] < model.network.cards[node]:
             findings[node] = int(case[variable])
     return findings
 
 
 def _scored(scores: Array, weights: Array) -> Iterator[StrategyScore]:
+    """Turn scores [strategy, kind, episode] into means with their 95% intervals."""
+
     def mean(values: Array, least: float = -np.inf, most: float = np.inf) -> SimulatedMean:
         centre, margin = weighted_mean(values, weights)
         interval = max(centre - margin, least), min(centre + margin, most)

@@ -1,4 +1,8 @@
-"""A model over time as two networks: one for the first step, and one for every later step."""
+"""A model over time as a dynamic Bayesian network, for its first step and for all later ones.
+
+The later network is a two-slice model, in which a copy of each node that carries over stands for
+its state at the step before. Parts that no arc links are kept apart, so their beliefs stay small.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -36,7 +40,7 @@ class Chain:
 
 
 class Dynamics:
-    """Both networks number their variables alike: the model's own, then the copies."""
+    """The networks `first` and `later`. Both number the model's variables, then the copies."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -84,6 +88,7 @@ class Dynamics:
         return self.later.with_chance(factors)
 
     def _chains(self) -> list[Chain]:
+        """Split the chance nodes into connected parts; those that carry nothing over form one."""
         first, later = self.first, self.later
         decisions = {*first.decisions, *(self.copies.get(d, d) for d in first.decisions)}
         chance = sorted(first.tables)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from activefusion_solver.inference.cases import UNKNOWN, Cases, blank_cases, weigh
+from activefusion_solver.inference.cases import UNKNOWN, Cases, blank_cases, case_probabilities
 from activefusion_solver.inference.plan import BATCH
 from activefusion_solver.model.network import Factor, Network
 from activefusion_solver.model.tables import Array
@@ -100,6 +100,6 @@ def _log_joint(
     own[:, chain.members] = steps[:, chain.members]
     # An action that is not named has no effect on anything read, so any option will do.
     own[:, chain.inputs] = np.where(steps[:, chain.inputs] == UNKNOWN, 0, steps[:, chain.inputs])
-    table, log_scale = weigh(network, own, keep, extra=extra)
+    table, log_scale = case_probabilities(network, own, keep, extra=extra)
     with np.errstate(divide="ignore"):
         return np.log(table.reshape(-1, len(steps))) + log_scale

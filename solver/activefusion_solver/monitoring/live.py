@@ -57,6 +57,7 @@ class LiveModel:
 
     @cached_property
     def nodes(self) -> list[RunNode]:
+        """The chance and decision nodes, as the operator of a run meets them."""
         model, network = self.model, self.model.network
         at_stake = hypothesis_nodes(model) if self.target is None else [self.target]
         roles: dict[str, Role] = dict.fromkeys(self.sensors, "sensor")
@@ -93,19 +94,22 @@ class LiveModel:
 
 @dataclass(frozen=True)
 class OpenStep:
-    loop: LiveModel
+    """The step that is under way. Entering or taking back a reading gives a new one."""
+
+    live: LiveModel
     moment: StepStart
+    """The belief and the actions that the earlier steps have left."""
     number: int
     entries: Readings
     """The readings and the actions so far."""
 
     def with_readings(self, readings: Readings) -> "OpenStep":
         """Add readings and actions. Giving one again changes nothing."""
-        model, entries = self.loop.model, dict(self.entries)
+        model, entries = self.live.model, dict(self.entries)
         for name, state in readings.items():
             if state is None:
                 model.chance_variable(name, "missing")
-            standing = self.loop.options.evidence.get(name, state)
+            standing = self.live.options.evidence.get(name, state)
             if (known := entries.setdefault(name, standing)) != state:
                 shown = "missing" if known is None else f"'{known}'"
                 message = (
@@ -116,7 +120,7 @@ class OpenStep:
 
     def without(self, name: str) -> "OpenStep":
         """Take back a reading, with its cost, or an action."""
-        self.loop.model.variable(name)
+        self.live.model.variable(name)
         return self._with_entries({n: state for n, state in self.entries.items() if n != name})
 
     def require_empty(self) -> None:
@@ -129,36 +133,38 @@ class OpenStep:
         """Make the open decisions as recommended, each on no more than is known now."""
         step = self
         while step._timeline.stages:
-            step = step.with_readings({r.decision: r.option for r in step._recommended_decisions})
+            step = step.with_readings({r.decision: r.option for r in step._next_decisions})
         return step
 
     def following(self) -> "OpenStep":
         """Return the step after this one, which is complete."""
         moment = self.moment.after(self._timeline.findings)
-        return OpenStep(self.loop, moment, self.number + 1, {}).with_readings({})
+        return OpenStep(self.live, moment, self.number + 1, {}).with_readings({})
 
     def checkpoint(self) -> Checkpoint:
-        model, belief = self.loop.model, self.moment.belief
+        """Return the start of this step in a form that can be stored."""
+        model, belief = self.live.model, self.moment.belief
         beliefs = [
             StoredBelief(
                 nodes=[model.ids[variable] for variable in chain.carried],
                 logs=[None if x == -math.inf else x for x in logs.tolist()],
             )
-            for chain, logs in zip(self.loop.dynamics.chains, belief or (), strict=False)
+            for chain, logs in zip(self.live.dynamics.chains, belief or (), strict=False)
         ]
         actions = {model.ids[d]: model.states(d)[n] for d, n in self.moment.actions.items()}
         return Checkpoint(beliefs=None if belief is None else beliefs, actions=actions)
 
     @cached_property
     def summary(self) -> RunStep:
-        loop, model = self.loop, self.loop.model
+        """The readings, posteriors and recommended options so far. It needs no search."""
+        live, model = self.live, self.live.model
         decisions = {model.ids[decision] for decision in model.network.decisions}
-        posteriors = posteriors_in(self._timeline, loop.dynamics.chance)
+        posteriors = posteriors_in(self._timeline, live.dynamics.chance)
         return RunStep(
             number=self.number,
             readings={n: state for n, state in self.entries.items() if n not in decisions},
             taken={n: state for n, state in evidence_in(self.entries).items() if n in decisions},
-            spent=loop.prices.cost(loop.prices.set_of(self.entries)),
+            spent=live.prices.cost(live.prices.set_of(self.entries)),
             posteriors={
                 model.ids[v]: dict(zip(model.states(v), belief.tolist(), strict=True))
                 for v, belief in posteriors.items()
@@ -171,10 +177,11 @@ class OpenStep:
         return self.advise()
 
     def advise(self, monitor: Monitor | None = None) -> Advice:
-        loop = self.loop
-        if (self._timeline.stages and loop.model.network.utilities) or loop.target is not None:
+        """Search for what is best to read next; `advice` keeps the answer."""
+        live = self.live
+        if (self._timeline.stages and live.model.network.utilities) or live.target is not None:
             return advise(
-                self._model, loop.options, self.entries, self._timeline.decisions, monitor
+                self._model, live.options, self.entries, self._timeline.decisions, monitor
             )
         return Advice(
             best_set=None,
@@ -187,18 +194,18 @@ class OpenStep:
 
     @cached_property
     def _evidence(self) -> dict[str, str]:
-        return self.loop.options.evidence | evidence_in(self.entries)
+        return self.live.options.evidence | evidence_in(self.entries)
 
     @cached_property
     def _model(self) -> Model:
-        return self.moment.model(self.loop.model.findings(self._evidence))
+        return self.moment.model(self.live.model.findings(self._evidence))
 
     @cached_property
     def _timeline(self) -> Timeline:
         return acting_now(self._model, self._evidence)
 
     @cached_property
-    def _recommended_decisions(self) -> list[Recommendation]:
+    def _next_decisions(self) -> list[Recommendation]:
         timeline = self._timeline
         return self._best_in(
             remaining_decisions(timeline.network, timeline.findings, timeline.stages)
@@ -206,28 +213,33 @@ class OpenStep:
 
     def _with_entries(self, entries: Readings) -> "OpenStep":
         step = replace(self, entries=entries)
-        _ = step._timeline  # Building it refuses what is unknown or impossible.
+        step._check_entries()
         return step
 
+    def _check_entries(self) -> Timeline:
+        """Refuse entries that are unknown or impossible, by building the step's timeline."""
+        return self._timeline
+
     def _recommended(self) -> list[Recommendation]:
-        loop, timeline = self.loop, self._timeline
+        """Recommend the next decisions; once all are made, the first; else the target's state."""
+        live, timeline = self.live, self._timeline
         network = timeline.network
         if timeline.stages:
-            return self._recommended_decisions
-        taken = [d for d in network.decisions if loop.model.ids[d] not in loop.options.evidence]
+            return self._next_decisions
+        taken = [d for d in network.decisions if live.model.ids[d] not in live.options.evidence]
         if taken:
-            after = {loop.model.ids[v] for v in reachable(loop.model.network.effects, taken)}
+            after = {live.model.ids[v] for v in reachable(live.model.network.effects, taken)}
             before = {name: state for name, state in self.entries.items() if name not in after}
-            return replace(self, entries=before)._recommended_decisions
-        if loop.target is None or loop.target in timeline.findings:
+            return replace(self, entries=before)._next_decisions
+        if live.target is None or live.target in timeline.findings:
             return []
-        naming = (DecisionGroup((loop.target,), ()),)
+        naming = (DecisionGroup((live.target,), ()),)
         return self._best_in(
-            RemainingDecisions(network, timeline.findings, naming, loop.options.stakes or 1)
+            RemainingDecisions(network, timeline.findings, naming, live.options.stakes or 1)
         )
 
     def _best_in(self, remaining: RemainingDecisions) -> list[Recommendation]:
-        model = self.loop.model
+        model = self.live.model
         choices = remaining.choices(remaining.given(blank_cases(remaining.network, 1)))
         return [
             Recommendation(

@@ -1,4 +1,8 @@
-"""What carries over from one step to the next, and the choice a one-step model is offered."""
+"""What carries over from one step to the next.
+
+A model that was drawn for one step becomes a model over time through the option `persist`, which
+gives a node a simple Markov transition without changing its long-run probabilities.
+"""
 
 import math
 from collections.abc import Mapping
@@ -25,9 +29,10 @@ def over_time(model: Model, persist: Mapping[str, float]) -> Model:
         return model
     likely = [model.ids[variable] for variable in hypothesis_nodes(model)]
     example = likely[0] if likely else "Fault"
+    suggestion = f" (perhaps {quoted(likely)})" if likely else ""
     message = (
         "Nothing in this model carries over from one step to the next, so every step would start "
-        f"afresh. Choose what persists{f' (perhaps {quoted(likely)})' if likely else ''}: give the "
+        f"afresh. Choose what persists{suggestion}: give the "
         'node "previous": "same" or a \'previous\' table, or set the option persist to its chance '
         f"of keeping its state for a step, such as {example}=1 or {example}=0.95."
     )
@@ -35,7 +40,7 @@ def over_time(model: Model, persist: Mapping[str, float]) -> Model:
 
 
 def _lingering(model: Model, variable: int, chance: float) -> Previous | str:
-    """The node keeps its state with `chance`, and is otherwise drawn afresh from its table."""
+    """Return the transition that keeps the state with `chance`, and else draws it afresh."""
     node = model.nodes[variable]
     assert isinstance(node, ChanceNode)
     if chance == 1:
@@ -52,7 +57,7 @@ def _lingering(model: Model, variable: int, chance: float) -> Previous | str:
 def watched(model: Model) -> list[str]:
     """Return the nodes whose belief is worth following over time, the hypotheses first."""
     carried = [node.id for node in model.nodes if isinstance(node, ChanceNode) and node.previous]
-    stated = model.network.decisions or model.document.targets
-    return list(
-        dict.fromkeys([*(model.ids[v] for v in hypothesis_nodes(model) if stated), *carried])
-    )
+    if not (model.network.decisions or model.document.targets):
+        return carried
+    hypothesis = [model.ids[variable] for variable in hypothesis_nodes(model)]
+    return list(dict.fromkeys([*hypothesis, *carried]))

@@ -1,4 +1,8 @@
-"""The present step of a model over time, as an ordinary model to which any analysis applies."""
+"""The present step of a model over time, as an ordinary model to which any analysis applies.
+
+The filtered belief becomes the prior of the nodes that stand for the step before. So selection and
+planning need know nothing of time.
+"""
 
 from collections.abc import Mapping
 from copy import copy
@@ -42,6 +46,7 @@ class StepStart:
         return StepStart(dynamics, belief, taken)
 
     def _case(self, findings: Mapping[int, int]) -> Cases:
+        """Return `findings` and the last step's actions as a batch of one case."""
         copies = self.dynamics.copies
         earlier = {copies[d]: option for d, option in self.actions.items() if d in copies}
         return blank_cases(self.dynamics.first, 1, {**findings, **earlier})

@@ -1,4 +1,8 @@
-"""The allowed sets of sensors and the steps between them, if there are few enough to solve."""
+"""The lattice of allowed sets of sensors, with the steps from each set to the larger ones.
+
+These are the states and moves of the dynamic programme in `optimal.py`. Its effort and memory are
+added up while the lattice is listed, so a problem that is too large is given up early.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +16,8 @@ MEMORY = 768 * 2**20
 
 
 class Move(NamedTuple):
+    """One further purchase, and the set that has then been read."""
+
     added: SensorSet
     """One sensor; or several that need each other."""
     to: SensorSet
@@ -19,6 +25,8 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Lattice:
+    """Every set that a plan may have read, and every purchase that may follow."""
+
     start: SensorSet
     """The sensors that every branch reads."""
     moves: list[dict[SensorSet, list[Move]]]
@@ -26,19 +34,27 @@ class Lattice:
 
 
 def lattice_within(
-    planning: PlanningProblem, start: SensorSet, free: SensorSet, allowance: float, sharing: int = 1
+    problem: PlanningProblem, start: SensorSet, free: SensorSet, allowance: float, sharing: int = 1
 ) -> Lattice | None:
     """Return the sets that add some of `free` to `start`.
 
     None if that is beyond `allowance` or the memory, once each is divided among `sharing` lattices.
     """
-    catalogue, cards, remaining = planning.catalogue, planning.network.cards, planning.remaining
-    outcomes = [cards[reading] for reading in planning.diagram.readings]
-    width, terms = 1 + remaining.width, 1 + sum(len(part.utilities) for part in remaining.parts)
+    catalogue, cards, final_decisions = (
+        problem.catalogue,
+        problem.network.cards,
+        problem.final_decisions,
+    )
+    outcomes = [cards[reading] for reading in problem.diagram.readings]
+    width, terms = (
+        1 + final_decisions.width,
+        1 + sum(len(part.utilities) for part in final_decisions.parts),
+    )
     lattice, earlier, due = Lattice(start, []), [NO_SENSORS], NO_SENSORS
     cells, largest, allowance = 0, 0, allowance / sharing
-    for phase in planning.phases:
+    for phase in problem.phases:
         due |= phase.sensors
+        # Sensors that need each other are added together, once their other prerequisites are read.
         bundles = dict.fromkeys(
             (
                 catalogue.needs[sensor] & catalogue.dependants[sensor] & due,
@@ -46,7 +62,7 @@ def lattice_within(
             )
             for sensor in members(free & ~start & phase.sensors)
         )
-        histories = math.prod(cards[v] for v in phase.opening)
+        histories = math.prod(cards[v] for v in phase.history)
         waiting = list({read | catalogue.closure(read | start) & due for read in earlier})
         # The number of joint results of each set met so far; 0 if it is not allowed.
         sizes = {m: histories * math.prod(outcomes[s] for s in members(m)) for m in waiting}
@@ -60,13 +76,16 @@ def lattice_within(
                 if (to := read | added) not in sizes:
                     growth = math.prod(outcomes[sensor] for sensor in members(added))
                     allowed = catalogue.allows(catalogue.closure(to | start | catalogue.required))
-                    sizes[to] = sizes[read] * growth * allowed
-                    waiting += [to] * bool(sizes[to])
+                    sizes[to] = sizes[read] * growth if allowed else 0
+                    if allowed:
+                        waiting.append(to)
                 if sizes[to]:
                     own.append(Move(added, to))
             cells, largest = cells + sizes[read], max(largest, sizes[read])
             allowance -= effort.PLANNED_SET + effort.PLANNED_MOVE * len(own)
-            allowance -= 0 if own else effort.PLANNED_TABLE * terms
+            if not own:  # Only the largest sets' tables come from the network itself.
+                allowance -= effort.PLANNED_TABLE * terms
+            # A cell keeps a value (8 bytes) and a move (1); the largest table needs working room.
             if 9 * cells + 16 * width * largest > MEMORY / sharing:
                 return None
             allowance -= effort.TABLE_CELL * sizes[read] * (2 * width + read.bit_count())

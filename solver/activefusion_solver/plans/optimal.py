@@ -17,12 +17,14 @@ import numpy as np
 
 from activefusion_solver.decision.rollback import best_options, followed_paths, roll_back
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.inference.cases import Cases, Indices, flat_index, grouped
+from activefusion_solver.inference.cases import Cases, flat_index, grouped
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.plans.lattice import Lattice
-from activefusion_solver.plans.problem import Order, PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.policy import NextReadings, ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.search.sets import (
     NO_SENSORS,
     SensorIndex,
@@ -35,8 +37,8 @@ from activefusion_solver.search.sets import (
 
 _STOP = -1
 _SHORT_STRIDE = 8
-_NUDGE = 1e-14
-"""A charge of this share of the values, just above rounding, sends ties to the cheaper plan."""
+_TIE_CHARGE = 1e-14
+"""A charge of this share of the values, just supersets rounding, sends ties to the cheaper plan."""
 
 
 @lru_cache(maxsize=64)
@@ -46,65 +48,74 @@ def _adder(outcomes: int, stride: int) -> Array:
 
 
 class OptimalPolicy(ReadingPolicy):
-    """Solves on construction. `gross` and `cost` are then the plan's expected values."""
+    """The best plan over a lattice, solved on construction.
 
-    def __init__(self, planning: PlanningProblem, lattice: Lattice, work: WorkBudget) -> None:
-        self._planning, self._lattice, self._work = planning, lattice, work
-        self._remaining, self._catalogue = planning.remaining, planning.catalogue
-        cards = planning.network.cards
-        self._outcomes = outcomes = [cards[reading] for reading in planning.diagram.readings]
+    `gross` is then its expected gain in utility, and `cost` what it is expected to spend.
+    """
+
+    def __init__(self, problem: PlanningProblem, lattice: Lattice, work: WorkBudget) -> None:
+        self._problem, self._lattice, self._work = problem, lattice, work
+        self._final_decisions, self._catalogue = problem.final_decisions, problem.catalogue
+        cards = problem.network.cards
+        self._outcomes = outcomes = [cards[reading] for reading in problem.diagram.readings]
         self._sizes = Memo[SensorSet, int](
             lambda read: math.prod(outcomes[s] for s in members(read))
         )
-        self._shapes = [[cards[v] for v in part.events] for part in self._remaining.parts]
+        self._shapes = [[cards[v] for v in part.events] for part in self._final_decisions.parts]
         self._ends = list(accumulate(map(math.prod, self._shapes), initial=1))
-        self._phases = planning.phases
+        self._phases = problem.phases
         self._costs = {read: self._catalogue.cost(read) for read in lattice.moves[-1]}
         self._dearest = max(self._costs.values()) or 1.0
-        self._above: list[tuple[SensorSet, Array]] = []
+        self._supersets: list[tuple[SensorSet, Array]] = []
+        """A chain of ever smaller sets with their `_tables`, each summed from the one before."""
         self._values: list[dict[SensorSet, Array]] = [{} for _ in self._phases]
-        self._choices: dict[tuple[int, SensorSet], np.ndarray] = {}
+        """By phase and set read: probability × the best net payoff, for every joint result."""
+        self._moves_taken: dict[tuple[int, SensorSet], np.ndarray] = {}
         self._decisions: dict[tuple[int, SensorSet], np.ndarray] = {}
         """By decision and set read: its option for every joint state of all that is known."""
 
-        unread = self._remaining.worth(self._remaining.over(planning.opening)[1:])
-        self._baseline = float(self._rolled_back(unread, NO_SENSORS, planning.opening)[0])
-        self._nudge = _NUDGE * (abs(self._baseline) + planning.valuer.scale + self._remaining.scale)
+        unread = self._final_decisions.worth(self._final_decisions.over(problem.history)[1:])
+        self._baseline = float(self._rolled_back(unread, NO_SENSORS, problem.history)[0])
+        self._tie_charge = _TIE_CHARGE * (
+            abs(self._baseline) + problem.valuer.scale + self._final_decisions.scale
+        )
         self._solve()
         value = float(self._entering(0, NO_SENSORS)[0])
-        endings = self._endings()
+        endings = self._stopping_chances()
         self.cost = sum(chance * self._costs[read] for read, chance in endings.items())
         charged = sum(chance * self._charge(read) for read, chance in endings.items())
         self.gross = value + charged - self._baseline
 
-    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
-        planning = self._planning
+    def next_readings(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[NextReadings]:
+        problem = self._problem
         if owed := self._owed(phase, read):
-            yield Order(np.arange(len(cases)), planning.in_turn(owed))
+            yield NextReadings(np.arange(len(cases)), problem.prerequisites_first(owed))
             return
-        known = (*self._phases[phase].opening, *self._readings(read))
-        choices = self._choice(phase, read)[flat_index(planning.network, cases, known)]
+        known = (*self._phases[phase].history, *self._readings(read))
+        choices = self._best_moves(phase, read)[flat_index(problem.network, cases, known)]
         for rows in grouped(choices):
             choice = choices[rows[0]]
             added = (
                 NO_SENSORS if choice == _STOP else self._lattice.moves[phase][read][choice].added
             )
-            yield Order(rows, members(added))
+            yield NextReadings(rows, members(added))
 
     def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
-        opening = self._planning.opening
-        known = (*opening[: opening.index(decision)], *self._readings(read))
-        return self._decisions[decision, read][flat_index(self._planning.network, cases, known)]
+        history = self._problem.history
+        known = (*history[: history.index(decision)], *self._readings(read))
+        return self._decisions[decision, read][flat_index(self._problem.network, cases, known)]
 
     def fixed_gross(self, read: SensorSet) -> float:
         """Return the exact gross value of always reading `read`."""
-        values = self._remaining.worth(self._parts(self._tables(read)))
+        values = self._final_decisions.worth(self._parts(self._tables(read)))
         for number, phase in reversed(list(enumerate(self._phases))):
-            values = self._summed(values, read, read := read & ~phase.sensors)
+            earlier = read & ~phase.sensors
+            values, read = self._summed(values, read, earlier), earlier
             values = self._rolled_back(values, read, self._between(number))
         return float(values[0]) - self._baseline
 
     def _solve(self) -> None:
+        """Fill in the values by backward induction: last phase first, and larger sets first."""
         total, done = sum(map(len, self._lattice.moves)), 0
         for phase, moves in reversed(list(enumerate(self._lattice.moves))):
             values = self._values[phase]
@@ -120,7 +131,7 @@ class OptimalPolicy(ReadingPolicy):
         if phase + 1 < len(self._phases):
             return self._entering(phase + 1, read)
         tables = self._tables(read)
-        return self._remaining.worth(self._parts(tables)) - self._charge(read) * tables[0]
+        return self._final_decisions.worth(self._parts(tables)) - self._charge(read) * tables[0]
 
     def _entering(self, phase: int, read: SensorSet) -> Array:
         """Return the values of going on to a phase from the end of the one before."""
@@ -138,38 +149,40 @@ class OptimalPolicy(ReadingPolicy):
 
     def _between(self, phase: int) -> Scope:
         """Return the events since the phase before."""
-        return self._phases[phase].opening[len(self._phases[phase - 1].opening) if phase else 0 :]
+        return self._phases[phase].history[len(self._phases[phase - 1].history) if phase else 0 :]
 
     def _readings(self, read: SensorSet) -> list[int]:
-        return [self._planning.diagram.readings[sensor] for sensor in members(read)]
+        return [self._problem.diagram.readings[sensor] for sensor in members(read)]
 
     def _charge(self, read: SensorSet) -> float:
+        """Return what reading a set takes off the payoff: its price, and a trifle to break ties."""
         cost = self._costs[read]
         if self._catalogue.priced:
-            return cost + self._nudge * read.bit_count()
-        return self._nudge * (read.bit_count() + 100 * cost / self._dearest)
+            return cost + self._tie_charge * read.bit_count()
+        return self._tie_charge * (read.bit_count() + 100 * cost / self._dearest)
 
     def _tables(self, read: SensorSet) -> Array:
-        """Return the probabilities and the outlook's tables, as rows over the results of `read`.
+        """Return the probabilities and the final decisions' tables, over the results of `read`.
 
         They are sums of a larger set's. In falling order of sets, that one is still at hand.
         """
-        above = self._above
-        while above and read & ~above[-1][0]:
-            above.pop()
-        if not above:
+        supersets = self._supersets
+        while supersets and read & ~supersets[-1][0]:
+            supersets.pop()
+        if not supersets:
             top = read
             while moves := self._lattice.moves[-1][top]:
                 top = moves[0].to
-            tables = self._remaining.over(self._planning.variables(top))
-            above.append((top, np.vstack([t.reshape(-1, t.shape[-1]) for t in tables])))
-        while (larger := above[-1][0]) != read:
+            tables = self._final_decisions.over(self._problem.variables(top))
+            supersets.append((top, np.vstack([t.reshape(-1, t.shape[-1]) for t in tables])))
+        while (larger := supersets[-1][0]) != read:
             smaller = larger ^ only(last_of(larger & ~read))
-            rows = above[-1][1]
-            above.append((smaller, self._summed(rows, larger, smaller).reshape(len(rows), -1)))
-        return above[-1][1]
+            rows = supersets[-1][1]
+            supersets.append((smaller, self._summed(rows, larger, smaller).reshape(len(rows), -1)))
+        return supersets[-1][1]
 
     def _parts(self, tables: Array) -> list[Array]:
+        """Split the rows of `_tables` into one table for each group of final decisions."""
         spans = zip(self._ends, self._ends[1:], self._shapes, strict=False)
         return [tables[start:stop].reshape(*shape, -1) for start, stop, shape in spans]
 
@@ -195,17 +208,17 @@ class OptimalPolicy(ReadingPolicy):
             table = table.repeat(self._outcomes[sensor], axis=1)
         return table.ravel()
 
-    def _choice(self, phase: int, read: SensorSet) -> np.ndarray:
+    def _best_moves(self, phase: int, read: SensorSet) -> np.ndarray:
         """Return the best move for each result of `read`. Most sets are never reached."""
-        if (phase, read) not in self._choices:
+        if (phase, read) not in self._moves_taken:
             values, moves = self._values[phase], self._lattice.moves[phase][read]
             best = values[read]
             choice = np.full(len(best), _STOP, dtype=np.min_scalar_type(_STOP - len(moves)))
-            self._choices[phase, read] = choice
+            self._moves_taken[phase, read] = choice
             for number, (_, to) in reversed(list(enumerate(moves))):
                 choice[self._summed(values[to], to, read) >= best] = number
             choice[best == 0] = _STOP  # These results are impossible.
-        return self._choices[phase, read]
+        return self._moves_taken[phase, read]
 
     def _rolled_back(self, values: Array, read: SensorSet, events: Scope) -> Array:
         """Remove the axes `events`, which precede the results of `read`: choose, or average."""
@@ -213,25 +226,25 @@ class OptimalPolicy(ReadingPolicy):
 
     def _tree(self, values: Array, read: SensorSet, events: Scope) -> tuple[Array, list[bool]]:
         """Give each of `events` an axis, and say which of them are decisions."""
-        network = self._planning.network
+        network = self._problem.network
         tree = values.reshape(-1, *(network.cards[event] for event in events), self._sizes[read])
         return tree, [event in network.decisions for event in events]
 
-    def _endings(self) -> dict[SensorSet, float]:
+    def _stopping_chances(self) -> dict[SensorSet, float]:
         """Follow the plan forward; return the chance of stopping with each set."""
         stopping = {NO_SENSORS: np.ones(1, dtype=bool)}
         for phase, moves in enumerate(self._lattice.moves):
             arriving: dict[SensorSet, np.ndarray] = {}
             for read, here in stopping.items():
                 first = read | self._owed(phase, read)
-                reached = self._spread(self._following(phase, read, here), read, first)
+                reached = self._spread(self._reached_histories(phase, read, here), read, first)
                 arriving[first] = arriving.get(first, False) | reached
             stopping = {}
             for read in sorted(moves):
                 if read not in arriving:
                     continue
                 self._work.check()
-                here, choice = arriving.pop(read), self._choice(phase, read)
+                here, choice = arriving.pop(read), self._best_moves(phase, read)
                 for number, (_, to) in enumerate(moves[read]):
                     if (moving := here & (choice == number)).any():
                         arriving[to] = arriving.get(to, False) | self._spread(moving, read, to)
@@ -240,7 +253,7 @@ class OptimalPolicy(ReadingPolicy):
         self._values.clear()
         return {read: float(self._tables(read)[0] @ stopping[read]) for read in reversed(stopping)}
 
-    def _following(self, phase: int, read: SensorSet, reached: np.ndarray) -> np.ndarray:
+    def _reached_histories(self, phase: int, read: SensorSet, reached: np.ndarray) -> np.ndarray:
         """Extend the histories that the plan can reach by the events that lead to a phase."""
         events = self._between(phase)
         tree, is_decision = self._tree(self._on_arrival(phase, read), read, events)

@@ -1,4 +1,8 @@
-"""`plan`: what to read first, and what to read or do after each result."""
+"""`plan`: what to read first, and what to read or do after each result.
+
+A sequential plan can stop once the decision is clear, so it is worth at least the best fixed set.
+`planner.py` finds the policy, and `tree.py` writes it out as a decision tree.
+"""
 
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.model.diagram import Model
@@ -12,15 +16,18 @@ from activefusion_solver.progress import Monitor
 def plan(model: Model, options: PlanOptions, monitor: Monitor | None = None) -> SequentialPlan:
     """Plan under the costs and constraints of `select`, which hold along every branch."""
     work = WorkBudget(monitor, options.time_limit)
-    planning = planning_problem(model, options, work)
-    planned = best_plan(planning, work.allowance(SHARE_FOR_A_PLAN))
-    tree, complete = plan_tree(planning, planned, options.max_nodes, work)
-    valuer, fixed = planning.valuer, planned.best_fixed
-    net = max(planning.catalogue.net(planned.gross, planned.cost), fixed.net)
-    notes = [*valuer.remarks(), *filter(None, [planned.remark])]
-    if planning.search.optimality == "unproven":
+    problem = planning_problem(model, options, work)
+    planned = best_plan(problem, work.allowance(SHARE_FOR_A_PLAN))
+    tree, complete = plan_tree(problem, planned, options.max_nodes, work)
+    valuer, fixed = problem.valuer, planned.best_fixed
+    net = max(problem.catalogue.net(planned.gross, planned.cost), fixed.net)
+    notes = list(valuer.remarks())
+    if planned.remark:
+        notes.append(planned.remark)
+    if problem.search.optimality == "unproven":
         notes.append("The fixed set is the best that was found, and a better one may exist.")
-    if any(not planning.remaining.is_choice(v) for p in planning.remaining.parts for v in p.events):
+    final = problem.final_decisions
+    if not all(final.is_choice(event) for part in final.parts for event in part.events):
         notes.append("Decisions that wait for later observations follow their best policy.")
     if not complete:
         notes.append("The tree omits its least likely parts. To see one, plan with its findings.")
@@ -35,7 +42,7 @@ def plan(model: Model, options: PlanOptions, monitor: Monitor | None = None) -> 
         tree=tree,
         complete=complete,
         perfect_information=valuer.evpi.gross,
-        unit=planning.catalogue.unit,
+        unit=problem.catalogue.unit,
         notes=notes,
         cut_short=work.cut_short,
     )

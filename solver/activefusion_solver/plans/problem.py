@@ -1,14 +1,13 @@
-"""One round of sensing and deciding, as plans and simulations see it, and what a policy is."""
+"""The problem that a sequential plan solves: which sensors to buy, when, and what is then decided.
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+A plan runs through one or more phases of buying, with early decisions between them. After the last
+phase come the final decisions. Planners and simulations share this one description.
+"""
+
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from activefusion_solver.decision.policy import Policy, best_policy
 from activefusion_solver.decision.remaining import (
     DecisionGroup,
     RemainingDecisions,
@@ -16,61 +15,35 @@ from activefusion_solver.decision.remaining import (
 )
 from activefusion_solver.decision.timeline import reading_names
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.graph import components
-from activefusion_solver.inference.cases import Cases, Indices, flat_index
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.network import Network, Scope
+from activefusion_solver.plans.phases import Phase, buying_times
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.set_search import SetSearch
-from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, numbered, set_of
+from activefusion_solver.search.sets import SensorIndex, SensorSet, members, numbered, set_of
 from activefusion_solver.selection.schema import LimitOptions
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.kinds import diagram_valuer
 from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
 
 
-class Order(NamedTuple):
-    """What some cases are to read next, in turn; nothing if they are to stop and act."""
-
-    rows: Indices
-    sensors: Sequence[SensorIndex]
-
-
-class Family(NamedTuple):
+class Subproblem(NamedTuple):
     """Decisions, and the sensors that bear on them and on no others."""
 
     decisions: frozenset[int]
     sensors: SensorSet
-    """The set includes what is seen anyway, numbered after the market's sensors."""
-
-
-class Phase(NamedTuple):
-    """The sensors that can be bought just before one decision."""
-
-    opening: Scope
-    """What is seen anyway, or decided, before them, in order of time."""
-    sensors: SensorSet
-    time: int
-    """The number of the stage that they precede."""
-
-
-class ReadingPolicy(ABC):
-    @abstractmethod
-    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
-        """Divide `cases`, which show a phase's opening and the sensors `read`, by what is next."""
-
-    def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
-        """Return each case's option of a decision that precedes the last phase."""
-        raise TypeError(f"{type(self).__name__} reads before every decision.")
+    """The set includes what is seen anyway, numbered after the catalogue's sensors."""
 
 
 @dataclass(frozen=True)
 class PlanningProblem:
+    """A diagram and its catalogue, with the parts that planning needs worked out on demand."""
+
     options: LimitOptions
     valuer: DiagramValuer
     catalogue: SensorCatalogue
-    family: Family | None = None
-    """Narrows the outlook and the opening to decisions that are planned apart from the rest."""
+    subproblem: Subproblem | None = None
+    """If set, only these decisions and their sensors are planned for."""
 
     @property
     def diagram(self) -> ReducedDiagram:
@@ -91,13 +64,15 @@ class PlanningProblem:
 
     @property
     def best_set(self) -> SensorSet:
+        """The best set that is chosen in advance, which every plan must match or beat."""
         return self.search.ranking[0][0]
 
     @cached_property
-    def remaining(self) -> RemainingDecisions:
+    def final_decisions(self) -> RemainingDecisions:
+        """The decisions after the last phase; without any, the naming of the target's state."""
         diagram, timeline = self.diagram, self.diagram.timeline
-        if diagram.problems and not (problem := diagram.problems[0]).moves:
-            part, options = DecisionGroup(problem.groups.hypothesis, ()), self.options
+        if diagram.problems and not diagram.problems[0].moves:
+            part, options = DecisionGroup(diagram.problems[0].groups.hypothesis, ()), self.options
             bits = options.objective == "information"
             return RemainingDecisions(
                 self.network, timeline.findings, (part,), options.stakes or 1.0, bits
@@ -105,9 +80,9 @@ class PlanningProblem:
         whole = remaining_decisions(
             self.network, timeline.findings, timeline.stages[self._times[-1] :]
         )
-        if self.family is None:
+        if self.subproblem is None:
             return whole
-        decisions = self.family.decisions
+        decisions = self.subproblem.decisions
         return replace(whole, parts=tuple(p for p in whole.parts if decisions & set(p.events)))
 
     @cached_property
@@ -115,16 +90,16 @@ class PlanningProblem:
         """The occasions for buying, in order of time. Usually there is just one."""
         times, everything = self.diagram.times, self.catalogue.everything
         if len(self._times) == 1:
-            return [Phase(self._opening_at(self._times[0]), everything, self._times[0])]
+            return [Phase(self._history_at(self._times[0]), everything, self._times[0])]
         return [
-            Phase(self._opening_at(t), set_of(s for s, own in numbered(times) if own == t), t)
+            Phase(self._history_at(t), set_of(s for s, own in numbered(times) if own == t), t)
             for t in self._times
         ]
 
     @property
-    def opening(self) -> Scope:
+    def history(self) -> Scope:
         """What is seen anyway, or decided, before the last phase, in order of time."""
-        return self.phases[-1].opening
+        return self.phases[-1].history
 
     @property
     def reads_first(self) -> bool:
@@ -133,79 +108,30 @@ class PlanningProblem:
 
     @cached_property
     def _times(self) -> list[int]:
+        return buying_times(self.diagram, self.catalogue)
+
+    def _history_at(self, time: int) -> Scope:
+        """Return what is seen anyway, or decided, before the stage of that number."""
         diagram = self.diagram
-        times = sorted({diagram.times[sensor] for sensor in members(self.catalogue.offered)})
-        if not any(times) or (diagram.problems is not None and self._waiting_teaches_nothing()):
-            return [0] if diagram.problems is not None else times or [diagram.occasions[0]]
-        return times
-
-    def _waiting_teaches_nothing(self) -> bool:
-        """Tell whether nothing that happens before a sensor's time has any bearing on it.
-
-        So it is with separate faults, each with its own sensors and its own repair.
-        """
-        diagram, catalogue = self.diagram, self.catalogue
-        offered = members(catalogue.offered)
-        if (
-            catalogue.cost(catalogue.offered) > catalogue.spending_limit
-            or len(offered) > catalogue.max_size
-        ):
-            return False
-        linked = [setup.sensors for setup in catalogue.setups]
-        linked += [catalogue.needs[sensor] | catalogue.rivals[sensor] for sensor in offered]
-        bonds = [[v, *causes] for v, causes in enumerate(self.network.causes)]
-        bonds += [[diagram.readings[s] for s in members(own & catalogue.offered)] for own in linked]
-        time_of = {diagram.readings[sensor]: diagram.times[sensor] for sensor in offered}
-        first = set(diagram.timeline.events_before(0))
-        for part in components(bonds):
-            variables = {variable for position in part for variable in bonds[position]}
-            if times := {time_of[variable] for variable in variables & time_of.keys()}:
-                earlier = set(diagram.timeline.events_before(max(times))) - first
-                if len(times) > 1 or variables & earlier:
-                    return False
-        return True
-
-    def _opening_at(self, time: int) -> Scope:
-        diagram = self.diagram
-        if self.remaining.stakes is not None:
+        if self.final_decisions.stakes is not None:
             return diagram.readings[len(self.catalogue.names) :]
         events = diagram.timeline.events_before(time)
-        if self.family is None:
+        if self.subproblem is None:
             return events
-        own = {diagram.reading_names(sensor)[0] for sensor in members(self.family.sensors)}
+        own = {diagram.reading_names(sensor)[0] for sensor in members(self.subproblem.sensors)}
         return tuple(v for v in events if reading_names(diagram.model, self.network, v)[0] in own)
 
     def variables(self, sensors: SensorSet) -> Scope:
         """Return all that is known once `sensors` are read."""
-        return (*self.opening, *(self.diagram.readings[sensor] for sensor in members(sensors)))
+        return (*self.history, *(self.diagram.readings[sensor] for sensor in members(sensors)))
 
-    def in_turn(self, sensors: SensorSet) -> list[SensorIndex]:
+    def prerequisites_first(self, sensors: SensorSet) -> list[SensorIndex]:
         """List a set so that prerequisites come first."""
         return sorted(members(sensors), key=lambda sensor: self.catalogue.needs[sensor].bit_count())
 
 
-@dataclass(frozen=True)
-class FixedSet(ReadingPolicy):
-    """Reads a set that is chosen in advance, in the order given."""
-
-    planning: PlanningProblem
-    sensors: Sequence[SensorIndex]
-
-    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
-        due = self.planning.phases[phase].sensors & ~read
-        yield Order(np.arange(len(cases)), [s for s in self.sensors if holds(due, s)])
-
-    def decide(self, decision: int, cases: Cases, read: SensorSet) -> Indices:
-        (rule,) = [own for own in self._strategy.rules if own.decision == decision]
-        return rule.choices.ravel()[flat_index(self.planning.network, cases, rule.observes)]
-
-    @cached_property
-    def _strategy(self) -> Policy:
-        # A plan cannot do without its early decisions, so this takes no notice of the clock.
-        return best_policy(self.planning.diagram.reading(set_of(self.sensors)))
-
-
 def planning_problem(model: Model, options: LimitOptions, work: WorkBudget) -> PlanningProblem:
+    """Return the problem of planning for a model under the limits of `options`."""
     diagram = reduce_diagram(model, options)
     catalogue = diagram.catalogue.limited(options.budget, options.max_size)
     return PlanningProblem(options, diagram_valuer(diagram, options, work), catalogue)

@@ -1,4 +1,7 @@
-"""Follow a policy in simulated worlds, make the decisions, and see what they bring."""
+"""Score a policy by Monte Carlo simulation: follow it in each world, decide, and see the payoff.
+
+Decisions are made on what the policy has read, and paid by the world's true state.
+"""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -7,13 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from activefusion_solver.decision.rollback import first_best, is_as_good
-from activefusion_solver.inference.cases import Cases, Indices
+from activefusion_solver.inference.cases import Cases
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.policy import ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.plans.simulation import SimulatedWorlds
 
 
 class Trial(NamedTuple):
+    """How a policy fared in each simulated world."""
+
     scores: Array
     """The rows net, utility, cost and right, with a column a world."""
     known: Cases
@@ -21,41 +28,44 @@ class Trial(NamedTuple):
 
 
 def trial(
-    planning: PlanningProblem, policies: Sequence[ReadingPolicy], worlds: SimulatedWorlds
+    problem: PlanningProblem, policies: Sequence[ReadingPolicy], worlds: SimulatedWorlds
 ) -> Trial:
-    remaining, network = planning.remaining, planning.network
+    """Simulate one step in each of `worlds`, which are shared equally among `policies`."""
+    final_decisions, network = problem.final_decisions, problem.network
     known, costs, so_far = worlds.follow(policies)
-    tables, states = remaining.given(known), dict(so_far)
-    if remaining.stakes is not None:
-        (events, _), (table,) = remaining.parts[0], tables
+    tables, states = final_decisions.given(known), dict(so_far)
+    if final_decisions.stakes is not None:
+        (events, _), (table,) = final_decisions.parts[0], tables
         truth = np.ravel_multi_index([states[v] for v in events], table.shape[:-1]) if events else 0
         right = (first_best(table.reshape(-1, worlds.size)) == truth).astype(float)
-        utility = remaining.stakes * right
+        utility = final_decisions.stakes * right
     else:
-        for (events, _), table in zip(remaining.parts, tables, strict=True):
+        for (events, _), table in zip(final_decisions.parts, tables, strict=True):
             for position, event in enumerate(events):
-                if remaining.is_choice(event):
-                    states[event] = first_best(remaining.rolled_back(table, events[position + 1 :]))
+                if final_decisions.is_choice(event):
+                    states[event] = first_best(
+                        final_decisions.rolled_back(table, events[position + 1 :])
+                    )
                 elif event not in states:
-                    states = worlds.unfolded(states)
+                    states = worlds.with_effects(states)
                 known[:, event] = states[event]
                 table = _at(table, states[event])
-        states = worlds.unfolded(states)
+        states = worlds.with_effects(states)
         utility = np.zeros(worlds.size)
         for scope, payoffs in map(network.factor, network.utilities):
             utility += payoffs[tuple(states[variable] for variable in scope)]
-        right = _share_right(planning, worlds.hindsight(so_far), states)
-    net = utility - costs if planning.catalogue.priced else utility
+        right = _share_right(problem, worlds.hindsight(so_far), states)
+    net = utility - costs if problem.catalogue.priced else utility
     return Trial(np.stack([net, utility, costs, right]), known)
 
 
 def _share_right(
-    planning: PlanningProblem, hindsight: list[Array], states: dict[int, Indices]
+    problem: PlanningProblem, hindsight: list[Array], states: dict[int, Indices]
 ) -> Array:
     """Return the share of final decisions that seeing the whole world would not have changed."""
-    remaining, right = planning.remaining, []
-    for (events, _), table in zip(remaining.parts, hindsight, strict=True):
-        final = sum(1 for _ in takewhile(remaining.is_choice, reversed(events)))
+    final_decisions, right = problem.final_decisions, []
+    for (events, _), table in zip(final_decisions.parts, hindsight, strict=True):
+        final = sum(1 for _ in takewhile(final_decisions.is_choice, reversed(events)))
         for position, event in enumerate(events):
             if position == len(events) - final:
                 best = table.reshape(-1, table.shape[-1]).max(axis=0)

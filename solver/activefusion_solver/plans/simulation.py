@@ -1,4 +1,8 @@
-"""Simulated worlds, and what a policy reads in them."""
+"""Simulated worlds, and what a policy reads in them.
+
+Every policy meets the same worlds (common random numbers), so their differences are measured far
+more closely than their values. Rare, costly states are reached by importance sampling.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,12 +12,14 @@ from itertools import count
 import numpy as np
 
 from activefusion_solver.decision.importance import by_regret
-from activefusion_solver.inference.cases import UNKNOWN, Cases, Indices, blank_cases
+from activefusion_solver.inference.cases import UNKNOWN, Cases, blank_cases
 from activefusion_solver.inference.engine import eliminate
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.inference.sampling import draw, draw_eliminated
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.policy import ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.search.sets import NO_SENSORS, SensorSet, set_of
 from activefusion_solver.value.reduction import DecisionProblem
 
@@ -24,35 +30,34 @@ _Group = tuple[ReadingPolicy, SensorSet, Indices]
 
 
 class SimulatedWorlds:
-    """Draws of all that no decision can change. The same seed gives the same luck.
+    """Draws of all that no decision can change; the same seed gives the same worlds.
 
-    A state that is rare but costly would seldom be drawn, so half of the draws then go by what is
-    at stake, and `weights` undo that.
+    `weights` holds their importance weights, which every mean over them must use.
     """
 
-    def __init__(self, planning: PlanningProblem, size: int, seed: tuple[int, ...]) -> None:
-        self._planning, self._seed, self.size = planning, seed, size
-        network, findings = planning.network, planning.diagram.timeline.findings
+    def __init__(self, problem: PlanningProblem, size: int, seed: tuple[int, ...]) -> None:
+        self._problem, self._seed, self.size = problem, seed, size
+        network, findings = problem.network, problem.diagram.timeline.findings
         rng = np.random.default_rng(seed)
-        hypothesis, regret = _rare_regrets(planning)
+        hypothesis, regret = _rare_regrets(problem)
         factors = network.factors(hypothesis, findings)
-        sweep = eliminate(factors, network.cards, hypothesis, reversible=True)
-        prior = sweep.table.ravel() / sweep.table.sum()
+        elimination = eliminate(factors, network.cards, hypothesis, reversible=True)
+        prior = elimination.table.ravel() / elimination.table.sum()
         proposal = by_regret(prior, regret, with_prior=True)
         # One draw from each of equal slices gives every state its due share of the worlds.
         theta = proposal.draw((rng.permutation(size) + rng.random(size)) / size)
         self.weights = proposal.weights(theta)
-        states = np.unravel_index(theta, sweep.table.shape) if hypothesis else ()
+        states = np.unravel_index(theta, elimination.table.shape) if hypothesis else ()
         drawn = dict(zip(hypothesis, states, strict=True))
-        draw_eliminated(sweep, drawn, (rng.random(size) for _ in count()))
+        draw_eliminated(elimination, drawn, (rng.random(size) for _ in count()))
         drawn |= {variable: np.full(size, state) for variable, state in findings.items()}
         self._order = list(TopologicalSorter(dict(enumerate(network.causes))).static_order())
-        self.states = self.unfolded(drawn)
+        self.states = self.with_effects(drawn)
         """Each variable's state in each world."""
 
-    def unfolded(self, states: dict[int, Indices]) -> dict[int, Indices]:
-        """Add every variable whose causes are among `states`, or follow from them."""
-        network, states = self._planning.network, dict(states)
+    def with_effects(self, states: dict[int, Indices]) -> dict[int, Indices]:
+        """Add a draw of every variable whose causes are among `states`, or follow from them."""
+        network, states = self._problem.network, dict(states)
         for variable in self._order:
             wanted = variable in network.tables and variable not in states
             if wanted and all(cause in states for cause in network.causes[variable]):
@@ -62,41 +67,41 @@ class SimulatedWorlds:
 
     def showing(self, variables: Iterable[int], states: dict[int, Indices] | None = None) -> Cases:
         """Return the cases in which `variables` are known."""
-        cases = blank_cases(self._planning.network, self.size)
+        cases = blank_cases(self._problem.network, self.size)
         for variable in variables:
             cases[:, variable] = (states or self.states)[variable]
         return cases
 
     def hindsight(self, states: dict[int, Indices]) -> list[Array]:
-        """Return the outlook's tables for someone who sees the whole of each world so far."""
-        network, remaining = self._planning.network, self._planning.remaining
+        """Return the final decisions' tables under perfect information about each world so far."""
+        network, final_decisions = self._problem.network, self._problem.final_decisions
         unknown = network.tables.keys() - states.keys() | network.utilities.keys()
         causes = {cause for variable in unknown for cause in network.causes[variable]}
-        later = {event for part in remaining.parts for event in part.events}
-        seen = (causes | later) & states.keys() - remaining.findings.keys()
-        return remaining.given(self.showing(seen, states))
+        later = {event for part in final_decisions.parts for event in part.events}
+        seen = (causes | later) & states.keys() - final_decisions.findings.keys()
+        return final_decisions.given(self.showing(seen, states))
 
     def follow(self, policies: Sequence[ReadingPolicy]) -> tuple[Cases, Array, dict[int, Indices]]:
         """Share the worlds among `policies`, and follow them to the end of the last phase.
 
         Return what is known then in each world, what was paid, and the states so far.
         """
-        planning, states = self._planning, self.states
+        problem, states = self._problem, self.states
         cases, costs = self.showing(()), np.zeros(self.size)
         shares = np.array_split(np.arange(self.size), min(self.size, len(policies)))
         groups = [
             (policy, NO_SENSORS, rows) for policy, rows in zip(policies, shares, strict=False)
         ]
-        for number, phase in enumerate(planning.phases):
-            for event in (v for v in phase.opening if cases[0, v] == UNKNOWN):
-                if event in planning.network.decisions:
+        for number, phase in enumerate(problem.phases):
+            for event in (v for v in phase.history if cases[0, v] == UNKNOWN):
+                if event in problem.network.decisions:
                     for policy, read, rows in groups:
                         cases[rows, event] = policy.decide(event, cases[rows], read)
-                    states = self.unfolded(states | {event: cases[:, event].astype(np.intp)})
+                    states = self.with_effects(states | {event: cases[:, event].astype(np.intp)})
                 cases[:, event] = states[event]
             groups = [own for group in groups for own in self._read(group, number, cases, states)]
         for _, read, rows in groups:
-            costs[rows] = planning.catalogue.cost(read)
+            costs[rows] = problem.catalogue.cost(read)
         return cases, costs, states
 
     def _read(
@@ -108,9 +113,9 @@ class SimulatedWorlds:
         while waiting:
             read = min(waiting)
             among = np.concatenate(waiting.pop(read))
-            for rows, sensors in policy.orders(cases[among], read, phase):
+            for rows, sensors in policy.next_readings(cases[among], read, phase):
                 chosen = among[rows]
-                for variable in map(self._planning.diagram.readings.__getitem__, sensors):
+                for variable in map(self._problem.diagram.readings.__getitem__, sensors):
                     cases[chosen, variable] = states[variable][chosen]
                 if sensors:
                     waiting[read | set_of(sensors)].append(chosen)
@@ -119,7 +124,7 @@ class SimulatedWorlds:
 
 
 def weighted_mean(values: Array, weights: Array) -> tuple[float, float]:
-    """Return a mean and the half-width of its 95% interval."""
+    """Return the self-normalised weighted mean, and the half-width of its 95% interval."""
     from scipy.special import stdtrit
 
     mean, size = float(values @ weights / weights.sum()), len(values)
@@ -127,18 +132,18 @@ def weighted_mean(values: Array, weights: Array) -> tuple[float, float]:
     return mean, float(stdtrit(size - 1, 0.975) * error)
 
 
-def _rare_regrets(planning: PlanningProblem) -> tuple[Scope, Array]:
+def _rare_regrets(problem: PlanningProblem) -> tuple[Scope, Array]:
     """Return the hypothesis with most at stake in rare states, and its regrets if they matter."""
 
-    def rarities(problem: DecisionProblem) -> float:
-        prior = problem.groups.prior
-        return float((prior * problem.payoff.regret) @ (prior < _RARE))
+    def rare_evpi(part: DecisionProblem) -> float:
+        prior = part.groups.prior
+        return float((prior * part.payoff.regret)[prior < _RARE].sum())
 
-    if not planning.valuer.problems:
+    if not problem.valuer.problems:
         return (), np.zeros(1)
-    problem = max(planning.valuer.problems, key=lambda q: (rarities(q), q.evpi))
-    groups = problem.groups
-    regret = np.zeros([planning.network.cards[v] for v in groups.hypothesis]).ravel()
-    if rarities(problem) > _RARE * problem.evpi:
-        regret[groups.support] = problem.payoff.regret
+    riskiest = max(problem.valuer.problems, key=lambda part: (rare_evpi(part), part.evpi))
+    groups = riskiest.groups
+    regret = np.zeros([problem.network.cards[v] for v in groups.hypothesis]).ravel()
+    if rare_evpi(riskiest) > _RARE * riskiest.evpi:
+        regret[groups.support] = riskiest.payoff.regret
     return groups.hypothesis, regret

@@ -14,7 +14,8 @@ import numpy as np
 from activefusion_solver.decision.remaining import RemainingDecisions
 from activefusion_solver.inference.cases import Cases, grouped
 from activefusion_solver.model.tables import Array
-from activefusion_solver.plans.problem import Order, PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.policy import NextReadings, ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
 from activefusion_solver.search.sets import SensorIndex, SensorSet, set_of
 
@@ -24,33 +25,39 @@ _FEWEST_WORLDS, _MOST_WORLDS = 3_000, 20_000
 _FITTING, _MEASURING = 20, 21
 
 
-class Standing(NamedTuple):
-    """Where each case stands at a pause."""
+class IfStopped(NamedTuple):
+    """What each case would do and earn if it stopped reading now."""
 
     worth: Array
+    """The expected utility, before costs."""
     leader: np.ndarray
     """The best option of the first decision."""
     lead: Array
+    """Its margin over the next best option; the least such margin, with several decisions."""
 
 
 @dataclass(frozen=True)
 class StoppingRule(ReadingPolicy):
-    remaining: RemainingDecisions
+    """Reads sensors in a fixed `order`, and stops at a pause if the best option leads enough."""
+
+    final_decisions: RemainingDecisions
     order: Sequence[SensorIndex]
-    enough: dict[int, dict[int, float]]
+    thresholds: dict[int, dict[int, float]]
     """For the number of sensors read at each pause but the last: each leader's sufficient lead."""
 
-    def orders(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[Order]:
+    def next_readings(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[NextReadings]:
         count = read.bit_count()
-        pause = min((later for later in self.enough if later > count), default=len(self.order))
+        pause = min((later for later in self.thresholds if later > count), default=len(self.order))
         stops = np.zeros(len(cases), dtype=bool)
-        if count in self.enough:
-            stops = _stops(_standing(self.remaining, cases), self.enough[count])
-        yield Order(np.flatnonzero(stops), [])
-        yield Order(np.flatnonzero(~stops), self.order[count:pause])
+        if count in self.thresholds:
+            stops = _stops(_if_stopped(self.final_decisions, cases), self.thresholds[count])
+        yield NextReadings(np.flatnonzero(stops), [])
+        yield NextReadings(np.flatnonzero(~stops), self.order[count:pause])
 
 
-class Measured(NamedTuple):
+class MeasuredRule(NamedTuple):
+    """A stopping rule, with its value as simulated and the 95% margin of that."""
+
     rule: StoppingRule
     advantage: float
     """Its net value less the best fixed set's."""
@@ -58,63 +65,65 @@ class Measured(NamedTuple):
     cost: float
 
 
-def fit_stopping_rule(planning: PlanningProblem, order: Sequence[SensorIndex]) -> Measured:
+def fit_stopping_rule(problem: PlanningProblem, order: Sequence[SensorIndex]) -> MeasuredRule:
     """Fit and measure a rule. `order` begins with the best fixed set, and is allowed as a whole."""
-    catalogue, remaining = planning.catalogue, planning.remaining
+    catalogue, final_decisions = problem.catalogue, problem.final_decisions
     prefixes = [set_of(order[:count]) for count in range(len(order) + 1)]
-    fixed = planning.best_set.bit_count()
+    fixed = problem.best_set.bit_count()
     # Early pauses save the most, so they lie closer together.
     wanted = {round(len(order) * (k / _PAUSES) ** 1.5) for k in range(_PAUSES + 1)} | {fixed}
     pauses = [count for count in sorted(wanted) if catalogue.allows(prefixes[count])]
     size = min(max(_READINGS_SIMULATED // max(len(order), 1), _FEWEST_WORLDS), _MOST_WORLDS)
 
-    def standing(worlds: SimulatedWorlds, count: int) -> tuple[Standing, Array, float]:
-        planning.work.check(message="Simulating when to stop")
-        found = _standing(remaining, worlds.showing(planning.variables(prefixes[count])))
+    def stopping_after(worlds: SimulatedWorlds, count: int) -> tuple[IfStopped, Array, float]:
+        """Return how the worlds stand after `count` readings, their net values and the cost."""
+        problem.work.check(message="Simulating when to stop")
+        found = _if_stopped(final_decisions, worlds.showing(problem.variables(prefixes[count])))
         cost = catalogue.cost(prefixes[count])
         return found, found.worth + catalogue.net(0.0, cost), cost
 
-    enough: dict[int, dict[int, float]] = {}
+    thresholds: dict[int, dict[int, float]] = {}
     for stream in (_FITTING, _MEASURING):
-        worlds = SimulatedWorlds(planning, size, (planning.options.seed, stream))
-        _, nets, cost = standing(worlds, pauses[-1])
+        worlds = SimulatedWorlds(problem, size, (problem.options.seed, stream))
+        _, nets, cost = stopping_after(worlds, pauses[-1])
         fixed_nets, costs = nets, np.full(size, cost)
         for count in reversed(pauses[:-1]):
-            here, now, cost = standing(worlds, count)
+            here, now, cost = stopping_after(worlds, count)
             if stream == _FITTING:
-                enough[count] = _sufficient_leads(here, (now - nets) * worlds.weights)
-            stops = _stops(here, enough[count])
+                thresholds[count] = _sufficient_leads(here, (now - nets) * worlds.weights)
+            stops = _stops(here, thresholds[count])
             nets, costs = np.where(stops, now, nets), np.where(stops, cost, costs)
             fixed_nets = now if count == fixed else fixed_nets
     advantage, margin = weighted_mean(nets - fixed_nets, worlds.weights)
-    rule = StoppingRule(remaining, order, enough)
-    return Measured(rule, advantage, margin, weighted_mean(costs, worlds.weights)[0])
+    rule = StoppingRule(final_decisions, order, thresholds)
+    return MeasuredRule(rule, advantage, margin, weighted_mean(costs, worlds.weights)[0])
 
 
-def _standing(remaining: RemainingDecisions, cases: Cases) -> Standing:
-    tables = remaining.given(cases)
-    worth, choices = remaining.worth(tables), list(remaining.choices(tables).values())
+def _if_stopped(final_decisions: RemainingDecisions, cases: Cases) -> IfStopped:
+    tables = final_decisions.given(cases)
+    worth, choices = final_decisions.worth(tables), list(final_decisions.choices(tables).values())
     if not choices:
-        return Standing(worth, np.zeros(len(cases), dtype=int), worth)
-    return Standing(worth, choices[0].best, np.min([each.margins for each in choices], axis=0))
+        return IfStopped(worth, np.zeros(len(cases), dtype=int), worth)
+    return IfStopped(worth, choices[0].best, np.min([each.margins for each in choices], axis=0))
 
 
-def _sufficient_leads(standing: Standing, gains: Array) -> dict[int, float]:
+def _sufficient_leads(stopped: IfStopped, gains: Array) -> dict[int, float]:
     """Return, for each leader, the lead above which stopping gains the most in total."""
     leads = {}
-    for rows in grouped(standing.leader):
-        ranked = rows[np.argsort(-standing.lead[rows])]
-        lead = standing.lead[ranked]
+    for rows in grouped(stopped.leader):
+        ranked = rows[np.argsort(-stopped.lead[rows])]
+        lead = stopped.lead[ranked]
         last_of_its_lead = np.append(~np.isclose(lead[1:], lead[:-1], 1e-9, 0), True)
         totals = np.where(last_of_its_lead, np.cumsum(gains[ranked]), -np.inf)
         if totals.max() > 0:
             least = float(lead[totals.argmax()])
-            leads[int(standing.leader[rows[0]])] = least - 1e-10 * abs(least)
+            leads[int(stopped.leader[rows[0]])] = least - 1e-10 * abs(least)
     return leads
 
 
-def _stops(standing: Standing, enough: dict[int, float]) -> np.ndarray:
-    stops = np.zeros(len(standing.lead), dtype=bool)
-    for leader, least in enough.items():
-        stops |= (standing.leader == leader) & (standing.lead >= least)
+def _stops(stopped: IfStopped, thresholds: dict[int, float]) -> np.ndarray:
+    """Mark the cases whose best option leads by at least its threshold."""
+    stops = np.zeros(len(stopped.lead), dtype=bool)
+    for leader, least in thresholds.items():
+        stops |= (stopped.leader == leader) & (stopped.lead >= least)
     return stops

@@ -1,11 +1,16 @@
-"""The ways of choosing sensors that `compare` sets side by side."""
+"""The ways of choosing sensors that `compare` sets side by side.
+
+They run from simple baselines (none, all, a random set, the sensors that pay alone) to the best set
+and the sequential plan. Each becomes a `ReadingPolicy`, so that one simulator scores them all.
+"""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from activefusion_solver.plans.planner import best_plan
-from activefusion_solver.plans.problem import FixedSet, PlanningProblem, ReadingPolicy
+from activefusion_solver.plans.policy import FixedSet, ReadingPolicy
+from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.plans.schema import StrategyName
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import SensorIndex, SensorSet, members
@@ -23,7 +28,7 @@ _RANDOM_SETS = 256
 
 def policies_of(
     name: StrategyName,
-    planning: PlanningProblem,
+    problem: PlanningProblem,
     effort: float,
     size: int,
     rng: np.random.Generator,
@@ -32,35 +37,35 @@ def policies_of(
 
     Each keeps every constraint. Only the random strategy has several: sets of `size` sensors.
     """
-    catalogue = planning.catalogue
+    catalogue = problem.catalogue
     offered, doubt = members(catalogue.offered), None
     match name:
         case "plan":
-            planned = best_plan(planning, effort)
+            planned = best_plan(problem, effort)
             doubt = planned.remark and "The sequential plan is not proven optimal."
             return [planned.policy], doubt
         case "random":
             orders = (rng.permutation(offered).tolist() for _ in range(_RANDOM_SETS))
             sets = [_filled(catalogue, order, size) for order in orders]
         case "best_set":
-            sets = [planning.best_set]
-            if planning.search.optimality == "unproven":
+            sets = [problem.best_set]
+            if problem.search.optimality == "unproven":
                 doubt = "The best set is not proven optimal."
         case "all":
             sets = [
                 _filled(catalogue, sorted(offered, key=catalogue.costs.__getitem__), len(offered))
             ]
         case "ranking":
-            sets = [_filled(catalogue, _paying_alone(planning), len(offered))]
+            sets = [_filled(catalogue, _paying_alone(problem), len(offered))]
         case "none":
             sets = [catalogue.required]
-    policies = {chosen: FixedSet(planning, members(chosen)) for chosen in sets}
+    policies = {chosen: FixedSet(problem, members(chosen)) for chosen in sets}
     return [policies[chosen] for chosen in sets], doubt
 
 
-def _paying_alone(planning: PlanningProblem) -> list[SensorIndex]:
+def _paying_alone(problem: PlanningProblem) -> list[SensorIndex]:
     """Return the sensors that are worth their price by themselves, the best first."""
-    catalogue, valuer = planning.catalogue, planning.valuer
+    catalogue, valuer = problem.catalogue, problem.valuer
     required = catalogue.required
     base, nets = valuer.quick_value(required).gross, {}
     for sensor in members(catalogue.offered & ~required):
@@ -68,7 +73,7 @@ def _paying_alone(planning: PlanningProblem) -> list[SensorIndex]:
         nets[sensor] = catalogue.net(
             valuer.quick_value(alone).gross - base, catalogue.cost(alone, required)
         )
-    worthwhile = [s for s, net in nets.items() if net > 1e-12 * planning.valuer.scale]
+    worthwhile = [s for s, net in nets.items() if net > 1e-12 * problem.valuer.scale]
     return sorted(worthwhile, key=lambda sensor: -nets[sensor])
 
 

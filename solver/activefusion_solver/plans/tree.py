@@ -1,4 +1,8 @@
-"""Write a policy out as a tree, the likeliest branches first."""
+"""Write a policy out as a decision tree, the likeliest branches first.
+
+A whole tree can have millions of nodes, so it is grown best-first up to a limit. Many branches are
+described at once, which lets one batched elimination give the beliefs at all of them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +13,7 @@ from activefusion_solver.decision.hypothesis import hinges_on, hypothesis_nodes
 from activefusion_solver.decision.timeline import reading_names
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.cases import UNKNOWN, Cases, beliefs, blank_cases
-from activefusion_solver.plans.planner import Planned
+from activefusion_solver.plans.planner import ValuedPolicy
 from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.plans.schema import PlanNode, Posteriors
 from activefusion_solver.search.sets import NO_SENSORS, SensorSet, only
@@ -23,12 +27,15 @@ _FEWEST_GROWN_AT_ONCE = 16
 
 @dataclass
 class _Branch:
+    """A node of the tree while it is being grown. `case` holds all that is known there."""
+
     case: Cases
     read: SensorSet = NO_SENSORS
     """The sensors read on the way here."""
     phase: int = 0
     depth: int = 0
     reach: float = 1.0
+    """The chance of coming here from the root."""
     result: str | None = None
     probability: float = 1.0
     variable: int | None = None
@@ -36,17 +43,18 @@ class _Branch:
     sensor: SensorSet = NO_SENSORS
     """That as a set; empty if it is seen anyway."""
     forecast: Sequence[float] = ()
+    """The chance of each result of that reading."""
     beliefs: Posteriors = field(default_factory=dict)
     actions: dict[str, str] = field(default_factory=dict)
     branches: list["_Branch"] = field(default_factory=list)
 
 
 def plan_tree(
-    planning: PlanningProblem, planned: Planned, max_nodes: int, work: WorkBudget
+    problem: PlanningProblem, planned: ValuedPolicy, max_nodes: int, work: WorkBudget
 ) -> tuple[PlanNode, bool]:
     """Return the tree, and whether it is complete."""
-    writer = _TreeWriter(planning, planned)
-    root = _Branch(blank_cases(planning.network, 1)[0])
+    writer = _TreeWriter(problem, planned)
+    root = _Branch(blank_cases(problem.network, 1)[0])
     writer.describe([root])
     frontier, room, complete = [root], max_nodes - 1, True
     while frontier := [branch for branch in frontier if branch.variable is not None]:
@@ -59,30 +67,35 @@ def plan_tree(
             if branch.depth == MAX_DEPTH or np.count_nonzero(branch.forecast) > room - len(grown):
                 complete = False
             else:
-                grown += writer.branch(branch)
+                grown += writer.expand(branch)
         writer.describe(grown)
         frontier, room = frontier + grown, room - len(grown)
     return writer.node(root), complete
 
 
 class _TreeWriter:
-    def __init__(self, planning: PlanningProblem, planned: Planned) -> None:
-        self._planning, self._planned, self._network = planning, planned, planning.network
-        self._model, self._findings = planning.diagram.model, planning.diagram.timeline.findings
-        self._shown = [self._hypothesis_at(phase.time) for phase in planning.phases]
+    """Asks the policy what each branch does, and the network what is believed there."""
+
+    def __init__(self, problem: PlanningProblem, planned: ValuedPolicy) -> None:
+        self._problem, self._planned, self._network = problem, planned, problem.network
+        self._model, self._findings = problem.diagram.model, problem.diagram.timeline.findings
+        self._shown = [self._hypothesis_at(phase.time) for phase in problem.phases]
 
     def _hypothesis_at(self, time: int) -> list[int]:
         """Return the few nodes whose belief is shown before the stage of that number."""
-        remaining, timeline = self._planning.remaining, self._planning.diagram.timeline
+        final_decisions, timeline = self._problem.final_decisions, self._problem.diagram.timeline
         shown = (
-            hypothesis_nodes(self._model) if remaining.stakes is None else remaining.parts[0].events
+            hypothesis_nodes(self._model)
+            if final_decisions.stakes is None
+            else final_decisions.parts[0].events
         )
         if time:
             shown = hinges_on(timeline, timeline.decisions[time:])
         named = [v for v in shown if v < len(self._model.ids) and v not in self._findings]
         return named[:_BELIEFS_SHOWN]
 
-    def branch(self, branch: _Branch) -> list[_Branch]:
+    def expand(self, branch: _Branch) -> list[_Branch]:
+        """Give a branch a child for each possible result of its reading, and return them."""
         assert branch.variable is not None
         _, results = reading_names(self._model, self._network, branch.variable)
         for state, chance in enumerate(branch.forecast):
@@ -97,57 +110,57 @@ class _TreeWriter:
         return branch.branches
 
     def describe(self, branches: Sequence[_Branch]) -> None:
-        """Settle what each bud does, and what is believed there."""
+        """Settle what each new branch does, and what is believed there."""
         if not branches:
             return
-        for phase in range(len(self._planning.phases)):
-            idle = [
-                branch for branch in branches if branch.variable is None and branch.phase <= phase
-            ]
+        for phase in range(len(self._problem.phases)):
+            idle = [each for each in branches if each.variable is None and each.phase <= phase]
             self._read_in(phase, idle)
-            if due := [
-                branch for branch in idle if branch.variable is not None or self._is_last(phase)
-            ]:
-                self._believe(due, self._shown[phase])
+            is_last = phase == len(self._problem.phases) - 1
+            if settled := [each for each in idle if each.variable is not None or is_last]:
+                self._believe(settled, self._shown[phase])
         if leaves := [branch for branch in branches if branch.variable is None]:
-            remaining = self._planning.remaining
-            for decision, choice in remaining.choices(remaining.given(_cases(leaves))).items():
+            final_decisions = self._problem.final_decisions
+            for decision, choice in final_decisions.choices(
+                final_decisions.given(_cases(leaves))
+            ).items():
                 for branch, option in zip(leaves, choice.best.tolist(), strict=True):
                     self._act(branch, decision, option)
 
     def node(self, branch: _Branch) -> PlanNode:
-        reads = branch.variable is not None
+        """Return a branch and all below it in the form of the result."""
+        read = None
+        if branch.variable is not None:
+            read, _ = reading_names(self._model, self._network, branch.variable)
         return PlanNode(
             result=branch.result,
             probability=branch.probability,
             beliefs=branch.beliefs,
-            read=reading_names(self._model, self._network, branch.variable or 0)[0]
-            if reads
-            else None,
-            cost=self._planning.catalogue.cost(branch.sensor, branch.read),
+            read=read,
+            cost=self._problem.catalogue.cost(branch.sensor, branch.read),
             actions=branch.actions,
-            branches=[self.node(branch) for branch in branch.branches],
+            branches=[self.node(child) for child in branch.branches],
         )
 
-    def _is_last(self, phase: int) -> bool:
-        return phase == len(self._planning.phases) - 1
-
     def _read_in(self, phase: int, branches: Sequence[_Branch]) -> None:
-        """Bring each bud to a phase, and settle what it reads on the way there or in it."""
+        """Bring each branch to a phase, and settle what it reads on the way there or in it."""
         waiting: dict[SensorSet, list[_Branch]] = {}
         for branch in branches:
             branch.phase = phase
-            if self._through_opening(branch):
+            if self._through_history(branch):
                 waiting.setdefault(branch.read, []).append(branch)
         for read, own in waiting.items():
-            for rows, sensors in self._planned.policy.orders(_cases(own), read, phase):
+            for rows, sensors in self._planned.policy.next_readings(_cases(own), read, phase):
                 for row in rows.tolist() if sensors else ():
-                    own[row].variable = self._planning.diagram.readings[sensors[0]]
+                    own[row].variable = self._problem.diagram.readings[sensors[0]]
                     own[row].sensor = only(sensors[0])
 
-    def _through_opening(self, branch: _Branch) -> bool:
-        """Make the early decisions that are due; tell whether the opening is over."""
-        for event in self._planning.phases[branch.phase].opening:
+    def _through_history(self, branch: _Branch) -> bool:
+        """Make the early decisions that are due; tell whether the phase's sensors come next.
+
+        If something is to be seen first, it becomes the branch's reading.
+        """
+        for event in self._problem.phases[branch.phase].history:
             if branch.case[event] != UNKNOWN:
                 continue
             if event not in self._network.decisions:
@@ -162,6 +175,7 @@ class _TreeWriter:
         branch.actions[self._model.ids[decision]] = self._model.states(decision)[option]
 
     def _believe(self, branches: Sequence[_Branch], shown: Sequence[int]) -> None:
+        """Enter each branch's posteriors of the nodes `shown`, and the forecast of its reading."""
         read = [branch.variable for branch in branches if branch.variable is not None]
         asked = list(dict.fromkeys([*shown, *read]))
         tables = beliefs(self._network, _cases(branches), asked, self._findings)

@@ -30,16 +30,18 @@ class FixedPolicies:
     def __init__(self, believed: DiagramValuer) -> None:
         self.believed = believed
         diagram = believed.diagram
-        self.strategies = Memo[SensorSet, Policy](
+        self.whole = Memo[SensorSet, Policy](
             lambda sensors: best_policy(diagram.reading(sensors), believed.work),
-            lambda strategy: sum(2 * policy.values.size for policy in strategy.rules),
+            lambda policy: sum(2 * rule.values.size for rule in policy.rules),
         )
+        """By set, where the diagram has to be solved whole."""
         self.actions = Memo[tuple[int, SensorSet], np.ndarray](self._actions, np.size)
-        """By question and set: the action for every joint reading."""
+        """By decision problem and set: the action for every joint reading."""
 
     def _actions(self, key: tuple[int, SensorSet]) -> np.ndarray:
-        problem = (self.believed.diagram.problems or ())[key[0]]
-        return problem.payoff.act(problem.groups.joint(key[1]))
+        number, sensors = key
+        problem = (self.believed.diagram.problems or ())[number]
+        return problem.payoff.act(problem.groups.joint(sensors))
 
 
 class PolicyScores:
@@ -52,7 +54,7 @@ class PolicyScores:
         believed = policies.believed.diagram.problems or ()
         self._problems = list(zip(believed, actual.diagram.problems or (), strict=True))
         self._batches = Memo(self._draw)
-        self._unread = Memo[tuple[int, bool], float](
+        self._without_sensors = Memo[tuple[int, bool], float](
             lambda key: self._score(key[0], NO_SENSORS, key[1])
         )
         self._solved = Memo(self._expected_utility)
@@ -65,11 +67,13 @@ class PolicyScores:
         for number, (believed, _) in enumerate(self._problems):
             if sensors & believed.groups.relevant and believed.evpi:
                 sampled = self._needs_sampling(believed, sensors)
-                total += self._score(number, sensors, sampled) - self._unread[number, sampled]
+                total += (
+                    self._score(number, sensors, sampled) - self._without_sensors[number, sampled]
+                )
                 is_sampled |= sampled
         return Estimate(total, math.nan, "sampled") if is_sampled else Estimate(total)
 
-    def lapse(self) -> float:
+    def baseline_regret(self) -> float:
         """Return what the policy of no sensors loses against the best one for the actual CPTs.
 
         No set's `gross` exceeds its EVSI in the actual problem by more than this.
@@ -77,17 +81,17 @@ class PolicyScores:
         if self._actual.diagram.problems is None:
             best = best_policy(self._actual.diagram.timeline, self._actual.work)
             return best.expected_utility() - self._solved[NO_SENSORS]
-        lapse = 0.0
+        regret = 0.0
         for number, (believed, actual) in enumerate(self._problems):
             if self._needs_sampling(believed, NO_SENSORS):
                 return math.inf
             best = actual.payoff.gain(actual.groups.joint(actual.seen)).sum()
-            lapse += best - self._unread[number, False]
-        return lapse
+            regret += best - self._without_sensors[number, False]
+        return regret
 
     def _expected_utility(self, sensors: SensorSet) -> float:
-        strategy = self._policies.strategies[sensors]
-        return evaluate(strategy, self._actual.diagram.timeline.network)
+        policy = self._policies.whole[sensors]
+        return evaluate(policy, self._actual.diagram.timeline.network)
 
     def _needs_sampling(self, problem: DecisionProblem, sensors: SensorSet) -> bool:
         if getattr(self._actual.options, "method", None) == "sampled":

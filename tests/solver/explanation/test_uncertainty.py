@@ -91,13 +91,13 @@ def test_a_fixed_policy_scores_as_by_enumeration(seed, monkeypatch):
     actual = shaken(believed, seed)
     valuer, scores = scores_of(believed, actual)
     sensors = valuer.catalogue.names[seed % 2 :]
-    mask = valuer.catalogue.set_of(sensors)
+    chosen = valuer.catalogue.set_of(sensors)
     informed, blind = (utility_of_policy(believed, actual, read) for read in (sensors, []))
     expected = informed - blind
-    assert scores.gross(mask).gross == pytest.approx(expected, abs=1e-9)
-    assert expected <= valuer.evsi(mask) + scores.lapse() + 1e-9
+    assert scores.gross(chosen).gross == pytest.approx(expected, abs=1e-9)
+    assert expected <= valuer.evsi(chosen) + scores.baseline_regret() + 1e-9
     monkeypatch.setattr(fixed_policy, "_MOST_CELLS", 0)
-    sampled = scores_of(believed, actual)[1].gross(mask)
+    sampled = scores_of(believed, actual)[1].gross(chosen)
     assert sampled.method == "sampled" or valuer.diagram.problems is None or not expected
     assert sampled.gross == pytest.approx(expected, abs=1)
 

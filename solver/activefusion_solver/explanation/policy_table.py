@@ -1,4 +1,8 @@
-"""The situations that a decision can meet, with what each action is worth in each."""
+"""The best policy as a table: each case that a decision can meet, and each action's worth there.
+
+A case is one joint result of the readings. All are listed if they are few; otherwise they are
+sampled. The rules and scorecards of `explain` are fitted to this table.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,7 +14,7 @@ from activefusion_solver.decision.hypothesis import hinges_on
 from activefusion_solver.decision.payoff import DecisionSequence
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
 from activefusion_solver.decision.rollback import first_best
-from activefusion_solver.explanation.tree import Indices
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.inference.posteriors import joint
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
@@ -30,6 +34,8 @@ _STREAM = 20
 
 @dataclass(frozen=True)
 class PolicyTable:
+    """The cases of one decision, or of several that are made together."""
+
     decisions: Scope
     observed: Scope
     readings: Indices
@@ -45,62 +51,61 @@ class PolicyTable:
     outcomes: Array
     """[true state, action]: their joint chance when the best action is always taken."""
     estimated: bool
-    leanings: Sequence[Array] = ()
-    """For each observed variable, how each state weighs between the two commonest actions."""
+    evidence_weights: Sequence[Array] = ()
+    """For each observed variable, each state's weight of evidence between the two main actions."""
 
 
 def policy_tables(valuer: DiagramValuer, chosen: SensorSet) -> Iterator[PolicyTable]:
-    """Yield the cases of each decision; of only the first in a sequence with very many readings."""
+    """Yield a table for each decision; only for the first of a sequence with many readings."""
     diagram = valuer.diagram
     if follows_every_decision(diagram, chosen):
-        strategy = best_policy(diagram.reading(chosen), valuer.work)
-        for position, policy in enumerate(strategy.rules):
-            if policy.utilities:
-                hypothesis = _hinges_on(diagram, position, policy)
-                yield _policy_cases(strategy, policy, hypothesis, valuer.options.seed)
+        policy = best_policy(diagram.reading(chosen), valuer.work)
+        for position, rule in enumerate(policy.rules):
+            if rule.utilities:
+                hypothesis = _hypothesis_of(diagram, position, rule)
+                yield _table_of_rule(policy, rule, hypothesis, valuer.options.seed)
     else:
         for problem in diagram.problems or ():
             if problem.moves or problem.groups.hypothesis:
-                yield _question_cases(valuer, problem, chosen)
+                yield _table_of_problem(valuer, problem, chosen)
 
 
 def follows_every_decision(diagram: ReducedDiagram, chosen: SensorSet) -> bool:
     """Tell whether the cases come from solving the whole diagram, one decision at a time."""
     if diagram.problems is None:
         return True
-    return any(len(q.moves) > 1 for q in diagram.problems) and all(
-        q.groups.outcomes(chosen | q.seen) <= _MOST_CASES for q in diagram.problems
+    return any(len(each.moves) > 1 for each in diagram.problems) and all(
+        each.groups.outcomes(chosen | each.seen) <= _MOST_CASES for each in diagram.problems
     )
 
 
-def _hinges_on(diagram: ReducedDiagram, position: int, policy: DecisionRule) -> Scope:
-    """Return the chance nodes that a decision's payoff depends on, and that it cannot change."""
+def _hypothesis_of(diagram: ReducedDiagram, position: int, rule: DecisionRule) -> Scope:
+    """Return the hypothesis of one rule's decision, cut short if it has too many states."""
     timeline, network = diagram.timeline, diagram.timeline.network
-    at_stake = replace(network, utilities={u: network.utilities[u] for u in policy.utilities})
+    at_stake = replace(network, utilities={u: network.utilities[u] for u in rule.utilities})
     found = list(hinges_on(replace(timeline, network=at_stake), timeline.decisions[position:]))
     while math.prod(network.cards[variable] for variable in found) > _MOST_TRUE_STATES:
         found.pop()
     return tuple(found)
 
 
-def _policy_cases(
-    strategy: Policy, policy: DecisionRule, hypothesis: Scope, seed: int
-) -> PolicyTable:
-    network, findings = strategy.network, strategy.findings
-    actions = network.cards[policy.decision]
-    everything = joint(network, policy.observes, findings).ravel()
+def _table_of_rule(policy: Policy, rule: DecisionRule, hypothesis: Scope, seed: int) -> PolicyTable:
+    """Tabulate one decision rule of a policy for the whole diagram."""
+    network, findings = policy.network, policy.findings
+    actions = network.cards[rule.decision]
+    everything = joint(network, rule.observes, findings).ravel()
     rows = np.flatnonzero(everything)
     chances = everything[rows]
     if estimated := len(rows) > _MOST_CASES:
         counts = np.random.default_rng([seed, _STREAM]).multinomial(_MOST_CASES, chances)
         rows, chances = rows[counts > 0], counts[counts > 0] / _MOST_CASES
-    outcomes = joint(network, (*hypothesis, policy.decision), findings).reshape(-1, actions)
+    outcomes = joint(network, (*hypothesis, rule.decision), findings).reshape(-1, actions)
     return PolicyTable(
-        decisions=(policy.decision,),
-        observed=policy.observes,
-        readings=_states(rows, policy.observes, network.cards),
+        decisions=(rule.decision,),
+        observed=rule.observes,
+        readings=_states(rows, rule.observes, network.cards),
         chances=chances,
-        payoffs=policy.values.reshape(-1, actions)[rows] * chances[:, None],
+        payoffs=rule.values.reshape(-1, actions)[rows] * chances[:, None],
         options=np.arange(actions)[:, None],
         hypothesis=hypothesis,
         truths=_states(np.arange(len(outcomes)), hypothesis, network.cards),
@@ -109,16 +114,17 @@ def _policy_cases(
     )
 
 
-def _question_cases(
+def _table_of_problem(
     valuer: DiagramValuer, problem: DecisionProblem, chosen: SensorSet
 ) -> PolicyTable:
+    """Tabulate the first decisions of a problem that has been reduced to a payoff table."""
     groups, cards = problem.groups, problem.groups.network.cards
     parts = groups.split(chosen | problem.seen) if problem.evpi > 0 else []
     sensors = [sensor for part in parts for sensor in members(part)]
     observed = tuple(groups.readings[sensor] for sensor in sensors)
     count = groups.outcomes(union(parts))
     if estimated := count > 1 and (count > _MOST_CASES or count * groups.states > _MOST_CELLS):
-        batch = _simulated(valuer, problem)
+        batch = _sampled_readings(valuer, problem)
         table = batch.joint(union(parts))
         table *= (groups.prior / table.sum(axis=1).clip(min=np.finfo(float).tiny))[:, None]
         readings = np.column_stack([batch.drawn[variable] for variable in observed])
@@ -143,11 +149,12 @@ def _question_cases(
         truths=truths,
         outcomes=outcomes,
         estimated=estimated,
-        leanings=_leanings(problem, sensors, outcomes.sum(axis=0)),
+        evidence_weights=_evidence_weights(problem, sensors, outcomes.sum(axis=0)),
     )
 
 
-def _simulated(valuer: DiagramValuer, problem: DecisionProblem) -> SampleBatch:
+def _sampled_readings(valuer: DiagramValuer, problem: DecisionProblem) -> SampleBatch:
+    """Draw readings by importance sampling, from every state of the hypothesis."""
     sampler = ImportanceSampler(
         problem, np.random.default_rng([valuer.options.seed, _STREAM]), every_state=True
     )
@@ -163,7 +170,7 @@ def _action_values(problem: DecisionProblem, table: Array) -> Array:
     return table.T @ problem.utilities
 
 
-def _leanings(
+def _evidence_weights(
     problem: DecisionProblem, sensors: Sequence[SensorIndex], frequencies: Array
 ) -> list[Array]:
     """Return each reading's log likelihood ratio, between the states that favour either action."""
@@ -177,14 +184,14 @@ def _leanings(
     if not sides.any(axis=1).all():
         return []
     sides /= sides.sum(axis=1, keepdims=True)
-    leanings = []
+    evidence_weights = []
     for sensor in sensors:
         silent = np.ones((len(groups.prior), groups.cards[sensor]))
         likelihoods = sides @ (groups.table(only(sensor)) if groups.split(only(sensor)) else silent)
         # A reading that rules a side out counts as odds of 10,000 to 1.
         likelihoods += 1e-4 * likelihoods.max(axis=0) + np.finfo(float).tiny
-        leanings.append(np.log(likelihoods[0] / likelihoods[1]))
-    return leanings
+        evidence_weights.append(np.log(likelihoods[0] / likelihoods[1]))
+    return evidence_weights
 
 
 def _states(rows: Indices, variables: Scope, cards: Sequence[int]) -> Indices:
