@@ -1,5 +1,7 @@
 """Logging in and out, and one's own account."""
 
+from typing import Any
+
 from django.contrib import auth
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.http import HttpRequest, HttpResponse
@@ -58,6 +60,9 @@ class DoorView(APIView):
 
 
 class LoginView(DoorView):
+    def get_throttles(self) -> list[Any]:
+        return [] if self.request.method == "GET" else super().get_throttles()
+
     @extend_schema(responses=LoginHelpSerializer)
     def get(self, request: Request) -> Response:
         """Learn how this server is run, for advice to someone who cannot log in."""

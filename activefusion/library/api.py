@@ -126,6 +126,12 @@ class ModelViewSet(ShareableViewSet):
         elif (collection and collection.pk) != model.visible_collection:
             raise PermissionDenied(f"Only the owner, {model.owner.username}, can move this model.")
 
+    @extend_schema(responses=serializers.ModelStatusSerializer)
+    @action(detail=True)
+    def status(self, request: Request, pk: str) -> Response:
+        """Fetch the latest revision's number and your role, without the document."""
+        return Response(serializers.ModelStatusSerializer(self.get_object()).data)
+
     @extend_schema(request=serializers.AcceptSerializer, responses={204: None})
     @action(detail=True, methods=["post"], url_path="shares/accept")
     def accept(self, request: Request, pk: str) -> Response:

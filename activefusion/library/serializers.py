@@ -68,6 +68,12 @@ class ModelSerializer(ModelSummarySerializer):
         return model.origin if known else model.origin | {"model": None}
 
 
+class ModelStatusSerializer(ShareableSerializer):
+    class Meta:
+        model = StoredModel
+        fields = read_only_fields = ["revision", "role"]
+
+
 def tags_field(**options: Any) -> serializers.ListField:
     tag = serializers.CharField(max_length=50)
     return serializers.ListField(child=tag, max_length=MAX_TAGS, required=False, **options)

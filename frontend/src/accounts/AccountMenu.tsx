@@ -6,18 +6,19 @@ import { api, ok } from "../api/client";
 import { confirm } from "../ui/confirm";
 import { personName, useMe } from "./session";
 
-const NO_PASSWORD = {
+const withoutPassword = (isOwner: boolean) => ({
   title: "Log out without a password?",
-  message:
-    "You have not set a password. To come back you will need the login link that the server prints when it starts.",
+  message: isOwner
+    ? "You have not set a password. To come back you will need the login link that the server prints when it starts."
+    : "You have not set a password. To come back you will need a new link from whoever runs the server.",
   action: "Log out",
-};
+});
 
 export function AccountMenu() {
   const me = useMe();
   const logOut = useMutation({
     async mutationFn() {
-      if (!me?.has_password && !(await confirm(NO_PASSWORD))) return;
+      if (me && !me.has_password && !(await confirm(withoutPassword(me.is_owner)))) return;
       await ok(api.POST("/api/auth/logout/"));
       location.assign("/login");
     },

@@ -1,12 +1,51 @@
-import { Alert, Code, TextInput } from "@mantine/core";
+import { Alert, Anchor, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { api, ok } from "../api/client";
 import { Form, type Typed } from "../ui/Form";
 import { Doorway } from "./Doorway";
+import { ServerCommand, useLoginHelp } from "./ServerCommand";
+
+/** Only a name that a shell would pass on unchanged is put into the command. */
+const PLAIN_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_@.+-]*$/u;
+
+function ForgottenPassword({ username }: { username: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <Stack gap="xs" align="stretch">
+      <Anchor
+        component="button"
+        type="button"
+        size="sm"
+        ta="left"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        Forgot your password?
+      </Anchor>
+      {open && (
+        <>
+          <Text size="sm">
+            Ask whoever runs this server for a link to a new one. This prints the link, in the
+            folder where the server was started:
+          </Text>
+          <ServerCommand block>
+            {`user reset ${PLAIN_NAME.test(username) ? username : "USERNAME"}`}
+          </ServerCommand>
+          <Text size="sm" c="dimmed">
+            If the server is yours, your username is <b>owner</b>.
+          </Text>
+        </>
+      )}
+    </Stack>
+  );
+}
 
 export default function LoginPage() {
   const [search] = useSearchParams();
+  const [username, setUsername] = useState("");
+  const printsLink = useLoginHelp()?.prints_link;
   const login = useMutation({
     mutationFn: (typed: Typed) =>
       ok(
@@ -23,8 +62,9 @@ export default function LoginPage() {
       title="Log in"
       footnote={
         <>
-          No account? Ask a colleague for an invitation. If this is your server,{" "}
-          <Code>activefusion serve</Code> prints a login link when it starts.
+          No account? Ask a colleague for an invitation.
+          {printsLink &&
+            " If this is your server, it prints a login link each time that it starts."}
         </>
       }
     >
@@ -34,7 +74,14 @@ export default function LoginPage() {
             That login link was already used, or has expired.
           </Alert>
         )}
-        <TextInput name="username" label="Username" autoComplete="username" required autoFocus />
+        <TextInput
+          name="username"
+          label="Username"
+          autoComplete="username"
+          required
+          autoFocus
+          onChange={(event) => setUsername(event.target.value.trim())}
+        />
         <TextInput
           name="password"
           type="password"
@@ -42,6 +89,7 @@ export default function LoginPage() {
           autoComplete="current-password"
           required
         />
+        <ForgottenPassword username={username} />
       </Form>
     </Doorway>
   );

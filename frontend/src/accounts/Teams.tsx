@@ -4,6 +4,7 @@ import { useState } from "react";
 import { api, byId, ok } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
+import { changedItems, changedText } from "../ui/changes";
 import { confirm } from "../ui/confirm";
 import { FormDialog, type Typed } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
@@ -90,12 +91,18 @@ function TeamDialog({ team, onClose }: { team?: Team; onClose: () => void }) {
   const save = useChange(
     "teams",
     (typed: Typed) => {
-      const body = { name: typed("name"), member_ids: members.map(({ id }) => id) };
-      return ok(
-        team
-          ? api.PATCH("/api/teams/{id}/", { ...byId(team.id), body })
-          : api.POST("/api/teams/", { body }),
-      );
+      const idsOf = (people: Team["members"] = []) =>
+        people.map(({ id }) => id).filter((id) => id !== me?.id);
+      const { added, removed } = changedItems(idsOf(team?.members), idsOf(members));
+      if (!team) {
+        return ok(api.POST("/api/teams/", { body: { name: typed("name"), add_members: added } }));
+      }
+      const body = {
+        ...changedText(typed, team, ["name"]),
+        add_members: added,
+        remove_members: removed,
+      };
+      return ok(api.PATCH("/api/teams/{id}/", { ...byId(team.id), body }));
     },
     { inline: true, onSuccess: onClose },
   );

@@ -26,8 +26,13 @@ export function isPassing(error: unknown): boolean {
   return error instanceof ApiError && [0, 502, 503, 504].includes(error.status);
 }
 
+/** Whether the thing was deleted, or is not shared with the user. */
+export function isGone(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 404;
+}
+
 /** The complaint about one field of a form, to show beside that field. */
 export function fieldError(error: Error | null, field: string): string | undefined {
   const flaws = error instanceof ApiError ? error.flaws.filter((flaw) => flaw.field === field) : [];
-  return flaws.map((flaw) => flaw.message.replace(`${field}: `, "")).join(" ") || undefined;
+  return flaws.map((flaw) => flaw.message).join(" ") || undefined;
 }

@@ -3,6 +3,7 @@ import { Link, useLocation } from "wouter";
 import { AccountMenu } from "../accounts/AccountMenu";
 import { Logo } from "../ui/Logo";
 import { ThemeToggle } from "../ui/ThemeToggle";
+import { UnsentEdits } from "../workspace/UnsentEdits";
 import classes from "./Frame.module.css";
 import { pages } from "./pages";
 
@@ -10,7 +11,7 @@ const entries = pages
   .flatMap(({ path, nav }) => (nav ? [{ path, ...nav }] : []))
   .sort((a, b) => a.order - b.order);
 
-/** A slim rail at the left; the page has the rest of the window, at its full height. */
+/** A slim rail at the left, or on a phone along the foot; the page has the rest of the window. */
 export function Frame({ children }: { children: ReactNode }) {
   const [location] = useLocation();
   const page = useRef<HTMLElement>(null);
@@ -41,9 +42,14 @@ export function Frame({ children }: { children: ReactNode }) {
           <AccountMenu />
         </div>
       </nav>
-      <main ref={page} id="page" tabIndex={-1} className={classes.page}>
-        {children}
-      </main>
+      <div className={classes.content}>
+        <aside className={classes.notices} aria-label="Unsent edits">
+          <UnsentEdits />
+        </aside>
+        <main ref={page} id="page" tabIndex={-1} className={classes.page}>
+          {children}
+        </main>
+      </div>
     </div>
   );
 }

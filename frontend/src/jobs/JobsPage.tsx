@@ -1,6 +1,7 @@
-import { Alert, Badge, Code, SimpleGrid, Table, Text } from "@mantine/core";
+import { Alert, Badge, SimpleGrid, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
+import { ServerCommand } from "../accounts/ServerCommand";
 import { api, ok } from "../api/client";
 import type { Schemas } from "../api/types";
 import { formatAgo, formatDuration, formatNumber } from "../ui/format";
@@ -77,7 +78,7 @@ function Workers({ workers }: Status) {
     <Section title="Workers">
       {workers.length === 0 ? (
         <Alert color="yellow" title="No worker is running">
-          Jobs wait until one starts. On the server, run <Code>activefusion worker</Code>.
+          Jobs wait until one starts. On the server, run <ServerCommand>worker</ServerCommand>.
         </Alert>
       ) : (
         <Rows>

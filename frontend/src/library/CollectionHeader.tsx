@@ -6,6 +6,7 @@ import { personName } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
+import { changedText } from "../ui/changes";
 import { confirm } from "../ui/confirm";
 import { FormDialog, type Typed } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
@@ -62,7 +63,7 @@ export function CollectionHeader({ collection }: { collection: Collection }) {
           kind="collections"
           id={id}
           name={name}
-          note="Whoever may view or edit a collection may do the same to every model in it."
+          note="Whoever may view or edit a collection may do the same to your models in it. Other people's models in it follow once their owners agree."
         />
       )}
       {editing && <CollectionDialog collection={collection} onClose={() => setEditing(false)} />}
@@ -78,13 +79,17 @@ export function CollectionDialog({
   onClose: () => void;
 }) {
   const [, navigate] = useLocation();
+  const [opened] = useState(collection);
   const save = useChange(
     LIBRARY,
     async (typed: Typed) => {
       const body = { name: typed("name"), description: typed("description") };
       const { id } = await ok(
-        collection
-          ? api.PATCH("/api/collections/{id}/", { ...byId(collection.id), body })
+        opened
+          ? api.PATCH("/api/collections/{id}/", {
+              ...byId(opened.id),
+              body: changedText(typed, opened, ["name", "description"]),
+            })
           : api.POST("/api/collections/", { body }),
       );
       navigate(shelfAddress({ collection: id }));
@@ -101,7 +106,7 @@ export function CollectionDialog({
       <TextInput
         name="name"
         label="Name"
-        defaultValue={collection?.name}
+        defaultValue={opened?.name}
         maxLength={200}
         required
         data-autofocus
@@ -109,7 +114,7 @@ export function CollectionDialog({
       <Textarea
         name="description"
         label="Description"
-        defaultValue={collection?.description}
+        defaultValue={opened?.description}
         rows={3}
       />
     </FormDialog>

@@ -1,22 +1,26 @@
 import { NativeSelect, TagsInput, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
+import { personName } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
 import { useChange } from "../api/useChange";
+import { changedItems, changedText } from "../ui/changes";
 import { FormDialog, type Typed } from "../ui/Form";
 import type { ModelProps } from "./ModelMenu";
 import { LIBRARY, useCollections, useTags } from "./queries";
 
 export default function DetailsDialog({
-  model,
+  model: latest,
   workspace,
   onClose,
 }: ModelProps & { onClose: () => void }) {
+  const [model] = useState(latest);
   const [tags, setTags] = useState(model.tags);
   const [collection, setCollection] = useState(model.collection ?? "");
   const knownTags = useTags().data?.map(({ name }) => name);
   const collections = useCollections().data?.filter(
     ({ id, role }) => role !== "viewer" || id === model.collection,
   );
+  const chosen = collections?.find(({ id }) => id === collection);
   const shutOutOf =
     model.collection && collections?.every(({ id }) => id !== model.collection)
       ? [{ value: model.collection, label: "A collection that is no longer shared with you" }]
@@ -24,13 +28,11 @@ export default function DetailsDialog({
   const save = useChange(
     LIBRARY,
     async (typed: Typed) => {
-      // A name or a description is part of the document, so only a changed one is sent.
-      const changed = (field: "name" | "description") =>
-        typed(field) === model[field] ? undefined : typed(field);
+      const { added, removed } = changedItems(model.tags, tags);
       const body = {
-        name: changed("name"),
-        description: changed("description"),
-        tags,
+        ...changedText(typed, model, ["name", "description"]),
+        add_tags: added,
+        remove_tags: removed,
         collection: collection === (model.collection ?? "") ? undefined : collection || null,
       };
       await workspace?.flush();
@@ -54,7 +56,11 @@ export default function DetailsDialog({
       {model.role === "owner" && (
         <NativeSelect
           label="Collection"
-          description="Whoever the collection is shared with gets this model too."
+          description={
+            chosen && chosen.role !== "owner"
+              ? `${personName(chosen.owner)} and whoever has the collection today get this model too; Share lists them. Anyone who is added later needs your word.`
+              : "Whoever the collection is shared with gets this model too."
+          }
           data={[
             { value: "", label: "None" },
             ...shutOutOf,

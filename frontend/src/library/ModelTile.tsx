@@ -1,6 +1,7 @@
 import { Badge, Group } from "@mantine/core";
 import { personName } from "../accounts/session";
 import { formatAgo, plural } from "../ui/format";
+import { useUnsent } from "../workspace/unsent";
 import { ModelMenu } from "./ModelMenu";
 import type { ListedModel } from "./queries";
 import { Tile } from "./Tile";
@@ -9,7 +10,9 @@ const SHOWN_TAGS = 4;
 
 export function ModelTile({ model }: { model: ListedModel }) {
   const { id, name, tags, role, owner, flaw_count, updated } = model;
+  const unsent = useUnsent(({ drafts }) => drafts.some(({ modelId }) => modelId === id));
   const badges = [
+    ...(unsent ? [["yellow", "Unsent edits"]] : []),
     ...(flaw_count > 0 ? [["yellow", plural(flaw_count, "problem")]] : []),
     ...(role === "owner" ? [] : [["blue", `Shared by ${personName(owner)}`]]),
     ...tags.slice(0, SHOWN_TAGS).map((tag) => ["gray", tag]),

@@ -9,20 +9,18 @@ import {
   Text,
 } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Building2, Share2, UserRound, UsersRound, X } from "lucide-react";
+import { Share2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { personLabel, usePeople, useTeams } from "../accounts/directory";
 import { useMe } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
 import type { paths } from "../api/schema";
-import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
-import { IconButton } from "../ui/IconButton";
-import { Row, Rows } from "../ui/Rows";
+import { Rows } from "../ui/Rows";
 import { Loaded } from "../ui/states";
+import { AccessRow, EVERYONE, type Grant, ROLES } from "./AccessRow";
 
 type KindOf<Path> = Path extends `/api/${infer Kind}/{id}/shares/` ? Kind : never;
-type Grant = Schemas["NewShareRequest"];
 type Party = Omit<Grant, "role">;
 
 interface Thing {
@@ -35,12 +33,6 @@ interface Thing {
   /** Further ways to share it. */
   children?: ReactNode;
 }
-
-const EVERYONE = "Everyone on this server";
-const ROLES = [
-  { value: "viewer", label: "Can view" },
-  { value: "editor", label: "Can edit" },
-];
 
 /** Only a thing's owner can share it, so show this to nobody else. */
 export function ShareButton({ size, ...thing }: Thing & Pick<ButtonProps, "size">) {
@@ -69,45 +61,43 @@ export function ShareDialog({
   onClose,
 }: Thing & { onClose: () => void }) {
   const path = `/api/${kind}/{id}/shares/` as const;
-  const shares = useQuery({ queryKey: ["shares", id], queryFn: () => ok(api.GET(path, byId(id))) });
+  const access = useQuery({
+    queryKey: ["shares", id],
+    queryFn: () => ok(api.GET(`${path}access/`, byId(id))),
+    // A list from the last time that this was open could say that nobody has access.
+    gcTime: 0,
+  });
   const grant = useChange("shares", (body: Grant) => ok(api.POST(path, { ...byId(id), body })));
   const revoke = useChange("shares", (share: string) =>
     ok(api.DELETE(`${path}{share}/`, { params: { path: { id, share } } })),
+  );
+  const accept = useChange("shares", (body: { share: string; role: Grant["role"] | null }) =>
+    ok(api.POST("/api/models/{id}/shares/accept/", { ...byId(id), body })),
   );
   return (
     <Modal opened onClose={onClose} title={`Share “${name}”`} size="lg">
       <Stack gap="sm">
         <NewShare onAdd={grant.mutate} />
-        <Loaded query={shares}>
+        <Loaded query={access}>
           {(list) => (
-            <Rows empty="It is not shared with any person or team.">
-              {list.map(({ id: share, user, team, role }) => {
-                const title = user ? personLabel(user) : (team?.name ?? EVERYONE);
-                const party = { user: user?.id, team: team?.id, everyone: !user && !team };
-                return (
-                  <Row
-                    key={share}
-                    icon={user ? UserRound : team ? UsersRound : Building2}
-                    title={title}
-                  >
-                    <NativeSelect
-                      size="xs"
-                      aria-label={`Access of ${title}`}
-                      data={ROLES}
-                      value={role}
-                      onChange={(event) =>
-                        grant.mutate({ ...party, role: event.target.value as Grant["role"] })
-                      }
-                    />
-                    <IconButton
-                      label={`Stop sharing with ${title}`}
-                      icon={X}
-                      onClick={() => revoke.mutate(share)}
-                    />
-                  </Row>
-                );
-              })}
-            </Rows>
+            <section aria-label="Who has access">
+              <Rows>
+                {list.map((each) => (
+                  <AccessRow
+                    key={each.share ?? each.user?.id}
+                    access={each}
+                    onGrant={grant.mutate}
+                    onRevoke={revoke.mutate}
+                    onAccept={(share, role) => accept.mutate({ share, role })}
+                  />
+                ))}
+              </Rows>
+              {list.length === 1 && (
+                <Text size="sm" c="dimmed">
+                  It is not shared with any person or team.
+                </Text>
+              )}
+            </section>
           )}
         </Loaded>
         {note && (
@@ -136,7 +126,7 @@ function NewShare({ onAdd }: { onAdd: (grant: Grant) => void }) {
       <Select
         label="Share with"
         placeholder="A person or a team"
-        flex={1}
+        flex="1 1 12rem"
         data={[
           { group: "People", items: people },
           { group: "Teams", items: [...teams, option({ everyone: true }, EVERYONE)] },

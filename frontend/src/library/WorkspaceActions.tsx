@@ -25,7 +25,10 @@ export default function WorkspaceActions() {
   return (
     <>
       <IconButton label="History" icon={History} onClick={open("history")} />
-      <ModelMenu model={{ ...model, name, description }} workspace={{ flush, reload }} />
+      <ModelMenu
+        model={{ ...model, name, description }}
+        workspace={{ flush, reload: () => reload("Change the details") }}
+      />
       {model.role === "owner" && (
         <Button
           variant="default"
@@ -38,7 +41,11 @@ export default function WorkspaceActions() {
       )}
       <Suspense>
         {dialog === "history" && (
-          <HistoryDialog model={model} onRestored={reload} onClose={close} />
+          <HistoryDialog
+            model={model}
+            onRestored={() => reload("Restore a revision")}
+            onClose={close}
+          />
         )}
         {dialog === "share" && <ShareModelDialog id={id} name={name} onClose={close} />}
       </Suspense>

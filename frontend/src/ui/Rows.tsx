@@ -17,18 +17,20 @@ interface RowProps {
   icon: LucideIcon;
   title: ReactNode;
   detail?: ReactNode;
+  /** Shows the whole title and detail, however long. */
+  unabridged?: boolean;
   children?: ReactNode;
 }
 
-export function Row({ icon: Icon, title, detail, children }: RowProps) {
+export function Row({ icon: Icon, title, detail, unabridged, children }: RowProps) {
   return (
     <Group component="li" gap="sm" py={8} wrap="nowrap">
       <Icon size={18} color="var(--af-dimmed)" />
-      <Box flex={1} miw={0}>
-        <Text size="sm" fw={500} truncate>
+      <Box flex={1} miw={0} style={{ overflowWrap: "anywhere" }}>
+        <Text size="sm" fw={500} truncate={!unabridged}>
           {title}
         </Text>
-        <Text size="xs" c="dimmed" lineClamp={2}>
+        <Text size="xs" c="dimmed" lineClamp={unabridged ? undefined : 2}>
           {detail}
         </Text>
       </Box>

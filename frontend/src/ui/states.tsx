@@ -2,7 +2,7 @@ import { Alert, Button, Center, EmptyState, List, Loader, Text } from "@mantine/
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { ApiError } from "../api/errors";
+import { ApiError, isGone } from "../api/errors";
 
 const SHOWN_FLAWS = 12;
 
@@ -82,6 +82,7 @@ interface LoadedProps<T> {
 
 /** Shows a query's data once it is there, and a spinner or the error until then. */
 export function Loaded<T>({ query, children }: LoadedProps<T>) {
-  if (query.data !== undefined) return children(query.data);
+  // What was deleted or is no longer shared must not stay on the screen as if it were there.
+  if (query.data !== undefined && !isGone(query.error)) return children(query.data);
   return query.error ? <ErrorNotice error={query.error} onRetry={query.refetch} /> : <Loading />;
 }

@@ -7,11 +7,10 @@ import { usePageTitle } from "../ui/Page";
 import { useSaving } from "./autosave";
 import { CommitInput } from "./CommitInput";
 import { editOrThrow, redo, undo } from "./history";
+import { UNTITLED } from "./modelServer";
 import { headerItems } from "./registry";
 import { requestSolve, useWorkspace } from "./store";
 import classes from "./Workspace.module.css";
-
-const UNTITLED = "Untitled model";
 
 function SaveStatus() {
   const unsaved = useWorkspace((state) => state.unsaved);

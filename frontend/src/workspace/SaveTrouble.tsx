@@ -1,9 +1,13 @@
-import { Alert, Anchor, Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { Anchor, Button, Group, Modal, Stack, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import { useLocation } from "wouter";
-import { setMineAside, settle, useSaving } from "./autosave";
+import { flush, setMineAside, useSaving } from "./autosave";
+import { settle } from "./conflict";
+import { Notice, NoticeButton } from "./Notice";
 import type { Stored } from "./Saver";
+import { useWorkspace } from "./store";
+import { waitingDraft } from "./unsent";
 
 function announceCopy(id: string) {
   const message = (
@@ -17,10 +21,19 @@ function announceCopy(id: string) {
   notifications.show({ message, withBorder: true, autoClose: 15_000 });
 }
 
-function Conflict({ theirs }: { theirs: Stored }) {
+interface Props {
+  /** Opens the model afresh. */
+  onReopen: () => void;
+}
+
+function Conflict({ theirs, onReopen }: Props & { theirs: Stored }) {
   const { mutate, isPending } = useMutation({
     mutationFn: (keep: "mine" | "theirs") => settle(theirs, keep),
-    onSuccess: announceCopy,
+    onSuccess(copy, keep) {
+      announceCopy(copy);
+      // A further closed tab may have left a version that is still to be settled.
+      if (keep === "theirs" || waitingDraft(useWorkspace.getState().modelId)) onReopen();
+    },
   });
   return (
     <Modal
@@ -50,31 +63,33 @@ function Conflict({ theirs }: { theirs: Stored }) {
 }
 
 /** Says why edits are not reaching the server, and offers the way out. */
-export function SaveTrouble() {
+export function SaveTrouble({ onReopen }: Props) {
   const { trouble, keptInBrowser } = useSaving();
   const [, navigate] = useLocation();
   const copy = useMutation({
     mutationFn: setMineAside,
     onSuccess: (id) => navigate(`/models/${id}`),
   });
-  if (!trouble) return null;
-  if (trouble.kind === "conflict") return <Conflict theirs={trouble.theirs} />;
+  const retry = useMutation({ mutationFn: flush, meta: { inline: true } });
+  // A model that is gone is closed in a moment, and its edits are offered on every page.
+  if (!trouble || trouble.kind === "gone") return null;
+  if (trouble.kind === "conflict") return <Conflict theirs={trouble.theirs} onReopen={onReopen} />;
   const cause = trouble.kind === "offline" ? "The server does not answer." : trouble.message;
   const safety = keptInBrowser
     ? "Your edits are kept in this browser, and are saved as soon as they can be."
     : "Your edits are too large for this browser to keep: leave this tab open until they are saved.";
   return (
-    <Alert color={keptInBrowser ? "yellow" : "red"} radius={0} py={6} flex="none">
-      <Group justify="space-between" wrap="nowrap">
-        <Text size="sm">
-          {cause} {safety}
-        </Text>
-        {trouble.kind === "refused" && (
-          <Button size="compact-sm" variant="default" flex="none" onClick={() => copy.mutate()}>
+    <Notice color={keptInBrowser ? "yellow" : "red"} text={`${cause} ${safety}`}>
+      {trouble.kind === "refused" && (
+        <>
+          <NoticeButton loading={retry.isPending} onClick={() => retry.mutate()}>
+            Try again
+          </NoticeButton>
+          <NoticeButton loading={copy.isPending} onClick={() => copy.mutate()}>
             Save as a new model
-          </Button>
-        )}
-      </Group>
-    </Alert>
+          </NoticeButton>
+        </>
+      )}
+    </Notice>
   );
 }

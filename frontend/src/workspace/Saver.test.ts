@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../api/errors";
 import { asDiagram, type Diagram } from "../document/types";
+import { readDraft } from "./drafts";
 import { Saver } from "./Saver";
-import { findDraft } from "./storage";
 
 const named = (name: string) => asDiagram({ name, nodes: [] });
 
@@ -47,9 +47,9 @@ test("a run of edits becomes one revision, and leaves no draft behind", async ()
     saver.changed(named(name));
     await vi.advanceTimersByTimeAsync(300);
   }
-  expect(findDraft("m")?.document.name).toBe("abc");
+  expect(readDraft("m")?.document.name).toBe("abc");
   await vi.runAllTimersAsync();
-  expect([names(), findDraft("m")]).toEqual([["first", "abc"], undefined]);
+  expect([names(), readDraft("m")]).toEqual([["first", "abc"], undefined]);
 });
 
 test("a flush covers an edit that is made while it is under way", async () => {
@@ -75,12 +75,12 @@ test("a save whose answer was lost is no conflict, even after a reload", async (
   await saver.close();
 
   line.state = "up";
-  const [next, draft] = [open(), findDraft("m")];
+  const [next, draft] = [open(), readDraft("m")];
   if (draft) next.resume(draft);
   await vi.runAllTimersAsync();
   expect(names()).toEqual(["first", "a", "b"]);
   expect(troubles).not.toContain("conflict");
-  expect(findDraft("m")).toBeUndefined();
+  expect(readDraft("m")).toBeUndefined();
 });
 
 test("a conflict overwrites nothing and keeps the draft, until it is settled", async () => {
@@ -89,7 +89,7 @@ test("a conflict overwrites nothing and keeps the draft, until it is settled", a
   revisions.push(named("theirs"));
   saver.changed(named("mine"));
   await vi.runAllTimersAsync();
-  expect([troubles, names(), findDraft("m")?.document.name]).toEqual([
+  expect([troubles, names(), readDraft("m")?.document.name]).toEqual([
     ["conflict"],
     ["first", "theirs"],
     "mine",

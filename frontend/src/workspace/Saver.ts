@@ -1,10 +1,10 @@
 /** Brings one model's edits to the server, and keeps them in the browser until they are there. */
 
-import { ApiError, isPassing } from "../api/errors";
+import { ApiError, isGone, isPassing } from "../api/errors";
 import type { Flaw } from "../api/types";
 import { sameDocument } from "../document/compare";
 import type { Diagram, Document } from "../document/types";
-import { dropDraft, newDraftKey, writeDraft } from "./storage";
+import { dropDraft, type Edits, writeDraft } from "./drafts";
 
 const DRAFT_PAUSE_MS = 200;
 const SAVE_PAUSE_MS = 500;
@@ -23,7 +23,10 @@ export interface Server {
 }
 
 export type Trouble =
-  { kind: "offline" } | { kind: "refused"; message: string } | { kind: "conflict"; theirs: Stored };
+  | { kind: "offline" }
+  | { kind: "gone" }
+  | { kind: "refused"; message: string }
+  | { kind: "conflict"; theirs: Stored };
 
 export interface Listener {
   saved(receipt: Receipt, unsaved: boolean): void;
@@ -31,7 +34,6 @@ export interface Listener {
 }
 
 export class Saver {
-  private readonly draftKey: string;
   private latest: Diagram;
   private unconfirmed?: Diagram;
   private sending?: Promise<number>;
@@ -40,23 +42,20 @@ export class Saver {
   private stopped = false;
 
   constructor(
-    modelId: string,
+    readonly draftKey: string,
     private revision: number,
     private saved: Diagram,
     private readonly server: Server,
     private readonly listener: Listener,
   ) {
-    this.draftKey = newDraftKey(modelId);
     this.latest = saved;
   }
 
   /** Carry on from edits that an earlier visit could not save. */
-  resume(draft: { key: string; revision: number; document: Diagram; unconfirmed?: Diagram }) {
+  resume(draft: Edits) {
     this.revision = draft.revision;
     this.unconfirmed = draft.unconfirmed;
     this.changed(draft.document);
-    // The old copy goes first: the browser may not have room for two.
-    dropDraft(draft.key);
     this.keepDraft();
   }
 
@@ -98,7 +97,7 @@ export class Saver {
     await this.flush().catch(() => {});
   }
 
-  /** Make a last attempt. Whatever fails stays in the browser for the next visit. */
+  /** Make a last attempt. Whatever fails stays in the browser as a draft. */
   close(): Promise<void> {
     this.stop();
     this.keepDraft();
@@ -138,6 +137,8 @@ export class Saver {
         this.listener.troubled({ kind: "offline" }, this.keepDraft());
         this.clearTimers();
         if (!this.stopped) this.timers.push(setTimeout(() => this.saveQuietly(), RETRY_MS));
+      } else if (isGone(error)) {
+        this.listener.troubled({ kind: "gone" }, this.keepDraft());
       } else if (!this.conflict) {
         const { message } = error as Error;
         this.listener.troubled({ kind: "refused", message }, this.keepDraft());

@@ -3,13 +3,14 @@ import { useLocalStorage, useWindowEvent } from "@mantine/hooks";
 import { SearchX } from "lucide-react";
 import { Suspense, useEffect, useState } from "react";
 import { Link, useParams } from "wouter";
-import { ApiError } from "../api/errors";
+import { isGone } from "../api/errors";
 import { Editor } from "../editor/Editor";
 import { useEditor } from "../editor/store";
 import { closeSensorDialog, useSensorDialog } from "../sensors/dialogs";
 import { Empty, ErrorNotice, Loading } from "../ui/states";
-import { closeModel, openModel, reload, secure } from "./autosave";
+import { closeModel, openModel, secure } from "./autosave";
 import { CanvasDialog, preload, SensorDialog } from "./deferred";
+import { Elsewhere } from "./Elsewhere";
 import { Header } from "./Header";
 import { panels } from "./registry";
 import { SaveTrouble } from "./SaveTrouble";
@@ -38,7 +39,7 @@ function Dialogs() {
   );
 }
 
-function Workspace() {
+function Workspace({ onReopen }: { onReopen: () => void }) {
   useEffect(preload, []);
   useEffect(followLink, []);
   const [panelShare, setPanelShare] = useLocalStorage({
@@ -48,15 +49,12 @@ function Workspace() {
   });
   useWindowEvent("beforeunload", (event) => secure() || event.preventDefault());
   useWindowEvent("pagehide", secure);
-  useWindowEvent("visibilitychange", () => {
-    if (document.hidden) secure();
-    // An open dialog holds edits of this revision; and if the server is away, it is all there is.
-    else if (!document.querySelector("[aria-modal=true]")) reload().catch(() => {});
-  });
+  useWindowEvent("visibilitychange", () => document.hidden && secure());
   return (
     <div className={classes.workspace}>
       <Header />
-      <SaveTrouble />
+      <SaveTrouble onReopen={onReopen} />
+      <Elsewhere onRoleChange={onReopen} />
       <Splitter
         className={classes.panes}
         lineSize={1}
@@ -76,7 +74,7 @@ function Workspace() {
   );
 }
 
-function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
+function Opening({ id, onReopen }: { id: string; onReopen: () => void }) {
   const [outcome, setOutcome] = useState<Error | "open">();
   useEffect(() => {
     let wanted = true;
@@ -90,8 +88,8 @@ function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
     };
   }, [id]);
 
-  if (outcome === "open") return <Workspace />;
-  if (outcome instanceof ApiError && outcome.status === 404) {
+  if (outcome === "open") return <Workspace onReopen={onReopen} />;
+  if (isGone(outcome)) {
     const hint =
       "It may have been deleted, or it is not shared with you. Ask its owner for access.";
     return (
@@ -105,7 +103,7 @@ function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
   if (!outcome) return <Loading />;
   return (
     <Box p="xl">
-      <ErrorNotice error={outcome} title="The model could not be opened" onRetry={onRetry} />
+      <ErrorNotice error={outcome} title="The model could not be opened" onRetry={onReopen} />
     </Box>
   );
 }
@@ -113,5 +111,5 @@ function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
 export default function WorkspacePage() {
   const { id } = useParams<{ id: string }>();
   const [attempt, setAttempt] = useState(0);
-  return <Opening key={`${id} ${attempt}`} id={id} onRetry={() => setAttempt(attempt + 1)} />;
+  return <Opening key={`${id} ${attempt}`} id={id} onReopen={() => setAttempt(attempt + 1)} />;
 }
