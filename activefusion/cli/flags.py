@@ -247,5 +247,8 @@ def _as_flag(flaw: Flaw, flags: list[_Flag]) -> Flaw:
     for flag in flags:
         if flag.field == field:
             named = f"{flag.name} for '{member}'" if get_origin(flag.kind) is dict else flag.name
-            return replace(flaw, message=flaw.message.replace(f"'{flaw.field}'", named, 1))
+            # A place inside an option reads "The entry 'A' of the option 'costs' is …".
+            _, inside, rest = flaw.message.partition(f" of the option '{field}'")
+            whole = flaw.message.replace(f"'{flaw.field}'", named, 1)
+            return replace(flaw, message=f"The option {named}{rest}" if inside else whole)
     return flaw
