@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import activefusion_solver as af
 from tests.browser.driving import assert_accessible
-from tests.browser.editing import Editor, pump
+from tests.browser.editing import Editor, chance, pump
 from tests.solver.formats.sample_files import SAMPLES, sample
 
 DROP = """([name, text]) => {
@@ -44,6 +44,33 @@ def test_a_dropped_file_is_drawn_given_sensors_and_exported(page, tmp_path):
         node.id: node.sensor.cost for node in af.load(path).nodes if getattr(node, "sensor", 0)
     }
     assert costs == {"Noise": 2.5, "Probe": 5}
+
+
+def test_an_export_comes_back_with_the_question_that_was_asked(page, user, tmp_path):
+    nodes = [
+        chance("Is ill?", table=[[0.3, 0.7]]),
+        chance("Fever", ["Is ill?"], [[0.9, 0.1], [0.2, 0.8]], y=120, sensor={"cost": 2}),
+    ]
+    editor = Editor(page, user).open({"name": "Ward", "nodes": nodes})
+    editor.button("Choose a target and its sensors").click()
+    editor.dialog.get_by_role("combobox", name="Target").click()
+    page.get_by_role("option", name="Is ill?").click()
+    editor.dialog.get_by_role("textbox", name="Worth if right").fill("100")
+    editor.button("Rank the sensors").click()
+    # A guess is right 70 times in 100, and 0.3 * 90 + 0.7 * 80 = 83 times with the reading.
+    results = page.get_by_role("tabpanel", name="Results")
+    expect(results).to_contain_text("Net value11")
+
+    editor.button("Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name="HUGIN").first.click()
+    expect(page.get_by_text("The question is kept for an import")).to_be_visible()
+    download.value.save_as(path := tmp_path / "ward.net")
+    page.goto("/library")
+    expect(page.get_by_role("button", name="Import").first).to_be_visible()
+    page.evaluate(DROP, ["ward.net", path.read_text(encoding="utf-8")])
+    editor.button("Solve").click()
+    expect(results).to_contain_text("Net value11")
 
 
 def test_among_several_files_a_bad_one_fails_alone(page, user, tmp_path):

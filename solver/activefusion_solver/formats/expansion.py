@@ -13,6 +13,8 @@ import numpy as np
 
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import checked_shape
+from activefusion_solver.inference.purchases import refuse_paying_twice
+from activefusion_solver.inference.solve import timeline_without_purchases
 from activefusion_solver.inference.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Question, Sensor, parse_document
@@ -76,6 +78,10 @@ def expand(model: Model) -> Model:
     """
     question = model.document.question or Question()
     sensors = {model.ids[variable]: sensor for variable, sensor in sensors_of(model).items()}
+    for name in question.evidence:
+        # A node with a finding is not on sale, and counts in constraints as one in use.
+        if model.index[name] in model.network.tables:
+            sensors[name] = Sensor(status="installed")
     timeline = _timeline(model, sensors, question)
     new = _Additions(model, sensors)
     readings = {name: _reading(model, new, name, sensor) for name, sensor in sensors.items()}
@@ -133,10 +139,11 @@ def _timeline(model: Model, sensors: Mapping[str, Sensor], question: Question) -
     usual = question.before or next(
         (d for d in decisions if d not in question.evidence), decisions[0]
     )
-    for name in (name for name, sensor in sensors.items() if sensor.status in _OPTIONS):
-        variable = model.index[name]
-        informed = (d for d in decisions if name in model.nodes[model.index[d]].parents)
-        position = decisions.index(decision := next(informed, usual))
+    offered = {model.index[name]: s for name, s in sensors.items() if s.status in _OPTIONS}
+    refuse_paying_twice(model, timeline_without_purchases(model, question.evidence), offered)
+    for variable in offered:
+        position = timeline.times.get(variable, decisions.index(usual))
+        name, decision = model.ids[variable], decisions[position]
         if variable in timeline.influenced(timeline.decisions[position:]):
             message = (
                 f"'{name}' cannot be read before '{decision}', because it depends on that decision "

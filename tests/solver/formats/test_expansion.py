@@ -6,7 +6,7 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver.formats.expansion import expand
 from tests import oracle
-from tests.oracle.decisions import sensors_of
+from tests.shared_files import CORPUS, PROBLEMS, needs_shared
 
 
 def solved_by_pyagrum(document, folder):
@@ -28,9 +28,6 @@ def test_optimum_is_that_of_the_best_set(seed, decisions, tmp_path):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_saved_question_is_drawn(seed, tmp_path):
     document = oracle.random_diagram(seed, decisions=2, constraints=False)
-    for node in document["nodes"]:
-        if node["kind"] == "decision":  # `before` places only the sensors that have no such arc.
-            node["parents"] = [name for name in node["parents"] if name not in sensors_of(document)]
     limits = {"budget": 2.5, "max_size": 1 + seed % 2}
     asked = {"before": oracle.decision_order(document)[-1]}
     asked["evidence"] = oracle.random_evidence(document, seed)
@@ -38,6 +35,31 @@ def test_the_saved_question_is_drawn(seed, tmp_path):
     best += oracle.ranking(document, **limits, **asked)[0]["net"]
     af.save(document | {"question": limits | asked}, path := tmp_path / "all.net", expanded=True)
     assert af.solve(path).expected_utility == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_sensor_with_a_finding_is_not_bought_again(seed):
+    document = oracle.random_diagram(seed, decisions=1)
+    [sensor] = [node for node in document["nodes"] if node["id"] == "S0"]
+    belief = af.infer(document, ["S0"]).posteriors["S0"]
+    document["question"] = {"evidence": {"S0": max(sensor["states"], key=belief.get)}}
+    best = af.solve(document).expected_utility + af.select(document).sets[0].net
+    assert af.solve(expand(af.load(document))).expected_utility == pytest.approx(best)
+
+
+@needs_shared
+def test_each_sensor_is_read_at_its_own_time():
+    model = af.load(PROBLEMS / "girder_step_by_step.json")
+    best = af.solve(model).expected_utility + af.select(model).sets[0].net
+    assert af.solve(expand(model)).expected_utility == pytest.approx(best)
+
+
+@needs_shared
+def test_a_test_that_the_diagram_buys_is_not_drawn_twice():
+    document = af.load(CORPUS / "pgmx/ID-CEA-test-2therapies.pgmx").document.as_data()
+    next(node for node in document["nodes"] if node["id"] == "Test")["sensor"] = {"cost": 150}
+    with pytest.raises(af.InputError, match="paid for twice"):
+        expand(af.load(document))
 
 
 def test_pyagrum_agrees_with_select(tmp_path):
