@@ -1,10 +1,9 @@
-import { Box, Button, Splitter } from "@mantine/core";
-import { useLocalStorage, useWindowEvent } from "@mantine/hooks";
+import { Box, Button } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
 import { SearchX } from "lucide-react";
 import { Suspense, useEffect, useState } from "react";
 import { Link, useParams } from "wouter";
 import { isGone } from "../api/errors";
-import { Editor } from "../editor/Editor";
 import { useEditor } from "../editor/store";
 import { closeSensorDialog, useSensorDialog } from "../sensors/dialogs";
 import { Empty, ErrorNotice, Loading } from "../ui/states";
@@ -14,7 +13,7 @@ import { Elsewhere } from "./Elsewhere";
 import { Header } from "./Header";
 import { panels } from "./registry";
 import { SaveTrouble } from "./SaveTrouble";
-import { SidePanel } from "./SidePanel";
+import { Panes } from "./Panes";
 import { openTab, requestSolve } from "./store";
 import classes from "./Workspace.module.css";
 
@@ -42,11 +41,6 @@ function Dialogs() {
 function Workspace({ onReopen }: { onReopen: () => void }) {
   useEffect(preload, []);
   useEffect(followLink, []);
-  const [panelShare, setPanelShare] = useLocalStorage({
-    key: "activefusion.panel-share",
-    defaultValue: 39,
-    getInitialValueInEffect: false,
-  });
   useWindowEvent("beforeunload", (event) => secure() || event.preventDefault());
   useWindowEvent("pagehide", secure);
   useWindowEvent("visibilitychange", () => document.hidden && secure());
@@ -55,20 +49,7 @@ function Workspace({ onReopen }: { onReopen: () => void }) {
       <Header />
       <SaveTrouble onReopen={onReopen} />
       <Elsewhere onRoleChange={onReopen} />
-      <Splitter
-        className={classes.panes}
-        lineSize={1}
-        handleColor="var(--af-border)"
-        onResizeEnd={(_, sizes) => setPanelShare(Number(sizes[1]))}
-        getHandleProps={() => ({ "aria-label": "Width of the side panel" })}
-      >
-        <Splitter.Pane defaultSize={100 - panelShare} min={25}>
-          <Editor />
-        </Splitter.Pane>
-        <Splitter.Pane defaultSize={panelShare} min={20}>
-          <SidePanel />
-        </Splitter.Pane>
-      </Splitter>
+      <Panes />
       <Dialogs />
     </div>
   );
