@@ -108,3 +108,8 @@ def test_a_long_solve_shows_its_best_so_far_and_can_be_cancelled(page, user):
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Stopped early")).to_be_visible()
     expect(page.get_by_text("Not proven")).to_be_visible()
+    expect(page.locator(".card")).to_contain_text("Not provenStopped early")
+    expect(page.get_by_role("button", name="Solve again")).to_be_visible()
+
+    show(page, "Why")
+    expect(page.locator(".card")).to_contain_text("Not provenStopped early")

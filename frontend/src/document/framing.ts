@@ -70,21 +70,28 @@ export function withFittingQuestion(diagram: Diagram): Diagram {
   return targeted && !needsTarget(diagram, question) ? withQuestion(diagram, question) : diagram;
 }
 
-const PROBLEM = ["evidence", "objective", "target", "stakes", "before"] as const;
-const LIMITED_PROBLEM = [...PROBLEM, "budget", "max_size"] as const;
+const PROBLEM = [
+  "evidence",
+  "objective",
+  "target",
+  "stakes",
+  "before",
+  "budget",
+  "max_size",
+] as const;
 
 const PARTS_TAKEN: Record<string, readonly (keyof Question)[]> = {
   infer: ["evidence"],
   solve: ["evidence"],
   voi: PROBLEM,
-  select: LIMITED_PROBLEM,
-  frontier: LIMITED_PROBLEM,
-  sweep: LIMITED_PROBLEM,
-  tornado: LIMITED_PROBLEM,
-  uncertainty: LIMITED_PROBLEM,
-  plan: LIMITED_PROBLEM,
-  compare: LIMITED_PROBLEM,
-  explain: [...LIMITED_PROBLEM, "baseline"],
+  select: PROBLEM,
+  frontier: PROBLEM,
+  sweep: PROBLEM,
+  tornado: PROBLEM,
+  uncertainty: PROBLEM,
+  plan: PROBLEM,
+  compare: PROBLEM,
+  explain: [...PROBLEM, "baseline"],
 };
 
 /** The parts of a question that an analysis takes as options. Learning and replays take none. */

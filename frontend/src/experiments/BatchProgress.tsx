@@ -6,23 +6,32 @@ import type { Experiment } from "./types";
 const ORDER = ["done", "failed", "cancelled", "running", "queued"] as const;
 
 export function BatchProgress({ counts, size }: Pick<Experiment, "counts" | "size">) {
-  const present = ORDER.filter((state) => counts[state] > 0);
+  const states = ORDER.map((state) => ({
+    words: state as string,
+    count: counts[state],
+    color: STATES[state].color,
+  }));
+  // A model takes its jobs with it. They are over too, and must not look as if they were waiting.
+  const erased = size - states.reduce((sum, { count }) => sum + count, 0);
+  const parts = [
+    { words: "erased with their model", count: erased, color: "gray" },
+    ...states,
+  ].filter(({ count }) => count > 0);
   return (
     <Stack gap={4}>
       <Progress.Root size="sm" aria-hidden>
-        {present.map((state) => (
+        {parts.map(({ words, count, color }) => (
           <Progress.Section
-            key={state}
-            value={state === "queued" ? 0 : (100 * counts[state]) / size}
-            color={`${STATES[state].color}.6`}
+            key={words}
+            value={words === "queued" ? 0 : (100 * count) / size}
+            color={`${color}.6`}
             withAria={false}
           />
         ))}
       </Progress.Root>
       <Text size="xs" c="dimmed">
         {plural(size, "job")}:{" "}
-        {present.map((state) => `${formatNumber(counts[state])} ${state}`).join(", ") ||
-          "erased with their model"}
+        {parts.map(({ words, count }) => `${formatNumber(count)} ${words}`).join(", ")}
       </Text>
     </Stack>
   );

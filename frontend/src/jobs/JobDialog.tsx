@@ -6,7 +6,7 @@ import type { Schemas } from "../api/types";
 import { useRevision } from "../library/queries";
 import { JobResult } from "../results/JobResult";
 import { ErrorNotice, Loaded } from "../ui/states";
-import { optionsLine } from "./names";
+import { optionsLine, otherOptionsLine } from "./names";
 import { STATES } from "./StateBadge";
 
 interface Props {
@@ -17,6 +17,15 @@ interface Props {
   /** What else was set for it, besides its options. */
   note?: string | null;
   onClose: () => void;
+}
+
+/** A result has its revision and question in its stamp, if that revision can be read. */
+function captionOf(job: Schemas["Job"], readable: boolean): string {
+  const parts =
+    readable && (job.result ?? job.best)
+      ? [job.model_name, otherOptionsLine(job.options)]
+      : [job.model_name && `${job.model_name}, revision ${job.revision}`, optionsLine(job.options)];
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** One job's options and its whole result, which it follows while the job runs. */
@@ -33,8 +42,7 @@ export default function JobDialog({ jobKey, fetchJob, title, note, onClose }: Pr
         {(job) => (
           <Stack gap="sm">
             <Text size="sm" c="dimmed">
-              {job.model_name && `${job.model_name}, revision ${job.revision} · `}
-              {optionsLine(job.options)}
+              {captionOf(job, Boolean(document))}
             </Text>
             {note && <Text size="sm">{note}</Text>}
             {job.error && (

@@ -1,4 +1,6 @@
 import type { Schemas } from "../api/types";
+import { completeQuestion } from "../document/framing";
+import { asDiagram } from "../document/types";
 import { formatNumber } from "../ui/format";
 
 /** In the order that a reader wants them: the recommendation, then its reasons. */
@@ -47,10 +49,20 @@ function spell(value: unknown): string {
   return items.slice(0, SHOWN_ITEMS).join(", ") + more;
 }
 
+/** The options that a result's stamp does not show, on one line; empty if there are none. */
+export function otherOptionsLine(options: Schemas["Job"]["options"]): string {
+  const blank = completeQuestion(asDiagram({ nodes: [] }));
+  return spelledOut(Object.entries(options).filter(([name]) => !(name in blank)));
+}
+
 /** The options that a job was given, on one line. */
 export function optionsLine(options: Schemas["Job"]["options"]): string {
-  const given = Object.entries(options)
+  return spelledOut(Object.entries(options)) || "Default options";
+}
+
+function spelledOut(options: [string, unknown][]): string {
+  const given = options
     .filter(([name, value]) => spell(value) && !(name === "objective" && value === "decision"))
     .map(([name, value]) => `${OPTION_NAMES[name] ?? name.replaceAll("_", " ")}: ${spell(value)}`);
-  return given.join(" · ") || "Default options";
+  return given.join(" · ");
 }

@@ -2,6 +2,7 @@ import { Button, Checkbox, Group, NativeSelect, ScrollArea, Stack } from "@manti
 import { hashKey, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, ok } from "../api/client";
+import { runJob } from "../api/jobs";
 import { useChange } from "../api/useChange";
 import { at } from "../document/lookup";
 import { analysisTitle, inReadingOrder, optionsLine } from "../jobs/names";
@@ -43,6 +44,12 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
       return inReadingOrder([...repeats.values()].map((same) => at(same, 0)));
     },
   });
+  // Ticking today's sensors makes a revision too, so the latest may lack the ranking just seen.
+  const rank = useChange("jobs", async () => {
+    const job = await runJob("select", { model: id, revision, options: {} });
+    setJobs((ticked) => [...ticked, job.id]);
+  });
+  const unranked = results.data?.every(({ analysis }) => analysis !== "select");
   const create = useChange(
     "links",
     () => ok(api.POST("/api/models/{id}/links/", { ...byId(id), body: { revision, jobs } })),
@@ -86,6 +93,11 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
         )}
       </Loaded>
       <Group justify="flex-end" gap="xs">
+        {unranked && (
+          <Button variant="light" mr="auto" loading={rank.isPending} onClick={() => rank.mutate()}>
+            Add its ranking
+          </Button>
+        )}
         {/* Even moving a node makes a new revision, which has no results of its own. */}
         {solved && results.data?.length === 0 && solved !== revision && (
           <Button variant="light" mr="auto" onClick={() => choose(solved)}>

@@ -8,7 +8,7 @@ import { ApiError } from "../api/errors";
 import type { ResultOf, Schemas } from "../api/types";
 import { asDiagram } from "../document/types";
 import { DiagramSvg } from "../editor/drawing/DiagramSvg";
-import { analysisTitle, inReadingOrder, optionsLine } from "../jobs/names";
+import { analysisTitle, inReadingOrder, otherOptionsLine } from "../jobs/names";
 import { JobResult } from "../results/JobResult";
 import { Assumptions } from "../results/views/Assumptions";
 import { download } from "../ui/download";
@@ -88,7 +88,7 @@ function Frozen({ document, revision, shared_by, created, jobs }: Schemas["Share
               <Section
                 key={job.id}
                 title={analysisTitle(job.analysis)}
-                description={optionsLine(job.options)}
+                description={otherOptionsLine(job.options)}
               >
                 <JobResult job={job} document={document} chosen={chosen} onChoose={setChosen} />
               </Section>

@@ -11,9 +11,9 @@ import { closeModel, openModel, secure } from "./autosave";
 import { CanvasDialog, preload, SensorDialog } from "./deferred";
 import { Elsewhere } from "./Elsewhere";
 import { Header } from "./Header";
+import { Panes } from "./Panes";
 import { panels } from "./registry";
 import { SaveTrouble } from "./SaveTrouble";
-import { Panes } from "./Panes";
 import { openTab, requestSolve } from "./store";
 import classes from "./Workspace.module.css";
 

@@ -6,6 +6,7 @@ import { api, multipart, ok } from "../../api/client";
 import { isSensor } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { downloadCsv } from "../../ui/download";
+import { EncodingSelect } from "../../ui/EncodingSelect";
 import { plural } from "../../ui/format";
 import { Section } from "../../ui/Section";
 import { ErrorNotice } from "../../ui/states";
@@ -29,11 +30,17 @@ interface Props {
 export function CasesSection({ cases, source, diagram, analysis, onChange }: Props) {
   const forgetFile = useRef<() => void>(null);
   const read = useMutation({
-    mutationFn: (file: File) =>
+    mutationFn: ({ file, encoding }: { file: File; encoding?: string }) =>
       ok(
         api.POST(
           "/api/experiments/cases/",
-          multipart({ file, analysis, model: source.model, revision: source.revision?.toString() }),
+          multipart({
+            file,
+            encoding,
+            analysis,
+            model: source.model,
+            revision: source.revision?.toString(),
+          }),
         ),
       ),
     onSuccess: (sheet) => onChange(sheet.cases),
@@ -46,6 +53,8 @@ export function CasesSection({ cases, source, diagram, analysis, onChange }: Pro
       ["case", analysis === "voi" ? "sensors" : "budget", "cost_scale", ...findings],
     ]);
   };
+  const upload = read.variables;
+  const encoding = upload?.encoding ?? read.data?.assumed_encoding;
   const columns = [...new Set(cases.flatMap(Object.keys))];
   return (
     <Section
@@ -59,7 +68,7 @@ export function CasesSection({ cases, source, diagram, analysis, onChange }: Pro
           <FileButton
             accept=".csv,.tsv,.txt,.xlsx"
             resetRef={forgetFile}
-            onChange={(file) => file && read.mutate(file)}
+            onChange={(file) => file && read.mutate({ file })}
           >
             {(props) => (
               <Button
@@ -76,6 +85,12 @@ export function CasesSection({ cases, source, diagram, analysis, onChange }: Pro
       }
     >
       <ErrorNotice error={read.error} title="The spreadsheet could not be read" />
+      {upload && (read.error || (encoding && cases.length > 0)) && (
+        <EncodingSelect
+          value={encoding}
+          onChange={(other) => read.mutate({ ...upload, encoding: other })}
+        />
+      )}
       {cases.length > 0 && (
         <>
           <Table.ScrollContainer minWidth={0} type="native" tabIndex={0}>

@@ -1,5 +1,6 @@
 import { Button, Group, NativeSelect } from "@mantine/core";
 import { Plus, X } from "lucide-react";
+import type { ReactNode } from "react";
 import { ModelPicker } from "../../library/ModelPicker";
 import { revisionTitle, useRevisions } from "../../library/queries";
 import { IconButton } from "../../ui/IconButton";
@@ -11,14 +12,15 @@ type Entry = Design["models"][number];
 interface Props {
   models: Entry[];
   onChange: (models: Entry[]) => void;
+  children: ReactNode;
 }
 
-export function ModelsSection({ models, onChange }: Props) {
+export function ModelsSection({ models, onChange, children }: Props) {
   const last = models.at(-1);
   return (
     <Section
       title="Models"
-      description="Add a second model, or another revision of the same one, to compare them."
+      description="Each is solved for its saved question, except where a setting or a case says otherwise. Add another model or revision to compare them."
       actions={
         last && (
           <Button
@@ -53,6 +55,7 @@ export function ModelsSection({ models, onChange }: Props) {
           </Group>
         );
       })}
+      {children}
     </Section>
   );
 }

@@ -5,12 +5,13 @@ import { useSearchParams } from "wouter";
 import { api, byId, ok } from "../../api/client";
 import { completeQuestion, questionFor } from "../../document/framing";
 import { asDiagram } from "../../document/types";
-import { optionsLine } from "../../jobs/names";
+import { otherOptionsLine } from "../../jobs/names";
 import { useModel, useRevision } from "../../library/queries";
 import { plural } from "../../ui/format";
 import { Page } from "../../ui/Page";
 import { ErrorNotice, Loaded } from "../../ui/states";
 import { byNames, readOwnQuestion } from "../../workspace/ownQuestion";
+import { Questions } from "../Questions";
 import { BACK, type Design } from "../types";
 import { CasesSection } from "./CasesSection";
 import { asAxis, asDraft, fitted } from "./draft";
@@ -58,12 +59,20 @@ function DesignForm({ first }: { first: Design }) {
   const [axes, setAxes] = useState(() => first.grid?.map(asDraft) ?? []);
   const { options = {} } = first;
 
+  const varied = [...axes.map(({ vary }) => vary), ...new Set(cases.flatMap(Object.keys))].filter(
+    (name) => typeof name === "string",
+  );
+
   const source = models[0];
   const model = useModel(source?.model);
   const revision = useRevision(source?.model, source?.revision ?? model.data?.revision).data;
   const diagram = useMemo(() => revision && asDiagram(revision.document), [revision]);
   useEffect(() => {
-    const given = [...Object.keys(first.options ?? {}), ...cases.flatMap(Object.keys)];
+    const options = Object.entries(first.options ?? {});
+    const given = [
+      ...options.filter(([, value]) => value !== null).map(([name]) => name),
+      ...cases.flatMap(Object.keys),
+    ];
     if (diagram) setAxes((axes) => fitted(axes, analysis, diagram, given));
   }, [diagram, analysis, cases, first]);
 
@@ -81,7 +90,9 @@ function DesignForm({ first }: { first: Design }) {
     <Grid gap="lg">
       <Grid.Col span={{ base: 12, md: 8.5 }}>
         <Stack gap="lg">
-          <ModelsSection models={models} onChange={setModels} />
+          <ModelsSection models={models} onChange={setModels}>
+            <Questions {...{ models, analysis, options, varied }} />
+          </ModelsSection>
           <ErrorNotice error={model.error} />
           {revision && revision.flaws.length > 0 && (
             <Alert
@@ -103,9 +114,9 @@ function DesignForm({ first }: { first: Design }) {
               />
             </>
           )}
-          {Object.keys(options).length > 0 && (
+          {otherOptionsLine(options) && (
             <Text size="sm" c="dimmed">
-              Kept from the earlier experiment: {optionsLine(options)}
+              Kept from the earlier experiment: {otherOptionsLine(options)}
             </Text>
           )}
         </Stack>

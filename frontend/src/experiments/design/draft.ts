@@ -1,7 +1,9 @@
 /** An axis of the grid as the form holds it, and the way to and from the server's form. */
 
 import type { OptionsOf } from "../../api/types";
+import { completeQuestion } from "../../document/framing";
 import { asOptions, findNode, hasDecision, statesOf, stateTitles } from "../../document/lookup";
+import { writeNumber } from "../../document/numbers";
 import type { Diagram } from "../../document/types";
 import type { Axis, Design, Value } from "../types";
 import { readValues } from "./values";
@@ -41,7 +43,7 @@ export const OPTIONS = new Map<string, Option>(
       label: "Objective",
       choices: named({ decision: "Better decisions", information: "Bits about the target" }),
     },
-    before: { label: "Decision that follows", choices: nodesOfKind("decision") },
+    before: { label: "Read sensors before", choices: nodesOfKind("decision") },
     method: {
       label: "Method",
       analyses: ["select", "voi"],
@@ -88,7 +90,9 @@ export function choicesOf(vary: Axis["vary"], diagram: Diagram): Choice[] {
 let keys = 0;
 
 export function asDraft({ vary, values }: Axis): AxisDraft {
-  const text = values.map((value) => value ?? "none").join(", ");
+  const text = values
+    .map((value) => (typeof value === "number" ? writeNumber(value) : (value ?? "none")))
+    .join(", ");
   return { key: ++keys, vary, text, picked: values };
 }
 
@@ -119,12 +123,14 @@ export function fitted(
   given: string[],
 ): AxisDraft[] {
   const kept = axes.filter(({ vary }) => suits(vary, analysis));
-  const needed: Axis[] = hasDecision(diagram)
-    ? []
-    : [
-        { vary: "target", values: diagram.targets.slice(0, 1) },
-        { vary: "stakes", values: [] },
-      ];
+  const { target } = completeQuestion(diagram, diagram.question);
+  const needed: Axis[] =
+    hasDecision(diagram) || target !== null || given.includes("target")
+      ? []
+      : [
+          { vary: "target", values: [] },
+          { vary: "stakes", values: [] },
+        ];
   if (analysis === "voi") needed.push({ vary: "sensors", values: [[]] });
   const missing = needed.filter(
     ({ vary }) => ![...given, ...kept.map((axis) => axis.vary)].includes(vary),

@@ -11,6 +11,7 @@ import { formatDate, plural } from "../../ui/format";
 import { Page } from "../../ui/Page";
 import { Loaded } from "../../ui/states";
 import { BatchProgress } from "../BatchProgress";
+import { Questions } from "../Questions";
 import { BACK, EXPERIMENTS, type Experiment, type ResultRow } from "../types";
 import { Charts } from "./Charts";
 import { dimensionsOf, varies } from "./dimensions";
@@ -76,12 +77,21 @@ function Results({
   const diagram = useMemo(() => asDiagram(document ?? { nodes: [] }), [document]);
   const all = useMemo(() => dimensionsOf(factors, rows), [factors, rows]);
   const dimensions = useMemo(() => all.filter(varies), [all]);
+  const design = useQuery({
+    queryKey: [EXPERIMENTS, id, "design"],
+    queryFn: () => ok(api.GET("/api/experiments/{id}/design/", byId(id))),
+    staleTime: Number.POSITIVE_INFINITY,
+  }).data?.design;
+  const models = design?.models.filter(({ model }) => rows.some((row) => row.model === model));
   const shown = { analysis, rows, dimensions, diagram };
   const common =
     first &&
     all.filter((each) => !varies(each)).map(({ label, text }) => `${label}: ${text(first)}`);
   return (
     <>
+      {design && models && (
+        <Questions {...{ analysis, models }} options={design.options} varied={factors} />
+      )}
       {rows.length < size && (
         <Alert color="yellow">
           {plural(size - rows.length, "job is", "jobs are")} not shown: the model is deleted, or is

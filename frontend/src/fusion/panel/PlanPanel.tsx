@@ -37,7 +37,6 @@ function Plans() {
   const plan = useKeptAnalysis("plan");
   const overTime = (steps ?? 1) > 1;
   const compare = useKeptAnalysis("compare", {
-    before: null,
     steps: overTime ? steps : undefined,
     persist: overTime ? persist.value : undefined,
   });
@@ -61,7 +60,7 @@ function Plans() {
           ask();
         }}
       >
-        <Group gap="xs" align="end" wrap="nowrap">
+        <Group gap="xs" align="end">
           <QuestionLimits />
           {view === "compare" && (
             <OptionalNumber

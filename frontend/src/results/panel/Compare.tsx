@@ -3,8 +3,8 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { JobRequest } from "../../api/jobs";
 import { type Run, useAnalysis } from "../../api/useJob";
-import type { Question } from "../../document/framing";
 import { titleOf } from "../../document/lookup";
+import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { ErrorNotice } from "../../ui/states";
@@ -12,8 +12,8 @@ import { questionOf, setBaseline, useWorkspace } from "../../workspace";
 import { useSaving } from "../../workspace/autosave";
 import { Notice, Stamp } from "../stamp/Stamped";
 import { useOrigin } from "../stamp/useOrigin";
-import { Margin } from "../views/parts";
-import { amounts, sameSet, shareOf, signed, VALUE_NAMES } from "../views/words";
+import { Margin, remarksOf, Violations } from "../views/parts";
+import { amounts, FIGURE_HELP, sameSet, shareOf, signed, VALUE_NAMES } from "../views/words";
 import { identitiesOf, sensorsOf } from "./choices";
 import { listedSensors } from "./fields";
 import { useRefusal } from "./OptionField";
@@ -103,9 +103,7 @@ export function Compare() {
       )}
       <ErrorNotice error={refusal ? new Error(refusal) : runs.find(({ error }) => error)?.error} />
       {!isSaved && troubled && <Notice text="The sets will be valued once your edits are saved." />}
-      {isSaved && (
-        <Stamp job={{ analysis: "select", revision, options: question }} diagram={document} />
-      )}
+      {isSaved && <Stamp job={{ analysis: "voi", revision, options }} diagram={document} />}
       <table aria-label="Sets side by side">
         <thead className="pinned">
           <tr>
@@ -133,7 +131,7 @@ export function Compare() {
               </th>
             ))}
           </tr>
-          <Figures runs={runs} question={question} />
+          <Figures runs={runs} />
         </thead>
         <tbody>
           <tr>
@@ -158,11 +156,12 @@ export function Compare() {
             </tr>
           ))}
         </tbody>
+        <Constraints runs={runs} diagram={document} />
       </table>
       {matching.length > SHOWN_SENSORS && (
         <p className="quiet">{matching.length - SHOWN_SENSORS} more: find them by name.</p>
       )}
-      {[...new Set(runs.flatMap(({ result }) => result?.notes ?? []))].map((note) => (
+      {[...new Set(runs.flatMap(({ result }) => (result ? remarksOf(result) : [])))].map((note) => (
         <p className="quiet" key={note}>
           {note}
         </p>
@@ -178,15 +177,14 @@ type Value = NonNullable<Valuing["result"]>;
 const shownValue = ({ result, error, outdated, running }: Valuing) =>
   error || (outdated && !running) ? undefined : result;
 
-function Figures({ runs, question }: { runs: Valuing[]; question: Question }) {
-  const budget = question.budget ?? Number.POSITIVE_INFINITY;
+function Figures({ runs }: { runs: Valuing[] }) {
   const values = runs.map(shownValue);
   const [today] = values;
   const { unit = "utility", perfect_information: perfect = 0 } = values.find(Boolean) ?? {};
   const amount = amounts(perfect);
   const row = (name: string, cell: (value: Value) => ReactNode, className = "") => (
     <tr>
-      <th scope="row" colSpan={2}>
+      <th scope="row" colSpan={2} title={FIGURE_HELP[name]}>
         {name}
       </th>
       {values.map((value, column) => (
@@ -206,19 +204,33 @@ function Figures({ runs, question }: { runs: Valuing[]; question: Question }) {
       <Margin value={value} />
     </>
   );
-  const cost = (value: Value) => (
-    <>
-      {formatNumber(value.cost)}
-      {value.cost > budget && <div className="quiet bad">over budget</div>}
-    </>
-  );
   return (
     <>
       {row(VALUE_NAMES[unit], net, "strong")}
       {today && row("Against today", (value) => signed(amount(value.net - today.net)))}
       {unit === "utility" && row("Gross value", ({ gross }) => amount(gross))}
-      {row("Cost", cost)}
+      {row("Cost", ({ cost }) => formatNumber(cost))}
       {row("Of perfect information", (value) => formatPercent(shareOf(value, perfect), 0))}
     </>
+  );
+}
+
+/** What each set breaks. It comes below the ticks, which must not move under the pointer. */
+function Constraints({ runs, diagram }: { runs: Valuing[]; diagram: Diagram }) {
+  const broken = runs.map((run) => shownValue(run)?.violations);
+  if (!broken.some((violations) => violations?.length)) return null;
+  return (
+    <tfoot className="pinned">
+      <tr>
+        <th scope="row" colSpan={2}>
+          Constraints
+        </th>
+        {broken.map((violations, column) => (
+          <td key={NAMES[column]} className="number" aria-busy={runs[column]?.outdated}>
+            {violations?.length ? <Violations {...{ violations, diagram }} /> : violations && "Met"}
+          </td>
+        ))}
+      </tr>
+    </tfoot>
   );
 }

@@ -51,7 +51,7 @@ export function QuestionForm({ ref, onSolve, children }: Props) {
         onSolve();
       }}
     >
-      <Group gap="xs" align="end" wrap="nowrap">
+      <Group gap={8} align="end">
         <QuestionLimits />
         <Button
           type="submit"

@@ -8,12 +8,14 @@ export function QuestionLimits() {
     <>
       <OptionField
         label="Budget"
+        flex="1 1 64px"
         placeholder="No limit"
         value={budget}
         onChange={(amount) => setQuestion({ budget: amount ?? null }, "Change the budget")}
       />
       <OptionField
         label="Most sensors"
+        flex="1 1 92px"
         placeholder="No limit"
         allowDecimal={false}
         value={max_size}

@@ -64,6 +64,7 @@ function Results() {
         size="xs"
         fullWidth
         withItemsBorders={false}
+        styles={{ root: { flexWrap: "wrap" }, label: { paddingInline: 4 } }}
         data={Object.entries(SECTIONS).map(([value, { label }]) => ({ value, label }))}
         value={view}
         onChange={(view) => save({ view: view as View })}

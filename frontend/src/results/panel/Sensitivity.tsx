@@ -138,8 +138,7 @@ function Uncertainty({ uncertainty }: Analyses) {
   const hint = (
     <Hint>
       Your probabilities are estimates. Say how many cases they rest on, and see how often each set
-      would still be the best. A node's own sample size comes first. Each set keeps the policy that
-      is best for the tables as they stand.
+      would still be the best. A node's own sample size comes first.
     </Hint>
   );
   return (

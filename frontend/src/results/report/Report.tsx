@@ -36,7 +36,7 @@ export interface ReportContent {
 
 export function Report(content: ReportContent) {
   const { diagram, revision, question, ranking, explanation, plan, sweep, uncertainty } = content;
-  const asked = questionRows({ analysis: "explain", options: question }, diagram);
+  const asked = questionRows(question, diagram);
   return (
     <main>
       <header>

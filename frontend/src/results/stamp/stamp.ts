@@ -1,4 +1,4 @@
-/** What a result is about, in words: its revision and its question. Screens, prints and files share them. */
+/** A result's revision and question in words, which screens, prints and files share. */
 
 import { completeQuestion, type Question, questionFor } from "../../document/framing";
 import { titleOfId } from "../../document/lookup";
@@ -21,9 +21,8 @@ export function questionOfJob({ analysis, options }: Asked, diagram: Diagram): P
   return questionFor(analysis, completeQuestion(diagram, { ...diagram.question, ...options }));
 }
 
-/** A name and a value for each part of the question that the job takes and that applies. */
-export function questionRows(job: Asked, diagram: Diagram): [string, string][] {
-  const question = questionOfJob(job, diagram);
+/** A name and a value for each part of a question that is present and applies. */
+export function questionRows(question: Partial<Question>, diagram: Diagram): [string, string][] {
   const { evidence, objective, target, stakes, before, budget, max_size, baseline } = question;
   const findings = Object.entries(evidence ?? {}).map(
     ([id, state]) => `${titleOfId(diagram, id)} is ${stateTitle(diagram, id, state)}`,
@@ -41,21 +40,26 @@ export function questionRows(job: Asked, diagram: Diagram): [string, string][] {
   return Object.entries(rows).filter((row): row is [string, string] => Boolean(row[1]));
 }
 
-export function questionLine(job: Asked, diagram: Diagram): string {
-  return questionRows(job, diagram)
+export function questionLine(question: Partial<Question>, diagram: Diagram): string {
+  return questionRows(question, diagram)
     .map(([name, value]) => `${name}: ${value}`)
     .join(" · ");
 }
 
 export function stampLine(job: Asked, diagram: Diagram): string {
   const revision = job.revision != null && `Revision ${job.revision}`;
-  return [revision, questionLine(job, diagram)].filter(Boolean).join(" · ");
+  return [revision, questionLine(questionOfJob(job, diagram), diagram)].filter(Boolean).join(" · ");
 }
 
 /** The stamp goes in columns of every row, so that the file stays one table and survives sorting. */
 export function stampedTable(table: Cell[][], job: Asked, diagram: Diagram, caveats: string[]) {
   const [header = [], ...rows] = table;
-  const stamp = [diagram.name, job.revision, questionLine(job, diagram), caveats.join(" ")];
+  const stamp = [
+    diagram.name,
+    job.revision,
+    questionLine(questionOfJob(job, diagram), diagram),
+    caveats.join(" "),
+  ];
   const body = rows.length > 0 ? rows : [header.map(() => null)];
   return [
     [...header, "model", "revision", "question", "caveat"],

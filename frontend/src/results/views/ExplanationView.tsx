@@ -62,6 +62,7 @@ function Members({ result, diagram }: Props) {
             <tr key={sensor}>
               <th scope="row">
                 {titleOfId(diagram, sensor)}
+                {member.required && <div className="quiet">required</div>}
                 {dependants.length > 0 && (
                   <div className="quiet">needed by {setTitle(diagram, dependants, 3)}</div>
                 )}
@@ -70,16 +71,25 @@ function Members({ result, diagram }: Props) {
               <td className="number">{amount(member.loss_if_dropped)}</td>
               <td className="number">{formatNumber(cost)}</td>
               {break_even_price !== null && (
-                <td className={`number strong ${break_even_price < cost ? "bad" : ""}`}>
-                  {amount(break_even_price)}
-                  {break_even_price < cost && <div className="quiet">overpriced</div>}
-                </td>
+                <BreakEven
+                  price={amount(break_even_price)}
+                  overpriced={break_even_price < cost && !member.required}
+                />
               )}
             </tr>
           ))}
         </tbody>
       </table>
     </>
+  );
+}
+
+function BreakEven({ price, overpriced }: { price: string; overpriced: boolean }) {
+  return (
+    <td className={overpriced ? "number strong bad" : "number strong"}>
+      {price}
+      {overpriced && <div className="quiet">overpriced</div>}
+    </td>
   );
 }
 

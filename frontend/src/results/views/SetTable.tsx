@@ -102,7 +102,7 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
           {ranked && <th className="number narrow">#</th>}
           <th>Sensors</th>
           {priced && (
-            <th className="number narrow" title={FIGURE_HELP["Gross value"]}>
+            <th className="number narrow derived" title={FIGURE_HELP["Gross value"]}>
               Gross
             </th>
           )}
@@ -129,7 +129,7 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
               }
               {...row}
             >
-              {priced && <td className="number">{amount(set.gross)}</td>}
+              {priced && <td className="number derived">{amount(set.gross)}</td>}
               <td className="number">{formatNumber(set.cost)}</td>
               <td className="number strong">
                 {amount(set.net)}

@@ -43,7 +43,8 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
       <p className="quiet">
         Estimated from {plural(draws, "draw")} of {plural(uncertain.length, "table")}; chances are
         good to ± {formatPercent(margin, 0)}. Regret is the value given up, on average, by choosing
-        a set over the best one for the true tables.
+        a set over the best one for the true tables. Each set keeps the policy that is best for the
+        tables as they stand.
       </p>
     </ResultFrame>
   );

@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import type { Schemas } from "../../api/types";
-import { titleOfId } from "../../document/lookup";
+import { titleOfId, withLabels } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { usePrinting } from "./Figure";
@@ -11,15 +11,32 @@ import { amounts, FIGURE_HELP, shareOf, VALUE_NAMES } from "./words";
 import "./result.css";
 
 interface FrameProps {
-  result: Pick<Schemas["Selection"], "notes" | "cut_short"> & { summary?: string };
+  result: Pick<Schemas["Selection"], "notes" | "cut_short"> & {
+    summary?: string;
+    violations?: string[];
+  };
   /** The view says beside its recommendation if the work stopped early; see `Standing`. */
   withStanding?: boolean;
   children: ReactNode;
 }
 
+/** A result's notes, without the one that repeats its violations, which stand beside the set. */
+export function remarksOf({ notes, violations: [first] = [] }: FrameProps["result"]): string[] {
+  return notes.filter((note) => !(first && note.includes(first)));
+}
+
+/** The constraints and limits that a set picked by hand breaks. */
+export function Violations({ violations, diagram }: { violations: string[]; diagram: Diagram }) {
+  return (
+    <p className="quiet bad violations">
+      Not allowed: {withLabels(diagram, violations.join("; "))}.
+    </p>
+  );
+}
+
 /** A result's finding above its details, and its caveats below them. */
 export function ResultFrame({ result, withStanding, children }: FrameProps) {
-  const { summary, notes, cut_short } = result;
+  const { summary, cut_short } = result;
   return (
     <div className="result">
       {cut_short && !withStanding && (
@@ -29,7 +46,7 @@ export function ResultFrame({ result, withStanding, children }: FrameProps) {
       )}
       {summary && <p className="lead">{summary}</p>}
       {children}
-      {notes.map((note) => (
+      {remarksOf(result).map((note) => (
         <p className="quiet" key={note}>
           {note}
         </p>
@@ -122,7 +139,8 @@ export function Share({ share }: { share: number }) {
 interface CardProps {
   title: string;
   diagram: Diagram;
-  value: SetValue;
+  /** A result stored by release 0.1.0 has no `violations`. */
+  value: SetValue & { violations?: string[] };
   of: { perfect_information: number; unit: Unit };
   /** More badges. */
   children?: ReactNode;
@@ -147,6 +165,9 @@ export function SetCard({ title, diagram, value, of, children }: CardProps) {
         {children}
       </div>
       <SensorChips diagram={diagram} sensors={value.sensors} />
+      {value.violations && value.violations.length > 0 && (
+        <Violations violations={value.violations} diagram={diagram} />
+      )}
       <dl className="figures">
         {figures.map(([name, figure]) => (
           <div key={name}>
