@@ -21,7 +21,7 @@ from activefusion.accounts.authentication import user_of
 from activefusion.library import services
 from activefusion.library.models import StoredModel
 from activefusion.library.serializers import revision_field
-from activefusion.rest.fields import PydanticField
+from activefusion.rest.fields import PydanticField, encoding_field
 from activefusion.rest.views import checked, download
 from activefusion_solver.formats import native
 from activefusion_solver.formats.catalogue import HEADINGS, apply_catalogue
@@ -43,9 +43,7 @@ class ModelFileSerializer(serializers.Serializer[None]):
     )
     id = serializers.FileField(required=False, help_text="A UAI influence diagram's .id file.")
     pvo = serializers.FileField(required=False, help_text="Its .pvo file.")
-    encoding = serializers.CharField(
-        required=False, max_length=40, help_text="Such as windows-1250, if it is not Unicode."
-    )
+    encoding = encoding_field()
     store = serializers.BooleanField(default=False, help_text="Keep it as a new private model.")
 
 
@@ -97,12 +95,14 @@ class ImportView(APIView):
 class CatalogueFileSerializer(serializers.Serializer[None]):
     file = serializers.FileField(allow_empty_file=True, help_text="CSV, TSV or xlsx.")
     document = serializers.CharField(help_text="The model document, as JSON.")
+    encoding = encoding_field()
 
 
 class CataloguedSerializer(ImportedSerializer):
     added = PydanticField(list[str], help_text="The nodes that the catalogue made.")
     updated = PydanticField(list[str], help_text="The nodes of the model that it lists.")
     notes = PydanticField(list[str], help_text="What was assumed or not used.")
+    encoding = PydanticField(str | None, help_text="The one assumed, if the file is not Unicode.")
 
 
 class CatalogueView(APIView):
@@ -112,9 +112,11 @@ class CatalogueView(APIView):
     def post(self, request: Request) -> Response:
         """Apply a spreadsheet of sensors to a document. Nothing is stored."""
         fields = checked(CatalogueFileSerializer, request)
-        sheet = read_sheet(fields["file"].read(), fields["file"].name, HEADINGS, _CATALOGUE_BYTES)
+        file, encoding = fields["file"], fields.get("encoding")
+        sheet = read_sheet(file.read(), file.name, HEADINGS, _CATALOGUE_BYTES, encoding=encoding)
         result = apply_catalogue(native.read(fields["document"]), sheet)
-        return Response(result._asdict() | {"document": result.document.as_data()})
+        read = {"document": result.document.as_data(), "encoding": sheet.assumed_encoding}
+        return Response(result._asdict() | read)
 
 
 class ExportQuerySerializer(serializers.Serializer[None]):

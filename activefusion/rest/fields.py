@@ -17,6 +17,13 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
 
 
+def encoding_field() -> serializers.CharField:
+    """The field that goes with an uploaded text file."""
+    return serializers.CharField(
+        required=False, max_length=40, help_text="Such as windows-1250, if it is not Unicode."
+    )
+
+
 class PydanticField(serializers.Field):  # type: ignore[type-arg]
     """A field of any type that pydantic knows, such as `Document` or `list[Flaw]`.
 

@@ -50,7 +50,8 @@ class SearchViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         fields = checked(NewSearchSerializer, request)
         options = LocateOptions()
         if file := fields.get("file"):
-            source = read_items(read_sheet(file.read(), file.name, HEADINGS))
+            sheet = read_sheet(file.read(), file.name, HEADINGS, encoding=fields.get("encoding"))
+            source = read_items(sheet)
             name = PurePath(file.name).stem
         elif example := SAMPLES.get(fields.get("example")):
             source, name = example.build(), example.title

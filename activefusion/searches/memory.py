@@ -15,7 +15,7 @@ from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.schema import LocateOptions
 from activefusion_solver.multiresolution.search import Search, Step
 
-# An item takes about 200 bytes.
+# An item takes about 260 bytes.
 _MOST_ITEMS = 3_000_000
 _MOST_SEARCHES = 200
 

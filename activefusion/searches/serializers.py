@@ -3,7 +3,7 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from activefusion.rest.fields import PydanticField
+from activefusion.rest.fields import PydanticField, encoding_field
 from activefusion.searches import memory, services
 from activefusion.searches.models import StoredSearch
 from activefusion.sharing.api import ShareableSerializer, VisibleField
@@ -103,6 +103,7 @@ class _OptionsField(PydanticField):
 class NewSearchSerializer(serializers.Serializer[None]):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
     file = serializers.FileField(required=False, help_text="A spreadsheet of items.")
+    encoding = encoding_field()
     example = serializers.ChoiceField(list(SAMPLES), required=False)
     items_of = VisibleField(
         queryset=StoredSearch.objects.defer("steps"),

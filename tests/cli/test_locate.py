@@ -76,3 +76,9 @@ def test_bad_input(arguments, message):
     done = locate(*arguments.split())
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+def test_items_in_another_encoding(tmp_path):
+    (path := tmp_path / "items.csv").write_text("id\nŁożysko", encoding="cp1250")
+    assert "read as windows-1252" in locate(str(path)).output
+    assert "Found: Łożysko" in locate(str(path), "--encoding=windows-1250").stdout

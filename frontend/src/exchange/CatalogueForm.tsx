@@ -8,6 +8,7 @@ import type { ModelDocument, Schemas } from "../api/types";
 import { isSensor, type SensorNode, titleOf, titleOfId } from "../document/lookup";
 import { asDiagram, type Diagram } from "../document/types";
 import { asForm } from "../sensors/forms";
+import { EncodingSelect } from "../ui/EncodingSelect";
 import { formatNumber, formatPercent, plural } from "../ui/format";
 import { ErrorNotice } from "../ui/states";
 import { NoteList } from "./NoteList";
@@ -15,6 +16,12 @@ import { NoteList } from "./NoteList";
 export interface CatalogueProps {
   document: ModelDocument;
   onApply: (document: ModelDocument) => void;
+}
+
+interface Upload {
+  file: File;
+  pasted?: boolean;
+  encoding?: string;
 }
 
 const EXAMPLE =
@@ -27,16 +34,16 @@ export function CatalogueForm({ document, onApply }: CatalogueProps) {
   const forget = useRef<() => void>(null);
   const reading = useMutation({
     meta: { inline: true },
-    mutationFn: (file: File) =>
+    mutationFn: ({ file, encoding }: Upload) =>
       ok(
         api.POST(
           "/api/exchange/catalogue/",
-          multipart({ file, document: JSON.stringify(document) }),
+          multipart({ file, encoding, document: JSON.stringify(document) }),
         ),
       ),
   });
   const readSoon = useDebouncedCallback((pasted: string) => {
-    if (pasted.trim()) reading.mutate(new File([pasted], "Pasted text"));
+    if (pasted.trim()) reading.mutate({ file: new File([pasted], "Pasted text"), pasted: true });
   }, PAUSE_MS);
 
   function type(pasted: string) {
@@ -47,11 +54,14 @@ export function CatalogueForm({ document, onApply }: CatalogueProps) {
 
   function choose(file: File | null) {
     type("");
-    if (file) reading.mutate(file);
+    if (file) reading.mutate({ file });
     forget.current?.();
   }
 
-  const result = reading.data;
+  const { data: result, variables: upload } = reading;
+  const encoding = upload?.encoding ?? result?.encoding;
+  // A wrong encoding may be why the names in a file are not recognised.
+  const inDoubt = upload && !upload.pasted && (encoding || reading.isError);
   return (
     <Stack gap="sm">
       <Text size="sm">
@@ -71,6 +81,12 @@ export function CatalogueForm({ document, onApply }: CatalogueProps) {
         onChange={(event) => type(event.currentTarget.value)}
       />
       <ErrorNotice error={reading.error} />
+      {inDoubt && (
+        <EncodingSelect
+          value={encoding}
+          onChange={(chosen) => reading.mutate({ ...upload, encoding: chosen })}
+        />
+      )}
       {result && <Preview {...result} />}
       <Group justify="space-between">
         <FileButton accept=".csv,.tsv,.txt,.xlsx" resetRef={forget} onChange={choose}>
@@ -103,13 +119,13 @@ function termsOf(diagram: Diagram, node: SensorNode): Record<string, string> {
   const rivals = diagram.exclusive.filter((ids) => ids.includes(node.id)).flat();
   const setups = diagram.setups.filter(({ sensors }) => sensors.includes(node.id));
   return {
-    Cost: formatNumber(cost),
+    Cost: formatNumber(cost, 6),
     Measures: titles(node.parents),
     Sensitivity: sensitivity,
     Specificity: specificity,
     Status: status === "candidate" ? "" : status,
     Dropout: dropout ? formatPercent(dropout) : "",
-    "Set-up": setups.map(({ id }) => id).join(", "),
+    "Set-up": setups.map(({ id, cost }) => `${id} (${formatNumber(cost, 6)})`).join(", "),
     Needs: titles(requires),
     Excludes: titles(rivals.filter((id) => id !== node.id)),
   };

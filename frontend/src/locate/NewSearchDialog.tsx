@@ -10,6 +10,7 @@ import { FileSpreadsheet } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../api/types";
 import { OptionalNumber } from "../results/panel/fields";
+import { EncodingSelect } from "../ui/EncodingSelect";
 import { FormDialog, type Typed } from "../ui/Form";
 import { type Search, useStart } from "./searches";
 
@@ -36,6 +37,7 @@ interface Props {
 export function NewSearchDialog({ earlier, onClose }: Props) {
   const start = useStart(true);
   const [file, setFile] = useState<File | null>(null);
+  const [encoding, setEncoding] = useState<string>();
   const [options, setOptions] = useState<Options>(earlier?.options ?? USUAL);
   const [missing, setMissing] = useState(false);
   const { goal, response, use_costs = true } = options;
@@ -55,7 +57,7 @@ export function NewSearchDialog({ earlier, onClose }: Props) {
   };
 
   function mutate(typed: Typed) {
-    const source = earlier ? { items_of: earlier.id } : file && { file };
+    const source = earlier ? { items_of: earlier.id } : file && { file, encoding };
     setMissing(!source);
     if (source) start.mutate({ ...source, name: typed("name"), options });
   }
@@ -70,12 +72,22 @@ export function NewSearchDialog({ earlier, onClose }: Props) {
       {!earlier && (
         <FileInput
           label="Items"
-          description="A spreadsheet with an id column, then a path (site/hall/rack), x and y, or features. Columns headed prior and cost are optional."
+          description="A spreadsheet with an id column, then a path (site/hall/rack), x and y, lat and long, or features. Columns headed prior and cost are optional."
           placeholder="Choose a CSV or Excel file"
           accept=".csv,.tsv,.txt,.xlsx,.gz"
           leftSection={<FileSpreadsheet size={16} />}
           error={missing && !file && "Choose the file that lists your items."}
-          onChange={setFile}
+          onChange={(chosen) => {
+            setFile(chosen);
+            setEncoding(undefined);
+          }}
+        />
+      )}
+      {file && !/\.xlsx$/i.test(file.name) && (
+        <EncodingSelect
+          placeholder="Unicode, or else Western European"
+          value={encoding}
+          onChange={setEncoding}
         />
       )}
       <TextInput

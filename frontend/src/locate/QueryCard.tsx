@@ -1,6 +1,6 @@
 import { Button, Card, Group, Stack, Text, ThemeIcon, Title } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { Check, Download } from "lucide-react";
+import { Check, CircleHelp, Download } from "lucide-react";
 import { formatNumber, formatPercent, plural } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import type { Asking } from "./asking";
@@ -8,6 +8,9 @@ import classes from "./locate.module.css";
 import { type Cluster, downloadQuery, type Search } from "./searches";
 
 type Props = { search: Search; asking: Asking };
+
+/** Longer names, such as ranges of longitude and latitude, take two lines. */
+const LONG_NAME = 28;
 
 /** The clusters to ask about now, each a button; or the outcome, once there is one. */
 export function QueryCard({ search, asking }: Props) {
@@ -48,10 +51,16 @@ export function QueryCard({ search, asking }: Props) {
             onPointerLeave={() => asking.point(undefined)}
             onFocus={() => asking.point(index)}
             onBlur={() => asking.point(undefined)}
-            onClick={(click) => asking.pick(index, click)}
+            onClick={() => asking.pick(index)}
           >
             <span className={classes.number}>{index + 1}</span>
-            <Text span size="sm" flex={1} truncate>
+            <Text
+              span
+              size={cluster.name.length > LONG_NAME ? "xs" : "sm"}
+              lh={1.2}
+              flex={1}
+              lineClamp={2}
+            >
               {cluster.name}
             </Text>
             {ticked.includes(index) && <Check size={16} />}
@@ -64,7 +73,7 @@ export function QueryCard({ search, asking }: Props) {
           mt={4}
           variant={ticked.length ? "filled" : "default"}
           disabled={locked}
-          onClick={(click) => click.detail < 2 && asking.send(ticked)}
+          onClick={() => asking.send(ticked)}
         >
           {ticked.length ? `Send ${plural(ticked.length, "yes", "yeses")}` : "None of these"}
         </Button>
@@ -86,14 +95,19 @@ function details({ size, cost, probability }: Cluster, { options }: Search): str
 }
 
 function Outcome({ search, asking }: Props) {
-  const { ranking, queries, measure, cost } = search.state.summary;
-  const found = measure === "weight" ? ranking.slice(0, 1) : ranking.filter((i) => i.value >= 0.5);
-  const title = measure === "weight" ? "Heaviest item" : found.length ? "Found" : "Nothing found";
+  const { ranking, queries, measure, cost, undecided } = search.state.summary;
+  const found =
+    measure === "weight"
+      ? ranking.slice(0, undecided ? 3 : 1)
+      : ranking.filter((i) => i.value >= 0.5);
+  const leading = undecided ? "No clear leader" : "Heaviest item";
+  const title = measure === "weight" ? leading : found.length ? "Found" : "Nothing found";
+  const clear = found.length > 0 && !undecided;
   return (
     <Card component="section" aria-label="Outcome" padding="lg" role="status">
       <Stack gap="xs" align="center" ta="center" my="auto">
-        <ThemeIcon color="green" variant="light" size="xl" radius="xl">
-          <Check />
+        <ThemeIcon color={clear ? "green" : "gray"} variant="light" size="xl" radius="xl">
+          {clear ? <Check /> : <CircleHelp />}
         </ThemeIcon>
         <Title order={2} size="h4">
           {title} after {plural(queries, "query", "queries")}

@@ -25,13 +25,12 @@ export function useAsking(search: Search, move: ReturnType<typeof useMove>, simu
     ticked,
     send,
     /** Chooses a cluster, or ticks it if each says yes or no. */
-    pick(index: number, click: { detail: number }) {
+    pick(index: number) {
       if (locked) return;
       if (yesOrNo) {
         const others = ticked.filter((each) => each !== index);
         setTicks({ query, indexes: ticked.includes(index) ? others : [...others, index] });
-      } else if (click.detail < 2) {
-        // The second half of a double click would answer the next query unseen.
+      } else {
         send([index]);
       }
     },

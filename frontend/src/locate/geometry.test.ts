@@ -18,11 +18,12 @@ test("a projection keeps shapes, centres the view and puts north up", () => {
 
 test("a close-up frames the likely clusters and stays on the site", () => {
   const clusters = [
-    { box: box(0, 0, 50, 50), probability: 0.9 },
-    { box: box(60, 99, 0, 99), probability: 0.01 },
+    { region: box(-0.5, 0.5, 49.5, 50.5), size: 1, probability: 0.9 },
+    { region: box(59.5, 99.5, -0.5, 99.5), size: 4000, probability: 0.01 },
   ];
-  expect(closeUp(clusters, box(0, 99, 0, 99), 1, 2)).toEqual(box(-0.5, 27.5, 43, 57));
-  expect(closeUp([], box(0, 99, 0, 0), 1, 2)).toEqual(box(-0.5, 99.5, -0.5, 0.5));
+  const site = box(-0.5, 99.5, -0.5, 99.5);
+  expect(closeUp(clusters, site, 2)).toEqual(box(-0.5, 17.5, 45.5, 54.5));
+  expect(closeUp([], site, 2)).toEqual(site);
 });
 
 test("a cluster holds the ranges inside it", () => {

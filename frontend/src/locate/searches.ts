@@ -46,8 +46,13 @@ export function useStart(inline = false) {
   const [, navigate] = useLocation();
   return useChange(
     "searches",
-    ({ file, ...body }: NewSearch) => {
-      const form = file && { file, name: body.name, options: JSON.stringify(body.options) };
+    ({ file, encoding, ...body }: NewSearch) => {
+      const form = file && {
+        file,
+        encoding,
+        name: body.name,
+        options: JSON.stringify(body.options),
+      };
       return ok(api.POST("/api/searches/", form ? multipart(form) : { body }));
     },
     { inline, onSuccess: ({ id }) => navigate(`/locate/${id}`) },

@@ -26,15 +26,17 @@ interface Props {
   /** The encoding that was assumed or chosen; nothing if the file could not be read. */
   value: string | null | undefined;
   onChange: (encoding: string) => void;
+  /** What it shows while there is no value. */
+  placeholder?: string;
 }
 
 /** For a file that is not Unicode, whose bytes do not say which letters they stand for. */
-export function EncodingSelect({ value, onChange }: Props) {
+export function EncodingSelect({ value, onChange, placeholder = "Choose…" }: Props) {
   const known = Object.entries(ENCODINGS).map(([name, script]) => ({
     value: name,
     label: `${script} (${name})`,
   }));
-  const other = { value: value ?? "", label: value ?? "Choose…", disabled: true };
+  const other = { value: value ?? "", label: value ?? placeholder, disabled: true };
   return (
     <NativeSelect
       label="Encoding"

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError
-from activefusion_solver.multiresolution import splitting
+from activefusion_solver.multiresolution import geography, splitting
 from activefusion_solver.multiresolution.hierarchy import (
     ROOT,
     Floats,
@@ -49,7 +49,7 @@ class Items:
 
     @classmethod
     def at_points(cls, ids: Sequence[str], points: Floats, axes: list[str], **rest: Any) -> Self:
-        tree, order = splitting.by_coordinates(points)
+        tree, order = splitting.by_coordinates(points, geography.unit_lengths(axes, points))
         placed = points.take(order, axis=1)
         return cls._ordered(
             ids, tree, order, layout="coordinates", points=placed, axes=axes, **rest
@@ -115,6 +115,30 @@ class Items:
             return None
         return self.tree.gather(self.costs) / (self.tree.stop - self.tree.start)
 
+    @cached_property
+    def aspect(self) -> float:
+        """The length of a unit of the first axis, in units of the second."""
+        assert self.points is not None
+        across, up, *_ = [*geography.unit_lengths(self.axes, self.points), 1]
+        return float(across / up)
+
+    @cached_property
+    def plane(self) -> tuple[Floats, Floats]:
+        """The items' places on a map, which shows the first two axes."""
+        assert self.points is not None
+        return self.points[0], self.points[1] if len(self.points) > 1 else np.zeros(len(self))
+
+    @cached_property
+    def regions(self) -> Floats:
+        """The ground of each node on a map, as [node, axis, end]."""
+        return geography.regions(self.tree, *self.plane, self.aspect)
+
+    def region(self, node: int) -> Box | None:
+        if self.points is None:
+            return None
+        x, y = map(tuple, self.regions[node].tolist())
+        return Box(x=x, y=y)
+
     def box(self, node: int) -> Box | None:
         """The least rectangle that holds a node's items, on the first two axes."""
         if self.points is None:
@@ -129,21 +153,27 @@ class Items:
             return self.ids[first]
         if self.name_parts is not None and (parts := self.name_parts[node]):
             return "/".join(self.place(first).split("/")[:parts])
-        if self.points is not None:
-            return self._region(node)
         shown = ", ".join(self.ids[first : min(first + 3, last + 1)])
-        return shown if last - first < 3 else f"{shown} and {last - first - 2:,} more"
+        listed = shown if last - first < 3 else f"{shown} and {last - first - 2:,} more"
+        if self.points is None:
+            return listed
+        ranges = self._ranges(node)
+        # Items at one point may be in different clusters, which only their ids tell apart.
+        at_one_point = all(low == high for low, high in ranges)
+        return f"{listed} at {self._worded(ranges)}" if at_one_point else self._worded(ranges)
 
     def place(self, position: int) -> str:
         """Word where an item is: its path or its coordinates."""
         if self.folder_of_item is not None:
             return self.folders[self.folder_of_item[position]]
-        return self._region(self.tree.leaves[position]) if self.points is not None else ""
+        if self.points is None:
+            return ""
+        return self._worded(self._ranges(self.tree.leaves[position]))
 
-    def _region(self, node: int) -> str:
+    def _worded(self, ranges: list[tuple[float, float]]) -> str:
         return ", ".join(
-            f"{axis} {low:.9g}" + (f" to {high:.9g}" if high > low else "")
-            for axis, (low, high) in zip(self.axes, self._ranges(node), strict=True)
+            f"{axis} {low:.12g}" + (f" to {high:.12g}" if high > low else "")
+            for axis, (low, high) in zip(self.axes, ranges, strict=True)
         )
 
     def _ranges(self, node: int) -> list[tuple[float, float]]:
@@ -169,11 +199,15 @@ class Items:
 
 
 class _Folders:
-    """Numbers the folders of paths as they are met. Folder 0 is the top."""
+    """Numbers the folders of paths as they are met. Folder 0 is the top.
+
+    Paths that differ only in letter case or spacing are one folder, spelled as it first was.
+    """
 
     def __init__(self) -> None:
         self.names, self.parents, self.depths = [""], [0], [0]
         self._numbers = {"": 0}
+        self._inside: dict[tuple[int, str], int] = {}
 
     def number(self, path: str) -> int:
         if (known := self._numbers.get(path)) is not None:
@@ -185,10 +219,11 @@ class _Folders:
         parent = self.number(above)
         if not (part := part.strip()):
             return parent
-        name = f"{self.names[parent]}/{part}" if parent else part
-        if name not in self._numbers:
-            self._numbers[name] = len(self.names)
-            self.names.append(name)
+        key = (parent, " ".join(part.casefold().split()))
+        if key not in self._inside:
+            self._inside[key] = len(self.names)
+            self.names.append(f"{self.names[parent]}/{part}" if parent else part)
             self.parents.append(parent)
             self.depths.append(self.depths[parent] + 1)
-        return self._numbers[name]
+        self._numbers[path] = self._inside[key]
+        return self._numbers[path]

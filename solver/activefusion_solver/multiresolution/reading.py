@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
-from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.numbers import parse_number
+from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
+from activefusion_solver.formats.sheets.numbers import Quantity, parse_number
+from activefusion_solver.formats.sheets.sheet import Categories, bare_heading
+from activefusion_solver.multiresolution.geography import AXIS_PAIRS, LATITUDE, LONGITUDE
 from activefusion_solver.multiresolution.hierarchy import Floats
 from activefusion_solver.multiresolution.items import MAX_ITEMS, Items
 
 _ID = ("id", "item", "item id", "name")
 _PRIOR = ("prior", "prior weight", "weight")
-_AXES = (("x", "lon", "lng", "longitude", "easting"), ("y", "lat", "latitude", "northing"), ("z",))
-HEADINGS = (*_ID, "path", *_PRIOR, "cost", *_AXES[0], *_AXES[1])
+HEADINGS = (*_ID, "path", *_PRIOR, "cost", *chain.from_iterable(chain.from_iterable(AXIS_PAIRS)))
 
 MAX_CATEGORIES = 32
 MAX_FEATURE_CELLS = 50_000_000
@@ -33,7 +34,7 @@ def read_items(sheet: Sheet) -> Items:
     id_column = sheet.require(*_ID)
     ids = _ids(sheet, id_column)
     prior, cost, path = sheet.column(*_PRIOR), sheet.column("cost"), sheet.column("path")
-    axes = [column for names in _AXES if (column := sheet.column(*names)) is not None]
+    axes = _axes(sheet)
     others = [
         column
         for column, heading in enumerate(sheet.header)
@@ -42,8 +43,16 @@ def read_items(sheet: Sheet) -> Items:
     # A lone axis among other columns is more likely one feature of several.
     if path is not None or (len(axes) == 1 and len(others) > 1):
         axes = []
-    numeric = [column for column in (prior, cost, *axes) if column is not None]
-    numbers = dict(zip(numeric, sheet.numbers(numeric).T, strict=True))
+    numbers: dict[int, Floats] = {}
+    degrees = [axis for axis in axes if bare_heading(sheet.header[axis]) in LONGITUDE + LATITUDE]
+    kinds: dict[Quantity, list[int]] = {
+        "amount": [column for column in (prior, cost) if column is not None],
+        "angle": degrees,
+        "measurement": [axis for axis in axes if axis not in degrees],
+    }
+    for quantity, columns in kinds.items():
+        if columns:
+            numbers |= dict(zip(columns, sheet.numbers(columns, quantity).T, strict=True))
     notes = sheet.notes
     shared: dict[str, Any] = {"notes": notes}
     if prior is not None:
@@ -54,13 +63,33 @@ def read_items(sheet: Sheet) -> Items:
             sheet, cost, numbers[cost], "a cost of 0 or more", np.greater_equal
         )
     if path is None and not axes:
-        return Items.with_features(ids, _features(sheet, others, len(ids), notes), **shared)
+        return Items.with_features(ids, _features(sheet, others, ids, notes), **shared)
     if unused := [sheet.header[column] for column in others if column not in axes]:
         notes.append(f"Columns that were not used: {quoted(unused)}.")
     if path is not None:
-        return Items.on_paths(ids, *sheet.categories([path])[0], **shared)
+        [paths] = sheet.categories([path])
+        if "" in paths.values:
+            _note_bare(ids, paths.codes == paths.values.index(""), "path", notes)
+        return Items.on_paths(ids, *paths, **shared)
     points = np.array([_checked(sheet, axis, numbers[axis], "a coordinate") for axis in axes])
     return Items.at_points(ids, points, [sheet.header[axis] for axis in axes], **shared)
+
+
+def _note_bare(ids: list[str], bare: NDArray[np.bool_], lacking: str, notes: list[str]) -> None:
+    """Name the rows that have only an id: a remark below the table would pass for an item."""
+    if bare.any():
+        named = quoted(ids[row][:80] for row in np.flatnonzero(bare))
+        notes.append(f"These rows have no {lacking}, but were taken as items: {named}.")
+
+
+def _axes(sheet: Sheet) -> list[int]:
+    """Find the columns of the first whole pair of axes, or else of half of one; and the height."""
+    pairs = (
+        [column for headings in pair if (column := sheet.column(*headings)) is not None]
+        for pair in AXIS_PAIRS
+    )
+    height = sheet.column("z")
+    return max(pairs, key=len) + ([] if height is None else [height])
 
 
 def _ids(sheet: Sheet, column: int) -> list[str]:
@@ -106,15 +135,17 @@ def _checked(
 
 
 def _features(
-    sheet: Sheet, columns: list[int], count: int, notes: list[str]
+    sheet: Sheet, columns: list[int], ids: list[str], notes: list[str]
 ) -> NDArray[np.float32]:
     """Standardise the numbers and give each category an indicator, as [feature, row]."""
+    count = len(ids)
     sample = list(islice(sheet.rows(), _SAMPLE_ROWS))
     numeric = [column for column in columns if _mostly_numbers([row[column] for row in sample])]
     textual = [column for column in columns if column not in numeric]
     _check_size(sheet, len(columns), count)
-    kept = []
-    for column, found in zip(textual, sheet.categories(textual), strict=True):
+    kept, bare = [], np.full(count, bool(columns))
+    for column, found in zip(textual, map(_folded, sheet.categories(textual)), strict=True):
+        bare &= np.array([not text for text in found.values])[found.codes]
         if len(found.values) <= MAX_CATEGORIES:
             kept.append(found)
         else:
@@ -124,22 +155,32 @@ def _features(
     features: list[NDArray[Any]] = [
         found.codes == code for found in kept for code in range(len(found.values))
     ]
-    for column, values in zip(numeric, sheet.numbers(numeric).T, strict=True):
+    for column, values in zip(numeric, sheet.numbers(numeric, "measurement").T, strict=True):
         if (blank := np.isnan(values)).any():
             notes.append(f"Blank cells of '{sheet.header[column]}' were taken as its mean.")
             values[blank] = values[~blank].mean()
+        bare &= blank
         values = _checked(sheet, column, values, "a number")
         features.append((values - values.mean()) / (values.std() or 1))
+    _note_bare(ids, bare, "features", notes)
     if not features:
         notes.append("There is no path, coordinate or feature, so neighbouring rows are clustered.")
     return np.array(features or [np.zeros(count)], np.float32)
+
+
+def _folded(found: Categories) -> Categories:
+    """Join the texts that differ only in letter case or spacing, and those that mean no value."""
+    numbers: dict[str, int] = {}
+    keys = ("" if key in MISSING_TEXTS else key for key in map(fold, found.values))
+    joined = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+    return Categories(list(numbers), joined[found.codes])
 
 
 def _mostly_numbers(cells: list[str]) -> bool:
     numbers = 0
     for text in cells:
         with suppress(ValueError):
-            parse_number(text, {"."})
+            parse_number(text, {"."}, "measurement")
             numbers += 1
     return 2 * numbers > sum(map(bool, cells))
 

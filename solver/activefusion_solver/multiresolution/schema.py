@@ -65,6 +65,8 @@ class LeadingItem(Output):
 class SearchSummary(Result):
     done: bool
     """The stopping rule is met."""
+    undecided: bool = False
+    """It stopped only because further answers are unlikely to make any item stand out."""
     best: str
     queries: int
     """How many queries have been answered."""

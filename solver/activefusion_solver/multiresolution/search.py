@@ -18,6 +18,8 @@ from activefusion_solver.multiresolution.schema import (
     SearchSummary,
 )
 
+_UNDECIDED = "No item stands out, and more answers are unlikely to change that."
+
 
 @dataclass(frozen=True)
 class Cluster:
@@ -88,7 +90,7 @@ class Search:
     def done(self) -> bool:
         """Whether the stopping rule is met. Answers are still taken after that."""
         if self._done is None:
-            self._done = len(self.items) == 1 or self.belief.settled()
+            self._done = len(self.items) == 1 or self.belief.exhausted() or self.belief.settled()
         return self._done
 
     @property
@@ -147,26 +149,36 @@ class Search:
         return [
             LeadingItem(
                 id=self.items.name(leaf),
-                value=min(mass * self.belief.scale, 1),
+                value=self.belief.estimate(leaf),
                 interval=self.belief.interval(leaf),
                 place=self.items.place(int(self.items.tree.start[leaf])),
             )
-            for leaf, mass in self.belief.masses.leaders(top)
+            for leaf, _ in self.belief.masses.leaders(top)
         ]
 
     def summary(self, top: int = 10) -> SearchSummary:
         cost, costs = None, self.items.cluster_costs
         if costs is not None:
             cost = sum(self.options.query_cost + costs[list(s.shown)].sum() for s in self.steps)
+        ranking = self.ranking(top)
+        # Several items may be relevant at once, and all that were found belong in the result.
+        while (
+            0 < len(ranking) < len(self.items)
+            and ranking[-1].value >= 0.5
+            and self.belief.scale > 1
+        ):
+            ranking = self.ranking(len(ranking) + top)
+        undecided = self.belief.exhausted() and not self.belief.settled() and len(self.items) > 1
         return SearchSummary(
             done=self.done,
+            undecided=undecided,
             best=self.best,
             queries=len(self.steps),
             cost=cost,
             measure=self.belief.measure,
-            ranking=self.ranking(top),
+            ranking=ranking,
             uncertainty=self._bits,
-            notes=self.items.notes,
+            notes=self.items.notes + [_UNDECIDED] * undecided,
         )
 
     def _replay(self, steps: list[Step], pending: Sequence[int] | None) -> None:

@@ -47,9 +47,9 @@ class _Level(NamedTuple):
         return self.positions[self.each(np.minimum, keys) % count]
 
 
-def by_coordinates(points: Floats) -> tuple[Hierarchy, Integers]:
+def by_coordinates(points: Floats, unit_lengths: Floats) -> tuple[Hierarchy, Integers]:
     """Split at the median of the widest axis. `points` is indexed [axis, row]."""
-    return _by_median(points, _widest_axis)
+    return _by_median(points * unit_lengths[:, None], _widest_axis)
 
 
 def by_features(features: NDArray[np.float32]) -> tuple[Hierarchy, Integers]:

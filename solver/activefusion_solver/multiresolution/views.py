@@ -1,12 +1,12 @@
 """Pictures of a belief, of a size that does not grow with the number of items."""
 
-import math
 from heapq import heappop, heappush
 from typing import Self
 
 import numpy as np
 
 from activefusion_solver.errors import InputError
+from activefusion_solver.multiresolution.geography import spacing
 from activefusion_solver.multiresolution.hierarchy import ROOT
 from activefusion_solver.multiresolution.schema import Box
 from activefusion_solver.multiresolution.search import Cluster, Search
@@ -30,6 +30,9 @@ class ClusterView(Output):
     """The belief that it holds the item; or its weight, or the relevant items expected in it."""
     cost: float | None
     box: Box | None
+    """The least rectangle that holds its items."""
+    region: Box | None
+    """The box with a margin that reaches no other item or cluster, for drawing."""
 
     @classmethod
     def of(cls, cluster: Cluster) -> Self:
@@ -41,16 +44,24 @@ class ClusterView(Output):
             probability=cluster.probability,
             cost=cluster.cost,
             box=cluster.box,
+            region=cluster.items.region(cluster.node),
         )
 
 
 class BeliefMap(Output):
     axes: list[str]
+    """The first two are drawn. With a third, clusters may lie above one another."""
+    aspect: float
+    """The length of a unit of x in units of y: below 1 for degrees of longitude."""
     extent: Box
+    site: Box
+    """The region of all the items."""
     spacing: float
-    """The usual distance between neighbours; cells that are widened by it tile the map."""
+    """The usual distance between neighbours, in units of y."""
     cells: list[tuple[float, float, float, float, float]]
     """Each cell's least and greatest x, least and greatest y, and mean belief for an item."""
+    regions: list[tuple[float, float, float, float]]
+    """The ground to shade for each cell, given in the same way."""
 
 
 class Tile(Output):
@@ -70,8 +81,8 @@ class BeliefTreemap(Output):
 def belief_map(search: Search) -> BeliefMap:
     """Cut the items into cells, finer where the belief is heavier."""
     items, share = search.items, search.belief.masses.share
-    tree, extent = items.tree, items.box(ROOT)
-    if items.points is None or extent is None:
+    tree, extent, site = items.tree, items.box(ROOT), items.region(ROOT)
+    if extent is None or site is None:
         raise InputError("no_coordinates", "These items have no coordinates. Use the treemap.")
     nodes, masses = np.array([ROOT]), np.array([1.0])
     while True:
@@ -83,24 +94,22 @@ def belief_map(search: Search) -> BeliefMap:
         masses = np.append(masses[~coarse], np.tile(masses[coarse], 2) * share[children])
         nodes = np.append(nodes[~coarse], children)
     order = np.argsort(tree.start[nodes])
-    x, y, *_ = [*items.points, np.zeros(len(items))]
     edges = [
         end.reduceat(axis, tree.start[nodes[order]])
-        for axis in (x, y)
+        for axis in items.plane
         for end in (np.minimum, np.maximum)
     ]
     cells = np.column_stack([*edges, (masses * search.belief.scale / sizes)[order]])
-    spacing = _spacing(extent, len(items))
-    return BeliefMap(axes=items.axes[:2], extent=extent, spacing=spacing, cells=cells.tolist())
-
-
-def _spacing(extent: Box, count: int) -> float:
-    """Solve (width + s)(height + s) = count × s², which is exact for a full grid or a line."""
-    width, height = extent.x[1] - extent.x[0], extent.y[1] - extent.y[0]
-    if not width + height:
-        return 1
-    root = math.sqrt((width + height) ** 2 + 4 * (count - 1) * width * height)
-    return (width + height + root) / (2 * (count - 1))
+    width, height = np.ptp(extent.x) * items.aspect, np.ptp(extent.y)
+    return BeliefMap(
+        axes=items.axes,
+        aspect=items.aspect,
+        extent=extent,
+        site=site,
+        spacing=float(spacing(width, height, np.array(len(items)))) or 1,
+        cells=cells.tolist(),
+        regions=items.regions[nodes[order]].reshape(-1, 4).tolist(),
+    )
 
 
 def belief_treemap(search: Search, node: int | None = None) -> BeliefTreemap:

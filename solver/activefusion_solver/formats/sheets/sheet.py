@@ -283,7 +283,7 @@ class Sheet:
 
 
 def cleaned(text: str) -> str:
-    return unguarded(text).strip()
+    return unguarded(text).strip().replace("\N{NO-BREAK SPACE}", " ")
 
 
 def bare_heading(heading: str) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import betainc, entr
 
 from activefusion_solver.multiresolution.beliefs.base import (
+    AMPLE_ANSWERS,
     Belief,
     Interval,
     beta_interval,
@@ -36,6 +37,8 @@ class Thresholded(Belief):
     as Dirichlet, of a fixed concentration, and each answer moves their means.
     """
 
+    _answers = 0
+
     @property
     def measure(self) -> Literal["probability", "weight"]:
         return "probability" if self.options.goal == "one" else "weight"
@@ -53,14 +56,31 @@ class Thresholded(Belief):
             inside, outside = self._flipped(above if node in named else 1 - above).tolist()
             require_possible(self.masses.means({node: inside}, outside)[ROOT])
             self.masses.rescale({node: inside}, outside)
+        self._answers += 1
+
+    def exhausted(self) -> bool:
+        return self.options.goal == "several" and self._answers >= AMPLE_ANSWERS
 
     def settled(self) -> bool:
         return bool(self._above(self.masses.peak) >= self.options.sure_enough)
 
+    def estimate(self, leaf: int) -> float:
+        """Each further yes drives a mean towards 1, yet shows only a weight above the threshold.
+
+        So no estimate exceeds what the prior expects of a weight that is above it.
+        """
+        mass = super().estimate(leaf)
+        if self.options.goal == "one":
+            return mass
+        prior = float(self.items.prior[self.items.tree.start[leaf]])
+        above = float(self._above(prior))
+        return min(mass, prior * float(self._above(prior, "inside")) / above) if above else mass
+
     def interval(self, leaf: int) -> Interval | None:
         if self.options.goal == "one":
             return None
-        return beta_interval(self.masses.of(leaf), self.options.concentration)
+        low, high = beta_interval(self.masses.of(leaf), self.options.concentration)
+        return min(low, self.options.threshold), high
 
     def _above(
         self, mass: Floats | float, draw: Literal["inside", "outside"] | None = None

@@ -14,6 +14,8 @@ from activefusion_solver.multiresolution.masses import Candidates, Masses
 from activefusion_solver.multiresolution.schema import LocateOptions
 
 Interval = tuple[float, float]
+AMPLE_ANSWERS = 400
+"""This many answers fix a weight to about ±0.05, so a lead that is still in doubt is a tie."""
 
 
 class Belief(ABC):
@@ -35,7 +37,11 @@ class Belief(ABC):
 
     @abstractmethod
     def settled(self) -> bool:
-        """The stopping rule."""
+        """Whether the answers have shown what was sought."""
+
+    def exhausted(self) -> bool:
+        """Whether so many answers have come that a question still open will stay so."""
+        return False
 
     @property
     def measure(self) -> Literal["probability", "weight"]:
@@ -44,6 +50,10 @@ class Belief(ABC):
     @property
     def entropy(self) -> float:
         return self.masses.entropy
+
+    def estimate(self, leaf: int) -> float:
+        """An item's probability or weight."""
+        return min(self.masses.of(leaf) * self.scale, 1)
 
     def interval(self, leaf: int) -> Interval | None:
         """The 95% interval of an item's weight, if weights are what is estimated."""

@@ -10,7 +10,12 @@ from typing import Literal
 import numpy as np
 from scipy.special import digamma, entr
 
-from activefusion_solver.multiresolution.beliefs.base import Belief, Interval, beta_interval
+from activefusion_solver.multiresolution.beliefs.base import (
+    AMPLE_ANSWERS,
+    Belief,
+    Interval,
+    beta_interval,
+)
 from activefusion_solver.multiresolution.choosing import Prospects, total
 from activefusion_solver.multiresolution.hierarchy import ROOT, Floats, Integers, cells
 from activefusion_solver.multiresolution.items import Items
@@ -21,8 +26,6 @@ _PRICES = np.array([-1, -0.3, 0, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5])
 _LEADING_WEIGHT = 0.25
 _RIVAL_WEIGHT = 0.02
 _DRAWS = 300
-# This many answers fix a weight to about ±0.05, so a lead that is still in doubt is a tie.
-_AMPLE_ANSWERS = 400
 _TINY = 1e-150
 
 
@@ -83,10 +86,12 @@ class DirichletTree(Belief):
         variance = self._covariance(self._paths(np.array([leaf])), np.array([mean]))[0, 0]
         return beta_interval(mean, max(mean * (1 - mean) / max(variance, _TINY) - 1, 1e-9))
 
+    def exhausted(self) -> bool:
+        return bool(self.counts[ROOT] >= self.options.concentration + AMPLE_ANSWERS)
+
     def settled(self) -> bool:
-        if self.counts[ROOT] >= self.options.concentration + _AMPLE_ANSWERS:
-            return True
-        return self.masses.peak > _LEADING_WEIGHT and self._lead() >= self.options.sure_enough
+        heavy = self.masses.peak > _LEADING_WEIGHT or self.exhausted()
+        return heavy and self._lead() >= self.options.sure_enough
 
     def _lead(self) -> float:
         """Estimate the chance that the leader outweighs every other item and unopened cluster."""
