@@ -22,22 +22,29 @@ def run(full: bool) -> Iterator[Figure]:
     seconds = 60 if full else 15
     slow = independent_sensors(0, 60)
     slow["nodes"][0]["previous"] = "same"
-    cases = {"the stress model": af.example("stress").document.as_data(), "60 sensors": slow}
+    stress = af.example("stress").document.as_data()
+    cases = [
+        ("the stress model", stress, ""),
+        ("the stress model, not waiting for advice", stress, "?wait=0"),
+        ("60 sensors", slow, ""),
+    ]
     with tempfile.TemporaryDirectory() as home, Server(home, workers=2) as server:
         server.wait_for_workers()
-        for name, document in cases.items():
-            yield from _under_load(server, name, document, seconds)
+        for name, document, query in cases:
+            yield from _under_load(server, name, document, query, seconds)
         yield Figure("Memory of the web server", resident_memory(server.process.pid), "MB")
 
 
 def _under_load(
-    server: Server, name: str, document: dict[str, Any], seconds: int
+    server: Server, name: str, document: dict[str, Any], query: str, seconds: int
 ) -> Iterator[Figure]:
     owner, colleague, stop = server.new_user(), server.new_user(), threading.Event()
     body = {"model": owner.create_model(document)}
     runs = [owner.post("/api/runs/?wait=0", json=body).json() for _ in range(_DEVICES)]
     with ThreadPoolExecutor(_DEVICES) as threads:
-        devices = [threads.submit(_post, Client(server.url, owner.token), r, stop) for r in runs]
+        devices = [
+            threads.submit(_post, Client(server.url, owner.token), run, query, stop) for run in runs
+        ]
         try:
             work = _work(colleague, seconds)
         finally:
@@ -51,10 +58,10 @@ def _under_load(
         yield Figure(f"  another user {task}, p95", _p95(times), "s", at_most=0.2)
 
 
-def _post(device: Client, state: dict[str, Any], stop: threading.Event) -> list[float]:
+def _post(device: Client, state: dict[str, Any], query: str, stop: threading.Event) -> list[float]:
     """End one step after another, each with one reading, as the manual's device does."""
     sensor = next(node for node in state["nodes"] if node["role"] == "sensor")
-    path, times = f"/api/runs/{state['id']}/readings/", list[float]()
+    path, times = f"/api/runs/{state['id']}/readings/{query}", list[float]()
     for step, shown in enumerate(itertools.cycle(sensor["states"]), 1):
         if stop.is_set():
             break

@@ -72,16 +72,15 @@ def test_jobs_past_their_memory_or_time_fail_and_the_queue_goes_on(server, model
 
 
 def test_two_jobs_that_fit_the_allowance_only_alone_take_turns(server, model):
-    first, second = enqueue(server, model, "interactive", "large", 2)
-    jobs = until(
-        lambda: (
-            (both := {job["message"]: job for job in (look(server, first), look(server, second))})
-            and both.keys() == {"Searching", "Waiting for memory"}
-            and both
-        )
-    )
-    for job in jobs["Searching"], jobs["Waiting for memory"]:
-        until(lambda: look(server, job)["message"] == "Searching")  # noqa: B023
+    queued = enqueue(server, model, "interactive", "large", 2)
+
+    def one_gave_way():
+        jobs = sorted((look(server, job) for job in queued), key=lambda job: job["message"])
+        assert not any(job["finished"] for job in jobs), jobs
+        return [job["message"] for job in jobs] == ["Searching", "Waiting for memory"] and jobs
+
+    for job in until(one_gave_way):
+        until(lambda job=job: look(server, job)["message"] == "Searching")
         server.owner.post(f"/api/jobs/{job['id']}/cancel/")
         assert server.owner.wait(job)["result"]["notes"] == [str(120 * 2**20)]
 

@@ -31,7 +31,9 @@ def test_a_data_folder_opens_whole(record, tmp_path):
     database.write_bytes(gzip.decompress(record.with_suffix(".sqlite3.gz").read_bytes()))
     with Server(tmp_path, workers=0) as server:
         if POSTGRES:
+            server.stop()
             server.command("restore", database, "--replace")
+            server.start()
         answers = json.loads(record.read_text())
         answers["/api/tokens/"].insert(0, {})  # The one that this test logs in with.
         for path, then in answers.items():
