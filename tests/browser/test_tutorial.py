@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import activefusion_solver as af
 from tests import oracle
 from tests.browser.test_experiments import add_setting, rows
-from tests.browser.test_results import downloaded, table
+from tests.browser.test_results import downloaded, show, table
 from tests.served import ROOT
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
@@ -29,6 +29,7 @@ NODES = [
     },
 ]
 BEST = ["CRP", "Procalcitonin", "Lactate", "Temperature", "Bedside score"]
+TODAY = ["White cells", "CRP", "Blood culture", "Chest X-ray"]
 
 
 def test_the_budget_of_a_ranking_reaches_the_plan_the_report_and_an_experiment(
@@ -53,9 +54,26 @@ def test_the_budget_of_a_ranking_reaches_the_plan_the_report_and_an_experiment(
     page.get_by_role("button", name="Make a plan").click()
     expect(page.get_by_text("The best fixed set costs 99")).to_be_visible()
     page.get_by_role("tab", name="Results").click()
+    show(page, "Compare")
+    for sensor in TODAY:
+        page.get_by_role("checkbox", name=f"{sensor} in Today").check()
+    gain = net - (oracle.gross(document, TODAY) - oracle.cost(document, TODAY))
+    assert f"is {gain:.0f} better" in TUTORIAL
+    expect(table(page, "Sets side by side")).to_contain_text(f"+{gain:.0f}")
+    show(page, "Frontier")
+    page.get_by_role("slider", name="Spending to try").press("Home")
     report = downloaded(page, "Download a printable report")
+    assert f"The set is {gain:.1f} better than current practice" in report
     for part in ("The best fixed set costs 99", "shares Blood draw (25)", "not with CT scan"):
         assert part in report
+
+    page.get_by_role("button", name="Share", exact=True).click()
+    page.get_by_role("button", name="New link").click()
+    page.get_by_role("button", name="Add its ranking").click()
+    offered = page.get_by_role("checkbox", name="Ranked sensor sets")
+    expect(offered).to_be_checked()
+    expect(offered).to_have_accessible_description(re.compile("Budget: 100"))
+    page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Actions for").click()
     page.get_by_role("menuitem", name="New experiment").click()

@@ -3,12 +3,15 @@ import { hashKey, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, ok } from "../api/client";
 import { runJob } from "../api/jobs";
+import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
 import { at } from "../document/lookup";
-import { analysisTitle, inReadingOrder, optionsLine } from "../jobs/names";
+import { asDiagram } from "../document/types";
+import { analysisTitle, inReadingOrder, otherOptionsLine } from "../jobs/names";
+import { questionLine, questionOfJob } from "../results/stamp/stamp";
 import { formatAgo } from "../ui/format";
 import { Loaded } from "../ui/states";
-import { revisionTitle, useRevisions } from "./queries";
+import { revisionTitle, useRevision, useRevisions } from "./queries";
 
 const OFFERED_RESULTS = 30;
 
@@ -49,6 +52,11 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
     const job = await runJob("select", { model: id, revision, options: {} });
     setJobs((ticked) => [...ticked, job.id]);
   });
+  const diagram = asDiagram(useRevision(id, revision).data?.document ?? { nodes: [] });
+  const describe = (job: Schemas["Job"]) =>
+    [questionLine(questionOfJob(job, diagram), diagram), otherOptionsLine(job.options)]
+      .filter(Boolean)
+      .join(" · ");
   const unranked = results.data?.every(({ analysis }) => analysis !== "select");
   const create = useChange(
     "links",
@@ -84,7 +92,7 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
                     key={job.id}
                     value={job.id}
                     label={`${analysisTitle(job.analysis)}, ${formatAgo(job.created)}`}
-                    description={optionsLine(job.options)}
+                    description={describe(job)}
                   />
                 ))}
               </Stack>

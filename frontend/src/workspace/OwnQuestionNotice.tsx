@@ -10,7 +10,7 @@ export function OwnQuestionNotice() {
   return (
     <Alert p="xs" role="status">
       <Group gap="xs">
-        <Text size="xs" flex="1 1 180px">
+        <Text size="xs" w="100%">
           This question is your own. It is kept in this browser, and not with the model.
         </Text>
         {!readOnly && (

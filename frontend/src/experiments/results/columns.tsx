@@ -30,8 +30,10 @@ export interface TableProps {
 /** How far an answer can be trusted, and the colour that says so. */
 function standing({ answer }: ResultRow): [string, string] | undefined {
   if (!answer) return undefined;
+  if (answer.optimality === "unproven") {
+    return [answer.cut_short ? "Not proven · Stopped early" : "Not proven", "yellow"];
+  }
   if (answer.cut_short) return ["Stopped early", "yellow"];
-  if (answer.optimality === "unproven") return ["Not proven", "yellow"];
   if (answer.optimality === "confident") return ["95% confident", "yellow"];
   if (answer.method !== "exact") return ["Estimated", "yellow"];
   return [answer.optimality ? "Proven" : "Exact", "green"];

@@ -142,7 +142,13 @@ export function Compare() {
           {matching.slice(0, SHOWN_SENSORS).map((node) => (
             <tr key={node.id}>
               <th scope="row">{titleOf(node)}</th>
-              <td className="number quiet">{formatNumber(node.sensor?.cost ?? 0)}</td>
+              <td className="number quiet">
+                {Object.hasOwn(question.evidence, node.id) ? (
+                  <span title="Its finding is entered, so it is not for sale.">known</span>
+                ) : (
+                  formatNumber(node.sensor?.cost ?? 0)
+                )}
+              </td>
               {sets.map((set, column) => (
                 <td key={NAMES[column]} className="number">
                   <input

@@ -7,6 +7,7 @@ import { includesOptions, sharedOptions } from "../panel/options";
 import { savedResultsOf } from "../panel/saved";
 import type { Analyses } from "../panel/useAnalyses";
 import type { KeptAnalysis } from "../panel/useKeptAnalysis";
+import { withBestFound } from "./bestFound";
 import { withOneValueForEachSet } from "./oneValue";
 import type { ReportContent } from "./Report";
 
@@ -35,12 +36,15 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
     return { job, result: job.result as ResultOf<A> };
   }
 
-  const ranking = current(analyses.select) ?? (await run("select"));
-  const sensors = ranking.result.sets[0]?.sensors ?? [];
-  const spread = analyses.tornado.answer?.job.options.spread;
-  const [explanation, frontier, tornado] = await Promise.all([
-    run("explain", { sensors }),
+  const [selection, frontier] = await Promise.all([
+    current(analyses.select) ?? run("select"),
     current(analyses.frontier) ?? run("frontier"),
+  ]);
+  const ranking = withBestFound(selection.result, frontier.result);
+  const sensors = ranking.sets[0]?.sensors ?? [];
+  const spread = analyses.tornado.answer?.job.options.spread;
+  const [explanation, tornado] = await Promise.all([
+    run("explain", { sensors }),
     run("tornado", { sensors, spread }),
   ]);
   return withOneValueForEachSet({
@@ -48,9 +52,9 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
     revision,
     written: new Date().toISOString(),
     question,
-    options: ranking.job.options,
-    solver: ranking.job.solver,
-    ranking: ranking.result,
+    options: selection.job.options,
+    solver: selection.job.solver,
+    ranking,
     explanation: explanation.result,
     frontier: frontier.result,
     tornado: tornado.result,

@@ -108,7 +108,7 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
           )}
           <th className="number narrow">Cost</th>
           <th className="number narrow">{priced ? "Net" : VALUE_NAMES[of.unit]}</th>
-          <th className="number narrow" title={FIGURE_HELP["Of perfect information"]}>
+          <th className="number narrow derived" title={FIGURE_HELP["Of perfect information"]}>
             Share
           </th>
         </tr>
@@ -135,7 +135,7 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
                 {amount(set.net)}
                 <Margin value={set} />
               </td>
-              <td className="number quiet">
+              <td className="number quiet derived">
                 <Share share={shareOf(set, of.perfect_information)} />
               </td>
             </SetRow>

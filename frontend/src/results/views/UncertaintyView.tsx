@@ -1,5 +1,5 @@
 import { formatPercent, plural } from "../../ui/format";
-import { ResultFrame, Share } from "./parts";
+import { ResultFrame, Share, Standing } from "./parts";
 import { SetRow } from "./SetTable";
 import type { Choice, ViewProps } from "./types";
 import { amounts, setKey } from "./words";
@@ -9,7 +9,13 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
   const amount = amounts(Math.max(...sets.flatMap((set) => set.net_range.map(Math.abs))));
   const like = { name: "First", sensors: sets[0]?.sensors ?? [] };
   return (
-    <ResultFrame result={result}>
+    <ResultFrame result={result} withStanding>
+      <div className="row">
+        <span className="badge doubt">Estimated</span>
+        <Standing
+          of={{ ...result, optimality: result.optimality === "unproven" ? "unproven" : undefined }}
+        />
+      </div>
       <table aria-label="Each set's chance of being best">
         <thead>
           <tr>
