@@ -111,6 +111,9 @@ def test_a_version_is_compared_named_and_restored(page, user):
     expect(page.get_by_label("Model name")).to_have_value("Pump")
     stored = user.get(f"/api/models/{model}/").json()
     assert (stored["revision"], stored["document"]) == (4, pump())
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Undo: Restore a revision").click()
+    expect(page.get_by_label("Model name")).to_have_value("Renamed")
 
 
 def test_a_link_shows_a_frozen_result_without_a_login_until_revoked(visitors, page, user):
@@ -134,6 +137,8 @@ def test_a_link_shows_a_frozen_result_without_a_login_until_revoked(visitors, pa
     expect(best).to_contain_text("Vibration")
     expect(best).to_contain_text("40.0")
     assert_accessible(stranger)
+    stranger.set_viewport_size({"width": 375, "height": 700})
+    stranger.wait_for_function("document.documentElement.scrollWidth === 375")
 
     page.get_by_role("button", name="Revoke").click()
     expect(page.get_by_label("Link to revision 1")).to_be_hidden()

@@ -1,10 +1,10 @@
-import { Badge, Box, Button, Center, Group, SimpleGrid, Stack, Text } from "@mantine/core";
+import { Badge, Box, Button, Group, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Download, Link2Off, Snowflake } from "lucide-react";
 import { useState } from "react";
 import { useParams } from "wouter";
 import { api, ok } from "../api/client";
-import { ApiError } from "../api/errors";
+import { isGone } from "../api/errors";
 import type { ResultOf, Schemas } from "../api/types";
 import { asDiagram } from "../document/types";
 import { DiagramSvg } from "../editor/drawing/DiagramSvg";
@@ -18,6 +18,7 @@ import { Page } from "../ui/Page";
 import { Section } from "../ui/Section";
 import { Empty, Loaded } from "../ui/states";
 import { ThemeToggle } from "../ui/ThemeToggle";
+import classes from "./SharedPage.module.css";
 
 export default function SharedPage() {
   const path = useParams<{ secret: string }>();
@@ -43,7 +44,7 @@ export default function SharedPage() {
         <ThemeToggle />
       </Group>
       <main>
-        {shared.error instanceof ApiError && shared.error.status === 404 ? (
+        {shared.error && isGone(shared.error) ? (
           <Page title="Shared model">
             <Empty icon={Link2Off} title="This link does not open" hint={shared.error.message} />
           </Page>
@@ -97,9 +98,13 @@ function Frozen({ document, revision, shared_by, created, jobs }: Schemas["Share
         )}
         <Box pos={{ md: "sticky" }} top={20}>
           <Section title="Diagram" description={document.description}>
-            <Center bg="var(--af-canvas)" bdrs="md">
-              <DiagramSvg document={document} highlighted={chosen} style={{ maxHeight: "65dvh" }} />
-            </Center>
+            <Box bg="var(--af-canvas)" bdrs="md" className={classes.diagram} tabIndex={0}>
+              <DiagramSvg
+                document={document}
+                highlighted={chosen}
+                style={{ maxWidth: undefined }}
+              />
+            </Box>
           </Section>
         </Box>
       </SimpleGrid>

@@ -24,17 +24,23 @@ interface RowProps {
 
 export function Row({ icon: Icon, title, detail, unabridged, children }: RowProps) {
   return (
-    <Group component="li" gap="sm" py={8} wrap="nowrap">
-      <Icon size={18} color="var(--af-dimmed)" />
-      <Box flex={1} miw={0} style={{ overflowWrap: "anywhere" }}>
-        <Text size="sm" fw={500} truncate={!unabridged}>
-          {title}
-        </Text>
-        <Text size="xs" c="dimmed" lineClamp={unabridged ? undefined : 2}>
-          {detail}
-        </Text>
-      </Box>
-      {children}
+    <Group component="li" gap="sm" py={8} justify="flex-end">
+      <Group gap="sm" flex="1 1 11rem" miw={0} wrap="nowrap">
+        <Icon size={18} color="var(--af-dimmed)" />
+        <Box flex={1} miw={0} style={{ overflowWrap: "anywhere" }}>
+          <Text size="sm" fw={500} truncate={!unabridged}>
+            {title}
+          </Text>
+          <Text size="xs" c="dimmed" lineClamp={unabridged ? undefined : 2}>
+            {detail}
+          </Text>
+        </Box>
+      </Group>
+      {children && (
+        <Group gap="sm" wrap="nowrap">
+          {children}
+        </Group>
+      )}
     </Group>
   );
 }

@@ -11,7 +11,7 @@ interface Props {
 /** A titled card: one part of a page. */
 export function Section({ title, description, actions, children }: Props) {
   return (
-    <Card component="section" aria-label={title} padding="lg">
+    <Card component="section" aria-label={title} p={{ base: "sm", xs: "lg" }}>
       <Stack gap="md">
         <Group justify="space-between" align="flex-start">
           <Box flex="1 1 14rem">
