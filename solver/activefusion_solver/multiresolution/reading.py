@@ -45,11 +45,8 @@ def read_items(sheet: Sheet) -> Items:
         axes = []
     numbers: dict[int, Floats] = {}
     degrees = [axis for axis in axes if bare_heading(sheet.header[axis]) in LONGITUDE + LATITUDE]
-    kinds: dict[Quantity, list[int]] = {
-        "amount": [column for column in (prior, cost) if column is not None],
-        "angle": degrees,
-        "measurement": [axis for axis in axes if axis not in degrees],
-    }
+    amounts = [at for at in (prior, cost, *axes) if at is not None and at not in degrees]
+    kinds: dict[Quantity, list[int]] = {"amount": amounts, "angle": degrees}
     for quantity, columns in kinds.items():
         if columns:
             numbers |= dict(zip(columns, sheet.numbers(columns, quantity).T, strict=True))

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Set
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 Quantity = Literal["amount", "probability", "count", "measurement", "angle"]
@@ -49,6 +50,7 @@ class AmbiguousNumberError(ValueError):
     """A number such as "1.250", whose separator nothing settles."""
 
 
+@lru_cache(maxsize=1)  # Several questions are asked of one cell in a row.
 def _parts(text: str) -> re.Match[str] | None:
     if len(text) > _LONGEST:
         return None
@@ -101,7 +103,8 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
     """Return the decimal marks that any of `texts` proves to be in use."""
     marks = set[str]()
     for text in texts:
-        if ("." in text or "," in text) and (mark := decimal_mark(text)):
+        telling = ("." in text or "," in text) and not _EITHER.fullmatch(text)
+        if telling and (mark := decimal_mark(text)):
             marks.add(mark)
     return marks
 

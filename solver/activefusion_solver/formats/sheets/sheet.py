@@ -167,7 +167,9 @@ class Sheet:
             except ValueError as fault:
                 raise self.error("bad_number", row, column, f"'{text[:80]}' {fault}") from None
 
-        table, start = np.empty((len(self), len(columns))), 0
+        # Counting lines is quicker than counting rows, and the room left over is never touched.
+        lines = self.text.count(b"\n") + self.text.count(b"\r") - self.text.count(b"\r\n") + 1
+        table, start = np.empty((min(lines, MAX_CELLS // len(self.header)), len(columns))), 0
         for block in self._blocks(columns):
             stop = start + len(block[0])
             for position, cells in enumerate(block):
@@ -176,7 +178,7 @@ class Sheet:
                     for row, text in enumerate(cells, start)
                 ]
             start = stop
-        return table
+        return table[:start] if columns else np.empty((len(self), 0))
 
     def number_reader(
         self, columns: Sequence[int], quantity: Quantity = "amount"
@@ -214,7 +216,8 @@ class Sheet:
 
     def _decimal_marks(self, columns: Sequence[int]) -> set[str]:
         """Return the decimal marks that these columns prove, or else the rest of the sheet."""
-        for some in (columns, range(len(self.header))):
+        others = sorted(set(range(len(self.header))) - set(columns))
+        for some in (columns, others):
             marks, doubtful = set[str](), False
             for block in self._blocks(some, calculated=False):
                 for cells in block:
