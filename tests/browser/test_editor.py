@@ -150,6 +150,7 @@ def test_noisy_or_and_deterministic_nodes_are_edited(page, user):
     expect(editor.node("E").get_by_role("button", name="E is yes 55%")).to_be_visible()
 
     page.get_by_text("Deterministic").click()
+    editor.button("Change definition").click()
     editor.grid("Outcomes").get_by_role("gridcell").nth(1).click()
     editor.press("n")
     assert editor.saved_nodes()["E"]["outcomes"] == ["yes", "no", "yes", "no"]

@@ -1,9 +1,10 @@
 /** Adding, removing and reordering parents, with every number that keeps a meaning kept. */
 
-import { fullTable } from "./definitions";
+import { fullMarks, fullTable } from "./definitions";
 import { earlierParents, findNode, stateTitles, titleOf, titleOfId, updateNode } from "./lookup";
 import { axesBetween, MAX_TABLE_CELLS, reshape, rowCount, sizesOf } from "./rows";
 import { type Arc, type ChanceNode, type Diagram, type DiagramNode, EditError } from "./types";
+import { asMarks } from "./unconfirmed";
 
 /** `node` with other parents. A new parent repeats the numbers; a lost one keeps its first state. */
 export function withParents(
@@ -58,6 +59,11 @@ export function decisionsInOrder(diagram: Diagram): DiagramNode[] {
   return ordered;
 }
 
+/** The first of `decisions` that `id` has an arc into. A sensor is read just before it. */
+export function firstToSee(decisions: DiagramNode[], id: string): DiagramNode | undefined {
+  return decisions.find(({ parents }) => parents.includes(id));
+}
+
 /** Why `arc` cannot be drawn; null if it can. */
 export function arcProblem(diagram: Diagram, arc: Arc): string | null {
   const parent = findNode(diagram, arc.parent);
@@ -88,7 +94,9 @@ export function arcProblem(diagram: Diagram, arc: Arc): string | null {
 /** Give a node a table for later steps, which starts as a copy of its first step's. */
 function withLaterTable(diagram: Diagram, node: ChanceNode): ChanceNode {
   if (node.previous && node.previous !== "same") return node;
-  return { ...node, previous: { parents: [], table: fullTable(diagram, node) } };
+  const table = fullTable(diagram, node);
+  const unconfirmed = asMarks(fullMarks(diagram, node));
+  return { ...node, previous: { parents: [], table, unconfirmed } };
 }
 
 export function addArc(diagram: Diagram, arc: Arc): Diagram {

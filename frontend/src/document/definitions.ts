@@ -5,6 +5,7 @@ import { tidy } from "./numbers";
 import {
   certain,
   checkSize,
+  linkStart,
   noEffect,
   rowCount,
   rowStates,
@@ -15,6 +16,7 @@ import {
   uniform,
 } from "./rows";
 import type { ChanceNode, Diagram, NoisyMax } from "./types";
+import { asFlags, asMarks } from "./unconfirmed";
 
 export type Definition = "table" | "noisy_max" | "outcomes";
 
@@ -60,6 +62,30 @@ export function fullTable(diagram: Diagram, node: ChanceNode): number[][] {
     }
     return fromAtMost(product, order);
   });
+}
+
+/** For each row of the full table, whether it rests on an unconfirmed row. */
+export function fullMarks(diagram: Diagram, node: ChanceNode): boolean[] {
+  const sizes = sizesOf(diagram, node.parents);
+  if (!node.noisy_max) return asFlags(node.unconfirmed, rowCount(sizes));
+  const marked = new Set(node.unconfirmed);
+  return range(rowCount(sizes)).map(
+    (row) =>
+      marked.size > 0 &&
+      rowStates(sizes, row).some((state, parent) => marked.has(linkStart(sizes, parent) + state)),
+  );
+}
+
+/** A link's row is unconfirmed if every row of the table with that state of its parent is. */
+function linkMarks(sizes: number[], rows: boolean[]): boolean[] {
+  const links = range(sum(sizes)).map(() => true);
+  for (const [row, marked] of rows.entries()) {
+    if (marked) continue;
+    for (const [parent, state] of rowStates(sizes, row).entries()) {
+      links[linkStart(sizes, parent) + state] = false;
+    }
+  }
+  return links;
 }
 
 /** The gate that agrees with `table` where at most one cause is present; exact for a true gate. */
@@ -109,7 +135,10 @@ export function setDefinition(diagram: Diagram, node: ChanceNode, to: Definition
   if (to === definitionOf(node)) return diagram;
   const table = fullTable(diagram, node);
   const likeliest = (row: number[]) => node.states[row.indexOf(Math.max(...row))] ?? "";
+  const marks = fullMarks(diagram, node);
+  const sizes = sizesOf(diagram, node.parents);
   return updateNode(diagram, node, {
+    unconfirmed: asMarks(to === "noisy_max" ? linkMarks(sizes, marks) : marks),
     table: to === "table" ? table : undefined,
     outcomes: to === "outcomes" ? table.map(likeliest) : undefined,
     noisy_max: to === "noisy_max" ? closestGate(diagram, node, table) : undefined,

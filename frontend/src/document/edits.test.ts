@@ -189,8 +189,8 @@ test("a duplicate keeps its parent and set-up; elsewhere it keeps the first stat
     sensor: { requires: ["Noise"] },
   });
   expect(here.setups[0]?.sensors).toEqual(["Noise", "Heat", "Heat 2"]);
-  const { diagram, lostParents } = paste(asDiagram({ nodes: [] }), fragment, { x: 0, y: 0 });
-  expect(lostParents).toEqual(["Fault"]);
+  const { diagram, remarks } = paste(asDiagram({ nodes: [] }), fragment, { x: 0, y: 0 });
+  expect(remarks).toEqual([expect.stringContaining("This model has no “Fault”")]);
   expect(diagram.nodes).toMatchObject([
     { parents: [], table: [[0.9, 0.1]], sensor: { requires: [] } },
   ]);

@@ -1,16 +1,32 @@
 /** Copying part of a diagram, and pasting it into the same or another one. */
 
-import { earlierParents, findNode, freeName, nodesById, statesOf } from "./lookup";
+import { findByIdentity, identityOf, stateIdentities } from "./identity";
+import { at, earlierParents, findNode, freeName, nodesById, statesOf } from "./lookup";
 import { addNodes, mapSensorLists, removeNodes, renameNodes } from "./nodes";
 import { everything, type Selection, shift } from "./selection";
-import { asDiagram, type Diagram, type DiagramNode, type Position } from "./types";
+import { type StateSource, setStates } from "./states";
+import {
+  asDiagram,
+  type DecisionNode,
+  type Diagram,
+  type DiagramNode,
+  type Position,
+} from "./types";
 
 const FORMAT = "activefusion-fragment/1";
+
+interface OutsideParent {
+  id: string;
+  states: string[];
+  identity?: string;
+  /** One for each state. */
+  stateIdentities?: string[];
+}
 
 export interface Fragment extends Pick<Diagram, "nodes" | "notes" | "setups" | "exclusive"> {
   format: typeof FORMAT;
   /** Parents that were not copied. Their arcs return wherever the same node is found. */
-  outside: { id: string; states: string[] }[];
+  outside: OutsideParent[];
 }
 
 export function copy(diagram: Diagram, selection: Selection): Fragment {
@@ -28,7 +44,12 @@ export function copy(diagram: Diagram, selection: Selection): Fragment {
     exclusive,
     outside: [...parents]
       .filter((id) => !chosen.has(id))
-      .map((id) => ({ id, states: statesOf(findNode(diagram, id)) })),
+      .map((id) => ({
+        id,
+        states: statesOf(findNode(diagram, id)),
+        identity: identityOf(diagram, id),
+        stateIdentities: stateIdentities(findNode(diagram, id)),
+      })),
   };
 }
 
@@ -55,28 +76,82 @@ function freeNames(items: { id: string }[], taken: Iterable<string>): Map<string
   );
 }
 
+/** For each state of `node`, the state of `parent` with its identity, or else with its name. */
+function matchStates(parent: OutsideParent, node: DiagramNode, identities: string[] = []) {
+  const states = statesOf(node);
+  // Two models may have renamed their states apart, so where all the names agree, they decide.
+  const sameNames = states.every((state) => parent.states.includes(state));
+  const known = sameNames ? [] : stateIdentities(node).map((own) => identities.indexOf(own));
+  return states.map((name, index): StateSource => {
+    const named = parent.states.indexOf(name);
+    const places = [known[index] ?? -1, known.includes(named) ? -1 : named];
+    return { name, from: places.find((place) => place >= 0) ?? null };
+  });
+}
+
+/** The node of `diagram` that stands for `parent`: the same one, or else one of its name. */
+function findParent(diagram: Diagram, parent: OutsideParent, taken: ReadonlySet<string>) {
+  const candidates = [
+    { node: findByIdentity(diagram, parent.identity ?? parent.id), of: parent.stateIdentities },
+    { node: findNode(diagram, parent.id), of: undefined },
+  ];
+  for (const { node, of } of candidates) {
+    if (!node || taken.has(node.id)) continue;
+    const sources = matchStates(parent, node, of);
+    if (sources.some(({ from }) => from !== null)) return { id: node.id, sources };
+  }
+  return undefined;
+}
+
+const quoted = (names: string[]) => names.map((name) => `“${name}”`).join(", ");
+
+/** The fragment as a diagram, with its tables laid out for the parents that `diagram` has. */
+function fitted(diagram: Diagram, { nodes, notes, setups, exclusive, outside }: Fragment) {
+  const standIns = outside.map(
+    ({ id, states }): DecisionNode => ({ id, states, kind: "decision", parents: [] }),
+  );
+  let whole = asDiagram({ nodes: [...nodes, ...standIns], notes, setups, exclusive });
+  const names = new Map<string, string>();
+  const lost = [];
+  const remarks = [];
+  for (const [index, parent] of outside.entries()) {
+    const found = findParent(diagram, parent, new Set(names.values()));
+    if (!found) {
+      lost.push(parent.id);
+      continue;
+    }
+    const { id, sources } = found;
+    names.set(parent.id, id);
+    whole = setStates(whole, at(standIns, index), sources);
+    const dropped = parent.states.filter((_, state) => !sources.some(({ from }) => from === state));
+    const added = sources.filter(({ from }) => from === null).map(({ name }) => name);
+    if (dropped.length > 0) {
+      remarks.push(`Here “${id}” lacks ${quoted(dropped)}, so those rows are left out.`);
+    }
+    if (added.length > 0) remarks.push(`The rows for ${quoted(added)} of “${id}” are to confirm.`);
+  }
+  if (lost.length > 0) {
+    remarks.push(
+      `This model has no ${quoted(lost)} with any of the copied states, so the pasted tables keep the rows of the first state.`,
+    );
+  }
+  return { whole: removeNodes(whole, new Set(lost)), names, remarks };
+}
+
 export interface Pasted {
   diagram: Diagram;
   selection: Selection;
-  /** Parents that the model lacks; their children keep the rows of their first state. */
-  lostParents: string[];
+  /** What had to change in the pasted tables to fit this model. */
+  remarks: string[];
 }
 
 export function paste(diagram: Diagram, fragment: Fragment, by: Position): Pasted {
   const present = nodesById(diagram);
-  const lostParents = fragment.outside
-    .filter(
-      ({ id, states }) => JSON.stringify(statesOf(present.get(id))) !== JSON.stringify(states),
-    )
-    .map(({ id }) => id);
-  const standIns = fragment.outside.map(
-    (parent): DiagramNode => ({ ...parent, kind: "decision", parents: [] }),
-  );
-  const { nodes, notes, setups, exclusive } = fragment;
-  const whole = asDiagram({ nodes: [...nodes, ...standIns], notes, setups, exclusive });
+  const { nodes, notes } = fragment;
+  const { whole, names, remarks } = fitted(diagram, fragment);
   const copied = new Set(nodes.map(({ id }) => id));
-  const trimmed = mapSensorLists(removeNodes(whole, new Set(lostParents)), (ids) =>
-    ids.filter((id) => copied.has(id) || present.get(id)?.kind === "chance"),
+  const trimmed = mapSensorLists(whole, (ids) =>
+    ids.filter((id) => copied.has(id) || present.get(names.get(id) ?? id)?.kind === "chance"),
   );
   const noteNames = freeNames(notes, everything(diagram).notes);
   const named = renameNodes(
@@ -85,7 +160,7 @@ export function paste(diagram: Diagram, fragment: Fragment, by: Position): Paste
       nodes: trimmed.nodes.filter(({ id }) => copied.has(id)),
       notes: notes.map((note) => ({ ...note, id: noteNames.get(note.id) ?? note.id })),
     },
-    freeNames(nodes, present.keys()),
+    new Map([...names, ...freeNames(nodes, present.keys())]),
   );
   const part = shift(named, everything(named), by);
 
@@ -106,6 +181,6 @@ export function paste(diagram: Diagram, fragment: Fragment, by: Position): Paste
       exclusive: [...diagram.exclusive, ...part.exclusive],
     },
     selection: everything(part),
-    lostParents,
+    remarks,
   };
 }

@@ -28,21 +28,46 @@ export function titleOf(node: DiagramNode): string {
   return node.label || node.id;
 }
 
+function repeated(texts: string[]): Set<string> {
+  const seen = new Set<string>();
+  return new Set(texts.filter((text) => seen.has(text) || !seen.add(text)));
+}
+
+/** A label that several things carry is followed by the name, which tells them apart. */
+function toldApart(title: string, name: string, shared: ReadonlySet<string>): string {
+  return title !== name && shared.has(title) ? `${title} (${name})` : title;
+}
+
+const sharedTitles = new WeakMap<DiagramNode[], Set<string>>();
+
+function titleAmong(nodes: DiagramNode[], node: DiagramNode): string {
+  const shared = sharedTitles.get(nodes) ?? repeated(nodes.map(titleOf));
+  sharedTitles.set(nodes, shared);
+  return toldApart(titleOf(node), node.id, shared);
+}
+
+/** What to call a node wherever others may be named too. */
 export function titleOfId(diagram: Diagram, id: string): string {
-  return findNode(diagram, id)?.label || id;
+  const node = findNode(diagram, id);
+  return node ? titleAmong(diagram.nodes, node) : id;
+}
+
+/** Whether the node's label is also what another node shows. */
+export function sharesLabel(diagram: Diagram, node: DiagramNode): boolean {
+  return titleAmong(diagram.nodes, node) !== titleOf(node);
 }
 
 /** The solver quotes nodes by name. Add the label, which is all that the diagram shows. */
 export function withLabels(diagram: Diagram, message: string): string {
   return message.replace(/'([^']+)'/g, (quoted, id: string) => {
-    const title = titleOfId(diagram, id);
+    const title = findNode(diagram, id)?.label || id;
     return title === id ? quoted : `${quoted} (${title})`;
   });
 }
 
 /** Nodes as the options of a drop-down list, in which no value may repeat. */
 export function asOptions(nodes: DiagramNode[]): { value: string; label: string }[] {
-  const titles = new Map(nodes.map((node) => [node.id, titleOf(node)]));
+  const titles = new Map(nodes.map((node) => [node.id, titleAmong(nodes, node)]));
   return [...titles].map(([value, label]) => ({ value, label }));
 }
 
@@ -52,7 +77,10 @@ export function statesOf(node: DiagramNode | undefined): string[] {
 
 export function stateTitles(node: DiagramNode | undefined): string[] {
   if (!node || node.kind === "utility") return [];
-  return node.states.map((state, index) => node.state_labels?.[index] || state);
+  if (!node.state_labels) return node.states;
+  const titles = node.states.map((state, index) => node.state_labels?.[index] || state);
+  const shared = repeated(titles);
+  return node.states.map((state, index) => toldApart(at(titles, index), state, shared));
 }
 
 export function titleOfState(node: DiagramNode | undefined, state: string | undefined) {

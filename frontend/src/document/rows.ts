@@ -2,6 +2,7 @@
 
 import { at, earlierParents, findNode, range, statesOf, titleOf } from "./lookup";
 import { type ChanceNode, type Diagram, type DiagramNode, EditError } from "./types";
+import { asFlags, asMarks, type Marks } from "./unconfirmed";
 
 /** The solver's limit on the numbers in one table. */
 export const MAX_TABLE_CELLS = 5_000_000;
@@ -78,6 +79,18 @@ function gather<Row>(rows: Row[], sizes: number[], axes: Axis[], blank: Row): Ro
   return sources.map((source) => (source === null ? blank : (rows[source] ?? blank)));
 }
 
+/** The marks of the rows that `gather` lays out: those that were marked, and the blank ones. */
+function gatherMarks(marks: Marks, count: number, sizes: number[], axes: Axis[]) {
+  const fills = axes.some(({ states }) => states.includes(null));
+  if (!fills && !marks?.length) return undefined;
+  return asMarks(gather(asFlags(marks, count), sizes, axes, true));
+}
+
+/** Where the rows of a parent's link begin, when a gate's links are counted one after another. */
+export function linkStart(sizes: number[], parent: number): number {
+  return sum(sizes.slice(0, parent));
+}
+
 /** Carry the numbers of `node`, as it is in `diagram`, over to new own and earlier parents. */
 export function reshape(
   diagram: Diagram,
@@ -91,12 +104,18 @@ export function reshape(
     return gather(rows, oldSizes, axes, blank);
   };
   if (node.kind === "decision") return node;
-  if (node.kind === "utility") return { ...node, table: laidOut(node.table, sizes, own, 0) };
+  if (node.kind === "utility") {
+    const table = laidOut(node.table, sizes, own, 0);
+    const unconfirmed = gatherMarks(node.unconfirmed, node.table.length, sizes, own);
+    return { ...node, table, unconfirmed };
+  }
 
   const next = { ...node };
   const even = uniform(node.states.length);
   if (node.table) next.table = laidOut(node.table, sizes, own, even);
   if (node.outcomes) next.outcomes = laidOut(node.outcomes, sizes, own, node.states[0] ?? "");
+  const rows = node.table ?? node.outcomes;
+  if (rows) next.unconfirmed = gatherMarks(node.unconfirmed, rows.length, sizes, own);
   if (node.noisy_max) {
     const gate = node.noisy_max;
     const links = own.map(({ from, states }) =>
@@ -106,6 +125,13 @@ export function reshape(
       }),
     );
     next.noisy_max = { ...gate, links };
+    const marked = new Set(node.unconfirmed);
+    const flags = own.flatMap(({ from, states }) =>
+      states.map(
+        (state) => state === null || (from !== null && marked.has(linkStart(sizes, from) + state)),
+      ),
+    );
+    next.unconfirmed = asMarks(flags);
   }
   if (node.previous && node.previous !== "same") {
     const shifted = earlier.map(({ from, states }) => ({
@@ -113,8 +139,13 @@ export function reshape(
       states,
     }));
     const allSizes = [...sizes, ...sizesOf(diagram, earlierParents(node))];
-    const table = laidOut(node.previous.table, allSizes, [...own, ...shifted], even);
-    next.previous = { ...node.previous, table };
+    const axes = [...own, ...shifted];
+    const { table, unconfirmed } = node.previous;
+    next.previous = {
+      ...node.previous,
+      table: laidOut(table, allSizes, axes, even),
+      unconfirmed: gatherMarks(unconfirmed, table.length, allSizes, axes),
+    };
   }
   return next;
 }

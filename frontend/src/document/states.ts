@@ -101,14 +101,27 @@ function unchanged(node: NodeWithStates): StateSource[] {
   return node.states.map((name, from) => ({ name, from }));
 }
 
-export function addState(diagram: Diagram, node: NodeWithStates): Diagram {
+/** Refuse a name that is blank, or is among the `taken` names of the states of `owner`. */
+export function checkStateName(owner: string, taken: string[], name: string): void {
+  if (!name.trim()) throw new EditError("A state needs a name.");
+  if (taken.includes(name)) {
+    throw new EditError(`“${owner}” already has a state “${name}”. Choose another name.`);
+  }
+}
+
+export function addState(diagram: Diagram, node: NodeWithStates, wanted?: string): Diagram {
   const noun = node.kind === "decision" ? "option" : "state";
-  const name = freeName(`${noun} ${node.states.length + 1}`, new Set(node.states));
+  const name = wanted ?? freeName(`${noun} ${node.states.length + 1}`, new Set(node.states));
+  checkStateName(titleOf(node), node.states, name);
   return setStates(diagram, node, [...unchanged(node), { name, from: null }]);
 }
 
-export function removeState(diagram: Diagram, node: NodeWithStates, index: number): Diagram {
+export function checkRemovable(node: NodeWithStates): void {
   if (node.states.length === 1) throw new EditError(`“${titleOf(node)}” needs at least one state.`);
+}
+
+export function removeState(diagram: Diagram, node: NodeWithStates, index: number): Diagram {
+  checkRemovable(node);
   const kept = unchanged(node).filter(({ from }) => from !== index);
   return setStates(diagram, node, kept);
 }
@@ -120,10 +133,7 @@ export function moveState(diagram: Diagram, node: NodeWithStates, from: number, 
 export function renameState(diagram: Diagram, node: NodeWithStates, index: number, name: string) {
   const old = at(node.states, index);
   if (name === old) return diagram;
-  if (!name.trim()) throw new EditError("A state needs a name.");
-  if (node.states.includes(name)) {
-    throw new EditError(`“${titleOf(node)}” already has a state “${name}”. Choose another name.`);
-  }
+  checkStateName(titleOf(node), node.states, name);
   const sources = unchanged(node).map((source) =>
     source.from === index ? { ...source, name } : source,
   );

@@ -14,7 +14,7 @@ import classes from "./Canvas.module.css";
 import { CanvasMenu } from "./CanvasMenu";
 
 import { isCrowded } from "./layout/spacing";
-import { Problems } from "./Problems";
+import { Problems, ToConfirm } from "./Problems";
 import { focusCanvas, useEditor } from "./store";
 import { Hint, Toolbar, ViewControls } from "./Toolbar";
 import { useShortcuts } from "./useShortcuts";
@@ -117,6 +117,7 @@ export function Editor() {
         <div className={classes.bottom}>
           <Stack gap={6} align="flex-start" miw={0} maw={460}>
             <Problems />
+            <ToConfirm />
             <BeliefSummary />
           </Stack>
           <ViewControls />

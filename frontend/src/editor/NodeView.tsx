@@ -3,7 +3,8 @@ import { type CSSProperties, memo, type PointerEvent, useRef } from "react";
 import type { Flaw } from "../api/types";
 import { BeliefCard } from "../beliefs/BeliefCard";
 import { entry } from "../document/framing";
-import { titleOf, titleOfState } from "../document/lookup";
+import { titleOf, titleOfId, titleOfState } from "../document/lookup";
+import { countUnconfirmed } from "../document/unconfirmed";
 import { attempt } from "../workspace/history";
 import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
@@ -14,6 +15,7 @@ import { NodeFigure, NoteFigure, toneOf } from "./drawing/figures";
 import type { NodeOnCanvas, NoteOnCanvas } from "./flowNodes";
 import { focusCanvas, useEditor } from "./store";
 
+const UNCONFIRMED = "It has numbers that were filled in for a new state.";
 const SIDES = ["left", "top", "right"];
 
 const firstFlaws = new WeakMap<Flaw[], Map<Flaw["node"], string>>();
@@ -72,6 +74,7 @@ export const NodeView = memo(function NodeView({
   data: { node },
   selected,
 }: NodeProps<NodeOnCanvas>) {
+  const title = useWorkspace(({ document }) => titleOfId(document, node.id));
   const lit = useWorkspace(({ highlighted }) => highlighted.includes(node.id));
   const flaw = useWorkspace(({ flaws }) => firstFlawOf(flaws, node.id));
   const finding = useWorkspace((state) =>
@@ -104,14 +107,24 @@ export const NodeView = memo(function NodeView({
       ) : (
         finding !== undefined && <span className={classes.finding}>= {finding}</span>
       )}
-      <svg className={classes.figure} role="img" aria-label={titleOf(node)}>
+      <svg className={classes.figure} role="img" aria-label={title}>
         <svg x="50%" y="50%" overflow="visible" aria-hidden>
-          <NodeFigure node={node} lit={lit} />
+          <NodeFigure node={node} lit={lit} withId={title !== titleOf(node)} />
         </svg>
       </svg>
       {flaw && (
         <span className={classes.flaw} title={flaw} role="img" aria-label={flaw}>
           !
+        </span>
+      )}
+      {!flaw && countUnconfirmed(node) > 0 && (
+        <span
+          className={classes.unconfirmed}
+          title={UNCONFIRMED}
+          role="img"
+          aria-label={UNCONFIRMED}
+        >
+          ?
         </span>
       )}
       {node.kind !== "utility" &&

@@ -1,17 +1,24 @@
 import { Button, Menu } from "@mantine/core";
-import { CircleAlert } from "lucide-react";
+import { CircleAlert, CircleHelp } from "lucide-react";
 import type { Flaw } from "../api/types";
-import { findNode, withLabels } from "../document/lookup";
+import { findNode, titleOfId, withLabels } from "../document/lookup";
+import type { DiagramNode } from "../document/types";
+import { countUnconfirmed, laterMarks, ownMarks } from "../document/unconfirmed";
 import { plural } from "../ui/format";
 import { useWorkspace } from "../workspace/store";
 import { reveal } from "./store";
 
-const ON_SENSOR_SHEET = ["setups", "exclusive"];
+/** The fields of the document that are not edited under Details. */
+const TABS = new Map([
+  ["setups", "sensors"],
+  ["exclusive", "sensors"],
+  ["question", "results"],
+]);
 
 /** Show where a flaw is: its node on the diagram, and its row in the side panel. */
 export function seek(flaw: Flaw) {
   if (flaw.node != null && findNode(useWorkspace.getState().document, flaw.node)) reveal(flaw.node);
-  const tab = ON_SENSOR_SHEET.includes(flaw.field ?? "") ? "sensors" : "inspector";
+  const tab = TABS.get(flaw.field ?? "") ?? "inspector";
   // A copy, so that asking for the same flaw again is seen as a new request.
   useWorkspace.setState({ tab, soughtFlaw: { ...flaw } });
 }
@@ -32,6 +39,40 @@ export function Problems() {
         {[...new Map(flaws.map((flaw) => [flaw.message, flaw])).values()].map((flaw) => (
           <Menu.Item key={flaw.message} fz="xs" onClick={() => seek(flaw)}>
             {withLabels(diagram, flaw.message)}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+function seekUnconfirmed(node: DiagramNode) {
+  const [own] = ownMarks(node);
+  const place =
+    own === undefined
+      ? { field: "previous", row: laterMarks(node)[0] }
+      : { field: "unconfirmed", row: own };
+  seek({ code: "unconfirmed", message: "", node: node.id, given: null, ...place });
+}
+
+/** The nodes with numbers that were filled in for a new state. They do not stop a solve. */
+export function ToConfirm() {
+  const diagram = useWorkspace((state) => state.document);
+  const nodes = diagram.nodes.filter((node) => countUnconfirmed(node) > 0);
+  if (nodes.length === 0) return null;
+  return (
+    <Menu position="top-start" width={340} withInitialFocusPlaceholder={false} returnFocus={false}>
+      <Menu.Target>
+        <Button size="xs" color="yellow" variant="light" leftSection={<CircleHelp size={14} />}>
+          {plural(nodes.length, "table")} to confirm
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown mah={320} style={{ overflowY: "auto" }}>
+        <Menu.Label>Filled in for a new state, and used as they are</Menu.Label>
+        {nodes.map((node) => (
+          <Menu.Item key={node.id} fz="xs" onClick={() => seekUnconfirmed(node)}>
+            {plural(countUnconfirmed(node), node.kind === "utility" ? "payoff" : "row")} of “
+            {titleOfId(diagram, node.id)}”
           </Menu.Item>
         ))}
       </Menu.Dropdown>

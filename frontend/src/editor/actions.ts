@@ -59,8 +59,7 @@ export function place(kind: NodeKind | "note", at?: Position) {
 }
 
 export function changeId(node: DiagramNode, id: string) {
-  const rename = { from: node.id, to: id };
-  editOrThrow("Rename node", (diagram) => renameNode(diagram, node.id, id), { rename });
+  editOrThrow("Rename node", (diagram) => renameNode(diagram, node.id, id));
 }
 
 /** Change what the diagram shows: the node's label if it has one, and otherwise its id. */
@@ -109,13 +108,10 @@ export function nudge(by: Position) {
 
 function insert(label: string, fragment: Fragment, by: Position) {
   if (fragment.nodes.length + fragment.notes.length === 0) return;
-  const { diagram, selection, lostParents } = paste(workspace().document, fragment, by);
+  const { diagram, selection, remarks } = paste(workspace().document, fragment, by);
   if (!edit(label, () => diagram)) return;
   select(selection);
-  if (lostParents.length > 0) {
-    const names = lostParents.map((id) => `“${id}”`).join(", ");
-    notify(`This model lacks ${names}, so the pasted tables keep the rows of the first state.`);
-  }
+  if (remarks.length > 0) notify(remarks.join(" "));
 }
 
 export function duplicate(selection = workspace().selection, by: Position = COPY_OFFSET) {

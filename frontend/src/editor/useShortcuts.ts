@@ -15,6 +15,17 @@ const ARROWS: Record<string, [number, number]> = {
   ArrowDown: [0, 1],
 };
 
+/**
+ * When a control goes, as Normalise does once it is pressed, the browser gives the focus to the
+ * page's body. Keys then belong to where the user last was, which need not be the canvas.
+ */
+let wasOnCanvas = true;
+
+function rememberPlace({ target }: Event) {
+  if (!(target instanceof Element) || target.closest("[data-portal]")) return;
+  wasOnCanvas = useEditor.getState().element?.contains(target) ?? false;
+}
+
 function whereIsFocus(): "dialog" | "typing" | "page" | "canvas" {
   const focused = document.activeElement;
   // A dialog that was asked for counts, even while its code is on the way.
@@ -23,7 +34,8 @@ function whereIsFocus(): "dialog" | "typing" | "page" | "canvas" {
     return "dialog";
   }
   if (focused?.matches("input:not([type=checkbox], [type=radio]), textarea")) return "typing";
-  return focused === document.body || focused === useEditor.getState().element ? "canvas" : "page";
+  if (focused === document.body) return wasOnCanvas ? "canvas" : "page";
+  return focused === useEditor.getState().element ? "canvas" : "page";
 }
 
 /** A field with nothing typed in it has nothing of its own to undo. */
@@ -32,6 +44,11 @@ function isAtRest(field: EventTarget | null): boolean {
     field instanceof HTMLElement &&
     field.matches("[data-at-rest], [role=combobox]:placeholder-shown")
   );
+}
+
+function leaveField() {
+  if (wasOnCanvas) focusCanvas();
+  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
 function onKeyDown(event: KeyboardEvent) {
@@ -52,7 +69,7 @@ function onKeyDown(event: KeyboardEvent) {
   if (focus !== "canvas" && command.reach !== focus && command.reach !== "typing") return;
   event.preventDefault();
   // Leaving a field commits it, so that the command sees what was typed.
-  if (focus === "typing") focusCanvas();
+  if (focus === "typing") leaveField();
   command.run();
 }
 
@@ -72,6 +89,8 @@ function onPaste(event: ClipboardEvent) {
 }
 
 export function useShortcuts() {
+  useWindowEvent("focusin", rememberPlace);
+  useWindowEvent("pointerdown", rememberPlace, { capture: true });
   useWindowEvent("keydown", onKeyDown);
   useWindowEvent("copy", onCopy);
   useWindowEvent("cut", onCopy);

@@ -1,6 +1,7 @@
-import { Button, type ButtonProps, Modal } from "@mantine/core";
+import { Button, type ButtonProps } from "@mantine/core";
 import { ClipboardPaste } from "lucide-react";
 import { useState } from "react";
+import { WorkDialog } from "../ui/WorkDialog";
 import { CatalogueForm, type CatalogueProps } from "./CatalogueForm";
 
 /** Takes a pasted or uploaded spreadsheet of sensors, shows what it would do, and applies it. */
@@ -17,15 +18,17 @@ export function CatalogueButton({ document, onApply, ...look }: CatalogueProps &
       >
         Paste catalogue
       </Button>
-      <Modal opened={opened} onClose={() => setOpened(false)} title="Sensor catalogue" size="xl">
-        <CatalogueForm
-          document={document}
-          onApply={(changed) => {
-            setOpened(false);
-            onApply(changed);
-          }}
-        />
-      </Modal>
+      {opened && (
+        <WorkDialog onClose={() => setOpened(false)} title="Sensor catalogue" size="xl">
+          <CatalogueForm
+            document={document}
+            onApply={(changed) => {
+              setOpened(false);
+              onApply(changed);
+            }}
+          />
+        </WorkDialog>
+      )}
     </>
   );
 }

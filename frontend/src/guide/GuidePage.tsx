@@ -17,7 +17,7 @@ import { type Document, refusalOf } from "../document/types";
 import { DiagramSvg } from "../editor/drawing/DiagramSvg";
 import { useCreateModel } from "../library/createModel";
 import { Page } from "../ui/Page";
-import { checkStep, OUTLINE, partsOf } from "./outline";
+import { checkStep, finished, OUTLINE, partsOf } from "./outline";
 import { Actions, Hypothesis, Payoffs, Sensors } from "./steps";
 
 const STEPS = [
@@ -78,11 +78,7 @@ export default function GuidePage() {
     });
   }
 
-  const finish = () =>
-    create(
-      { ...diagram, name: diagram.name.trim() || hypothesis.id },
-      sensors.length ? "?solve" : "",
-    );
+  const finish = () => create(finished(diagram), sensors.length ? "?solve" : "");
 
   return (
     <Page

@@ -1,9 +1,8 @@
 /** The diagram that the guide fills in: a hypothesis, a decision, their payoff, and then sensors. */
 
-import { at, isSensor, nodesById, updateNode } from "../document/lookup";
+import { at, isSensor, updateNode } from "../document/lookup";
 import { placeNodes } from "../document/nodes";
 import { uniform } from "../document/rows";
-import { type NodeWithStates, setStates } from "../document/states";
 import {
   asDiagram,
   type ChanceNode,
@@ -47,20 +46,26 @@ export function partsOf({ nodes }: Diagram) {
   };
 }
 
-/** `node` with the states `names`; those that it already has keep their numbers. */
-export function withStateNames(diagram: Diagram, node: NodeWithStates, names: string[]): Diagram {
-  const from = (name: string) => (node.states.includes(name) ? node.states.indexOf(name) : null);
-  const next = setStates(
-    diagram,
-    node,
-    names.map((name) => ({ name, from: from(name) })),
-  );
-  const changed = nodesById(next).get(node.id);
-  // Chances that are still even were never typed, so they stay even.
-  const even = node.kind === "chance" && new Set(node.table?.[0]).size <= 1;
-  return even && changed?.kind === "chance"
-    ? updateNode(next, changed, { table: [uniform(names.length)] })
-    : next;
+/** `changed` after an edit of the states in `diagram`, with what was never typed still blank. */
+export function withBlanksKept(diagram: Diagram, changed: Diagram): Diagram {
+  const [before, after] = [partsOf(diagram), partsOf(changed)];
+  let next = changed;
+  if (new Set(before.hypothesis.table?.[0]).size <= 1) {
+    next = updateNode(next, after.hypothesis, { table: [uniform(after.hypothesis.states.length)] });
+  }
+  // While no payoff has been typed, the new ones are no more in doubt than the others.
+  const blank = before.payoff.table.every((payoff) => payoff === 0);
+  return blank ? updateNode(next, after.payoff, { unconfirmed: undefined }) : next;
+}
+
+/** The model to save. It has no past, so the outline's own names need not live on as identities. */
+export function finished(diagram: Diagram): Diagram {
+  const nodes = diagram.nodes.map((node) => ({
+    ...node,
+    identity: undefined,
+    state_identities: undefined,
+  }));
+  return { ...diagram, nodes, name: diagram.name.trim() || partsOf(diagram).hypothesis.id };
 }
 
 /** Sensors in tidy rows under the hypothesis. */

@@ -1,19 +1,24 @@
-import { Button, Group, TagsInput, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import { Pencil, Plus, Radar, X } from "lucide-react";
 import { useState } from "react";
-import { updateNode } from "../document/lookup";
+import { type SensorNode, updateNode } from "../document/lookup";
+import { stateLoss } from "../document/losses";
 import { removeNodes, renameNode } from "../document/nodes";
-import type { NodeWithStates } from "../document/states";
+import { addState, type NodeWithStates, removeState, renameState } from "../document/states";
 import { asDiagram, type ChanceNode, type Diagram } from "../document/types";
+import { countUnconfirmed } from "../document/unconfirmed";
 import { priceOf } from "../editor/drawing/figures";
 import { CatalogueButton } from "../exchange/CatalogueButton";
+import { NameList } from "../inspector/NameList";
 import { SensorFormDialog } from "../sensors/SensorFormDialog";
 import { NumberGrid } from "../tables/NumberGrid";
 import { chanceTable, payoffTable } from "../tables/nodeTables";
+import { confirm } from "../ui/confirm";
+import { plural } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Row, Rows } from "../ui/Rows";
 import { CommitInput } from "../workspace/CommitInput";
-import { partsOf, withSensorsInRows, withStateNames } from "./outline";
+import { partsOf, withBlanksKept, withSensorsInRows } from "./outline";
 
 export interface StepProps {
   diagram: Diagram;
@@ -27,6 +32,13 @@ interface NamingProps extends StepProps {
 }
 
 function Naming({ diagram, onChange, node, nameLabel, statesLabel }: NamingProps) {
+  const restate = (changed: Diagram) => onChange(withBlanksKept(diagram, changed));
+  async function remove(index: number) {
+    const message = stateLoss(diagram, node, index);
+    const title = `Remove “${node.states[index]}”?`;
+    if (message && !(await confirm({ title, message, action: "Remove", danger: true }))) return;
+    restate(removeState(diagram, node, index));
+  }
   return (
     <>
       <CommitInput
@@ -37,11 +49,13 @@ function Naming({ diagram, onChange, node, nameLabel, statesLabel }: NamingProps
         onFocus={({ target }) => target.select()}
         onCommit={(name) => onChange(renameNode(diagram, node.id, name))}
       />
-      <TagsInput
+      <NameList
         label={statesLabel}
-        placeholder="Type one and press Enter"
-        value={node.states}
-        onChange={(names) => onChange(withStateNames(diagram, node, names))}
+        noun={node.kind === "decision" ? "Action" : "State"}
+        names={node.states}
+        onRename={(index, name) => onChange(renameState(diagram, node, index, name))}
+        onAdd={(name) => restate(addState(diagram, node, name))}
+        onRemove={node.states.length > 1 ? remove : undefined}
       />
     </>
   );
@@ -66,7 +80,7 @@ export function Hypothesis({ diagram, onChange }: StepProps) {
           <NumberGrid
             label="Chances"
             table={table}
-            onChange={(rows) => onChange(updateNode(diagram, hypothesis, table.store(rows)))}
+            onChange={(numbers) => onChange(updateNode(diagram, hypothesis, table.store(numbers)))}
           />
         </div>
       )}
@@ -93,9 +107,15 @@ export function Payoffs({ diagram, onChange }: StepProps) {
     <NumberGrid
       label="Payoffs"
       table={table}
-      onChange={(rows) => onChange(updateNode(diagram, payoff, table.store(rows)))}
+      onChange={(numbers) => onChange(updateNode(diagram, payoff, table.store(numbers)))}
     />
   );
+}
+
+function detailOf(node: SensorNode): string {
+  const open = countUnconfirmed(node);
+  const todo = ` · edit it to confirm ${plural(open, "row")} filled in for a new state`;
+  return priceOf(node) + (open > 0 ? todo : "");
 }
 
 export function Sensors({ diagram, onChange }: StepProps) {
@@ -109,7 +129,7 @@ export function Sensors({ diagram, onChange }: StepProps) {
     <>
       <Rows empty="No sensors yet. You can also add them later, on the diagram.">
         {sensors.map((node) => (
-          <Row key={node.id} icon={Radar} title={node.id} detail={priceOf(node)}>
+          <Row key={node.id} icon={Radar} title={node.id} detail={detailOf(node)}>
             <IconButton label={`Edit ${node.id}`} icon={Pencil} onClick={() => setSubject(node)} />
             <IconButton
               label={`Remove ${node.id}`}

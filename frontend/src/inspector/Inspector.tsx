@@ -1,5 +1,6 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import { findNode, titleOfId } from "../document/lookup";
+import { decisionsInOrder, firstToSee } from "../document/arcs";
+import { findNode, isSensor, titleOfId } from "../document/lookup";
 import { isEmpty, type Selection } from "../document/selection";
 import type { Diagram } from "../document/types";
 import { EDITING } from "../editor/commands";
@@ -13,9 +14,14 @@ function describe(diagram: Diagram, { nodes, notes, arcs }: Selection): string {
   if (arc && nodes.length + notes.length + arcs.length === 1) {
     const [parent, child] = [titleOfId(diagram, arc.parent), titleOfId(diagram, arc.child)];
     if (arc.earlier) return `“${child}” depends on “${parent}” as it was one time step earlier.`;
-    return findNode(diagram, arc.child)?.kind === "decision"
-      ? `“${parent}” is known when “${child}” is decided.`
-      : `“${child}” depends on “${parent}”.`;
+    if (findNode(diagram, arc.child)?.kind !== "decision") {
+      return `“${child}” depends on “${parent}”.`;
+    }
+    const source = findNode(diagram, arc.parent);
+    const first = firstToSee(decisionsInOrder(diagram), arc.parent);
+    return source && first && isSensor(source)
+      ? `If “${parent}” is read, that is just before “${titleOfId(diagram, first.id)}”, and it is known when “${child}” is decided.`
+      : `“${parent}” is known when “${child}” is decided.`;
   }
   const counts = Object.entries({ node: nodes, note: notes, arc: arcs }).flatMap(([noun, list]) =>
     list.length ? plural(list.length, noun) : [],

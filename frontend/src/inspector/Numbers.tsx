@@ -2,24 +2,18 @@ import { Checkbox, Group, NativeSelect, SegmentedControl } from "@mantine/core";
 import { useMemo } from "react";
 import { type Definition, definitionOf, setDefinition } from "../document/definitions";
 import { at, moved, stateTitles, titleOfId, updateNode } from "../document/lookup";
+import { definitionLoss } from "../document/losses";
 import { readField, writeNumber } from "../document/numbers";
 import { strengthOrder } from "../document/rows";
 import type { ChanceNode, UtilityNode } from "../document/types";
 import { NodeGrid, OutcomeGrid } from "../tables/NodeGrid";
 import { chanceTable, gateTable, payoffTable } from "../tables/nodeTables";
-import { notify } from "../ui/notify";
 import { CommitInput } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
+import { editAsking } from "./editAsking";
 import type { NodeProps } from "./NodeDetails";
 import { Part } from "./Part";
-
-/** What a conversion keeps, where it cannot keep everything. */
-const LOSSES: Partial<Record<Definition, string>> = {
-  noisy_max:
-    "The gate matches the table where at most one cause is present. Undo brings the table back.",
-  outcomes: "Each row now takes its likeliest state. Undo brings the chances back.",
-};
 
 const HINTS: Partial<Record<Definition, string>> = {
   noisy_max:
@@ -62,10 +56,18 @@ export function Probabilities({ diagram, node }: NodeProps<ChanceNode>) {
     () => (node.noisy_max ? gateTable(diagram, node, node.noisy_max) : chanceTable(diagram, node)),
     [diagram, node],
   );
-  function define(to: Definition) {
-    const loss = LOSSES[to];
-    if (edit("Change definition", (now) => setDefinition(now, node, to)) && loss) notify(loss);
-  }
+  const names = {
+    table: "Table",
+    noisy_max: node.states.length > 2 ? "Noisy-MAX" : "Noisy-OR",
+    outcomes: "Deterministic",
+  };
+  const define = (to: Definition) =>
+    editAsking({
+      label: "Change definition",
+      question: `Switch “${titleOfId(diagram, node.id)}” to ${names[to]}?`,
+      loss: (now) => definitionLoss(now, node, to),
+      change: (now) => setDefinition(now, node, to),
+    });
   const ways = (
     <SegmentedControl
       aria-label="Defined by"
@@ -73,11 +75,7 @@ export function Probabilities({ diagram, node }: NodeProps<ChanceNode>) {
       readOnly={readOnly}
       value={definition}
       onChange={(to) => define(to as Definition)}
-      data={[
-        { value: "table", label: "Table" },
-        { value: "noisy_max", label: node.states.length > 2 ? "Noisy-MAX" : "Noisy-OR" },
-        { value: "outcomes", label: "Deterministic" },
-      ]}
+      data={Object.entries(names).map(([value, label]) => ({ value, label }))}
     />
   );
   const later = node.previous && node.previous !== "same";

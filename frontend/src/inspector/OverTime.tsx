@@ -2,11 +2,12 @@ import { Group, SegmentedControl, Text } from "@mantine/core";
 import { useMemo } from "react";
 import { addArc } from "../document/arcs";
 import { updateNode } from "../document/lookup";
+import { laterTableLoss } from "../document/losses";
 import type { ChanceNode, Diagram } from "../document/types";
 import { NodeGrid } from "../tables/NodeGrid";
 import { laterTable } from "../tables/nodeTables";
-import { edit } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
+import { editAsking } from "./editAsking";
 import type { NodeProps } from "./NodeDetails";
 import { ParentList, ParentPicker } from "./Parents";
 import { Part } from "./Part";
@@ -37,7 +38,15 @@ export function OverTime({ diagram, node }: NodeProps<ChanceNode>) {
       readOnly={readOnly}
       data={WAYS}
       value={table ? "changes" : previous ? "same" : "afresh"}
-      onChange={(way) => edit("Change over time", (now) => behaving(now, node, way))}
+      onChange={(way) =>
+        editAsking({
+          label: "Change over time",
+          question: "Drop the table for later steps?",
+          action: "Drop the table",
+          loss: (now) => laterTableLoss(now, node),
+          change: (now) => behaving(now, node, way),
+        })
+      }
     />
   );
   return (

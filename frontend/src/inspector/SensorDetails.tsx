@@ -2,6 +2,7 @@ import { Button, Group, NativeSelect, Tooltip } from "@mantine/core";
 import { Radar, SlidersHorizontal, Tag } from "lucide-react";
 import { flushSync } from "react-dom";
 import type { SensorNode } from "../document/lookup";
+import { sensorLoss } from "../document/losses";
 import { readField, writeNumber } from "../document/numbers";
 import type { ChanceNode, Sensor } from "../document/types";
 import { SensorPicker } from "../sensors/Constraints";
@@ -11,11 +12,21 @@ import { STATUSES, withSensors } from "../sensors/sheet";
 import { CommitInput } from "../workspace/CommitInput";
 import { editOrThrow } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
+import { editAsking } from "./editAsking";
 import type { NodeProps } from "./NodeDetails";
 import { Part } from "./Part";
 
-function setSensor(node: ChanceNode, sensor: Sensor | undefined) {
+function setSensor(node: ChanceNode, sensor: Sensor) {
   editOrThrow("Edit sensor", (diagram) => withSensors(diagram, new Map([[node.id, sensor]])));
+}
+
+function unmakeSensor(node: SensorNode) {
+  return editAsking({
+    label: "Make it an ordinary node",
+    question: "Take it off the list of sensors?",
+    loss: (diagram) => sensorLoss(diagram, node),
+    change: (diagram) => withSensors(diagram, new Map([[node.id, undefined]])),
+  });
 }
 
 const COST_FIELD = "sensor-cost";
@@ -60,12 +71,7 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
   const change = (part: Partial<Sensor>) => setSensor(node, { ...node.sensor, ...part });
   const buttons = (
     <Group gap={4}>
-      <Button
-        size="compact-xs"
-        variant="subtle"
-        color="gray"
-        onClick={() => setSensor(node, undefined)}
-      >
+      <Button size="compact-xs" variant="subtle" color="gray" onClick={() => unmakeSensor(node)}>
         Not a sensor
       </Button>
       {hasForm(diagram, node) && (
@@ -86,7 +92,7 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
       <Group gap={6} align="flex-start" wrap="nowrap">
         <CommitInput
           id={COST_FIELD}
-          w={84}
+          w={96}
           flex="none"
           label="Cost"
           value={writeNumber(cost)}

@@ -3,6 +3,7 @@ import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { BeliefBar } from "../beliefs/BeliefCard";
 import { useBars } from "../beliefs/bars";
+import { stateLoss } from "../document/losses";
 import {
   addState,
   moveState,
@@ -13,6 +14,7 @@ import {
 } from "../document/states";
 import { CommitInput } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
+import { editAsking } from "./editAsking";
 import { Part } from "./Part";
 import { RowControls } from "./RowControls";
 
@@ -37,9 +39,17 @@ export function States({ node }: { node: NodeWithStates }) {
     field?.select();
   }
 
-  function rename(index: number, from: string, to: string) {
-    const rename = { node: node.id, from, to };
-    editOrThrow("Rename state", (diagram) => renameState(diagram, node, index, to), { rename });
+  function rename(index: number, name: string) {
+    editOrThrow("Rename state", (diagram) => renameState(diagram, node, index, name));
+  }
+
+  function remove(index: number, title: string) {
+    return editAsking({
+      label: `Remove ${noun.toLowerCase()}`,
+      question: `Remove “${title}”?`,
+      loss: (diagram) => stateLoss(diagram, node, index),
+      change: (diagram) => removeState(diagram, node, index),
+    });
   }
 
   return (
@@ -52,13 +62,13 @@ export function States({ node }: { node: NodeWithStates }) {
               flex={1}
               aria-label={`${noun} ${index + 1}`}
               value={bar.state}
-              onCommit={(name) => rename(index, bar.state, name)}
+              onCommit={(name) => rename(index, name)}
             />
             {node.state_labels && (
               <CommitInput
                 flex={1}
                 aria-label={`Label of ${bar.state}`}
-                value={bar.title}
+                value={node.state_labels[index] || bar.state}
                 onCommit={(label) =>
                   editOrThrow("Edit label", (diagram) => relabelState(diagram, node, index, label))
                 }
@@ -74,7 +84,7 @@ export function States({ node }: { node: NodeWithStates }) {
               onMove={(to) =>
                 edit("Reorder states", (diagram) => moveState(diagram, node, index, to))
               }
-              onRemove={() => edit("Remove state", (diagram) => removeState(diagram, node, index))}
+              onRemove={() => remove(index, bar.title)}
             />
           </Group>
         ))}

@@ -1,7 +1,7 @@
-import { Button, Group, Modal, Select, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, Select, Stack, Text, TextInput } from "@mantine/core";
 import { ClipboardPaste } from "lucide-react";
 import { useState } from "react";
-import { decisionsInOrder, pathBetween } from "../document/arcs";
+import { decisionsInOrder, firstToSee, pathBetween } from "../document/arcs";
 import { asksFraming, withQuestion } from "../document/framing";
 import {
   asOptions,
@@ -10,7 +10,7 @@ import {
   hasDecision,
   isSensor,
   stateTitles,
-  titleOf,
+  titleOfId,
 } from "../document/lookup";
 import { inPlace, numberReader, readWithin, writeNumber } from "../document/numbers";
 import { asDiagram, type Diagram, type DiagramNode, EditError, refusalOf } from "../document/types";
@@ -18,6 +18,7 @@ import { CatalogueForm } from "../exchange/CatalogueForm";
 import { Grid } from "../tables/Grid";
 import type { Entry, Sheet } from "../tables/sheet";
 import { plural } from "../ui/format";
+import { WorkDialog } from "../ui/WorkDialog";
 import { BeforeField, readStakes } from "../workspace/FramingFields";
 import { editOrThrow } from "../workspace/history";
 import { dropOwnQuestion, questionOf } from "../workspace/question";
@@ -34,19 +35,35 @@ function readable(diagram: Diagram) {
 }
 
 /** What is worth knowing before a node is priced: a decision sways it, or sees it already. */
-function timing(diagram: Diagram, node: DiagramNode, decision: DiagramNode | undefined) {
-  if (decision && pathBetween(diagram, decision.id, node.id))
-    return `Too late: follows ${titleOf(decision)}`;
-  const seer = diagram.nodes.find(
-    ({ kind, parents }) => kind === "decision" && parents.includes(node.id),
-  );
-  return seer && `${titleOf(seer)} sees it ${isSensor(node) ? "if bought" : "for free"}`;
+function timing(diagram: Diagram, node: DiagramNode, decisions: DiagramNode[], before: string) {
+  const seer = firstToSee(decisions, node.id);
+  if (seer) {
+    const title = titleOfId(diagram, seer.id);
+    return isSensor(node) ? `Read just before ${title}, if bought` : `${title} sees it for free`;
+  }
+  const late = pathBetween(diagram, before, node.id);
+  return late ? `Too late: follows ${titleOfId(diagram, before)}` : "";
 }
 
-function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Diagram) => void }) {
+/** The cost that was typed for each node; null where it was cleared. */
+type Costs = ReadonlyMap<string, number | null>;
+
+/** Costs are kept apart until the end, so that clearing and retyping one loses no other term. */
+function withCosts(diagram: Diagram, costs: Costs): Diagram {
+  const sensors = readable(diagram).flatMap(({ id, sensor }) => {
+    const cost = costs.get(id);
+    return cost === undefined
+      ? []
+      : [[id, cost === null ? undefined : { ...sensor, cost }] as const];
+  });
+  return withSensors(diagram, new Map(sensors));
+}
+
+function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (costs: Costs) => void }) {
   const nodes = readable(diagram);
   const { before } = useWorkspace(questionOf);
-  const decision = findNode(diagram, before ?? "") ?? decisionsInOrder(diagram)[0];
+  const decisions = decisionsInOrder(diagram);
+  const decision = findNode(diagram, before ?? "") ?? decisions[0];
   const sheet: Sheet = {
     columns: [
       { title: "Sensor", kind: "label", width: 190 },
@@ -57,10 +74,12 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Di
     cells(row) {
       const node = at(nodes, row);
       return [
-        { text: titleOf(node), exact: node.id },
+        { text: titleOfId(diagram, node.id), exact: node.id },
         { text: node.sensor ? writeNumber(node.sensor.cost ?? 0) : "" },
         {
-          text: decision ? (timing(diagram, node, decision) ?? "") : stateTitles(node).join(", "),
+          text: decision
+            ? timing(diagram, node, decisions, decision.id)
+            : stateTitles(node).join(", "),
           tone: "quiet",
         },
       ];
@@ -71,13 +90,15 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Di
       entries.map(({ text }) => text),
       "amount",
     );
-    const sensors = entries.map(({ row, text }) => {
+    const costs = entries.map(({ row, text }) => {
       const node = at(nodes, row);
-      if (!text.trim()) return [node.id, undefined] as const;
-      const cost = inPlace(titleOf(node), () => readWithin("The cost", text, read, 0));
-      return [node.id, { ...node.sensor, cost }] as const;
+      if (!text.trim()) return [node.id, null] as const;
+      const cost = inPlace(titleOfId(diagram, node.id), () =>
+        readWithin("The cost", text, read, 0),
+      );
+      return [node.id, cost] as const;
     });
-    onChange(withSensors(diagram, new Map(sensors)));
+    onChange(new Map<string, number | null>(costs));
   }
   return <Grid label="Costs" sheet={sheet} onWrite={onWrite} mostRows={8} />;
 }
@@ -85,7 +106,9 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (next: Di
 /** Turns an imported model into a question: which nodes can be read, at what cost and what for. */
 export function ChoiceDialog() {
   const [opened] = useState(useWorkspace.getState);
-  const [diagram, setDiagram] = useState(opened.document);
+  const [base, setBase] = useState(opened.document);
+  const [costs, setCosts] = useState<Costs>(new Map());
+  const diagram = withCosts(base, costs);
   const [target, setTarget] = useState(questionOf(opened).target);
   const [stakes, setStakes] = useState(writeNumber(questionOf(opened).stakes));
   const [importing, setImporting] = useState(false);
@@ -113,8 +136,8 @@ export function ChoiceDialog() {
   }
 
   return (
-    <Modal
-      opened
+    <WorkDialog
+      changed={costs.size > 0 || base !== opened.document || target !== questionOf(opened).target}
       onClose={closeSensorDialog}
       title={decides ? "Mark nodes as sensors" : "Choose a target and its sensors"}
       size={680}
@@ -160,13 +183,17 @@ export function ChoiceDialog() {
           <CatalogueForm
             document={decides ? diagram : { ...diagram, targets }}
             onApply={(document) => {
-              setDiagram({ ...asDiagram(document), targets: diagram.targets });
+              setBase({ ...asDiagram(document), targets: diagram.targets });
+              setCosts(new Map());
               setImporting(false);
             }}
           />
         ) : (
           <>
-            <CostGrid diagram={diagram} onChange={setDiagram} />
+            <CostGrid
+              diagram={diagram}
+              onChange={(typed) => setCosts(new Map([...costs, ...typed]))}
+            />
             <Group gap="xs" wrap="nowrap">
               <Text role="status" size="sm" flex={1} c={refusal ? "var(--af-bad)" : "dimmed"}>
                 {refusal ?? plural(sensors, "sensor")}
@@ -181,6 +208,6 @@ export function ChoiceDialog() {
           </>
         )}
       </Stack>
-    </Modal>
+    </WorkDialog>
   );
 }

@@ -49,7 +49,7 @@ function SetupRow({ setup, index }: { setup: Setup; index: number }) {
         onCommit={(id) => change({ id })}
       />
       <CommitInput
-        w={60}
+        w={88}
         aria-label={`Cost of ${setup.id}`}
         value={writeNumber(setup.cost)}
         onCommit={(text) => change({ cost: readField("The cost", text, 0) })}

@@ -1,6 +1,8 @@
-import { Chip, Group, Input, TagsInput, Text, TextInput } from "@mantine/core";
+import { Chip, Group, Input, Text, TextInput } from "@mantine/core";
 import { at, range, statesOf, stateTitles, titleOf } from "../document/lookup";
+import { checkStateName } from "../document/states";
 import type { DiagramNode } from "../document/types";
+import { NameList } from "../inspector/NameList";
 import { Grid } from "../tables/Grid";
 import { fitted } from "../tables/numberSheet";
 import type { Entry, Sheet } from "../tables/sheet";
@@ -11,6 +13,7 @@ interface Props {
   measured: DiagramNode;
   draft: SensorDraft;
   onChange: (change: Partial<SensorDraft>) => void;
+  onRemoveReading: (index: number) => void;
 }
 
 function written(form: SensorForm, entries: Entry[]): SensorForm {
@@ -87,10 +90,34 @@ function Detected({ measured, draft: { form }, onChange }: Props) {
   );
 }
 
+function Readings({ draft, onChange, onRemoveReading }: Props) {
+  const { name: sensor, readings, form } = draft;
+  const names = readings.map(({ name }) => name);
+  function rename(index: number, name: string) {
+    checkStateName(sensor, names, name);
+    onChange({ readings: readings.with(index, { ...at(readings, index), name }) });
+  }
+  function add(name: string) {
+    checkStateName(sensor, names, name);
+    onChange({ readings: [...readings, { name, from: null }] });
+  }
+  return (
+    <NameList
+      label="Readings"
+      noun="Reading"
+      names={names}
+      onRename={rename}
+      onAdd={form.kind === "matrix" || names.length < 2 ? add : undefined}
+      onRemove={names.length > 2 ? onRemoveReading : undefined}
+    />
+  );
+}
+
 /** The fields of whichever form is chosen. */
 export function FormFields(props: Props) {
   const { measured, draft, onChange } = props;
-  const { form, readings } = draft;
+  const { form } = draft;
+  const readings = draft.readings.map(({ name }) => name);
   const titles = stateTitles(measured);
   const named = (detected: boolean) =>
     titles
@@ -108,13 +135,12 @@ export function FormFields(props: Props) {
       }
     />
   );
-  const readingNames = (
-    <TagsInput
-      label="Readings"
-      placeholder="Add a reading"
-      value={readings}
-      onChange={(readings) => onChange({ readings })}
-    />
+  const readingNames = <Readings {...props} />;
+  const yesNoNames = (
+    <Group align="flex-start" justify="space-between">
+      <Detected {...props} />
+      {readingNames}
+    </Group>
   );
 
   switch (form.kind) {
@@ -125,10 +151,7 @@ export function FormFields(props: Props) {
             {rate(0, "Sensitivity", `Reads “${readings[0] ?? "…"}” when ${named(true)}`)}
             {rate(1, "Specificity", `Reads “${readings[1] ?? "…"}” when ${named(false)}`)}
           </Group>
-          <Group grow align="flex-start">
-            <Detected {...props} />
-            {readingNames}
-          </Group>
+          {yesNoNames}
         </>
       );
     case "counts":
@@ -141,10 +164,7 @@ export function FormFields(props: Props) {
             rows={[named(true), named(false)]}
             columns={range(2).map((column) => readings[column] ?? "…")}
           />
-          <Group grow align="flex-start">
-            <Detected {...props} />
-            {readingNames}
-          </Group>
+          {yesNoNames}
         </>
       );
     case "matrix":

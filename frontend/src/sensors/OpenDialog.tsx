@@ -32,7 +32,7 @@ export default function OpenDialog({ open }: { open: SensorDialog }) {
 
   function save(changed: Diagram, id: string) {
     if (open.kind === "edit") {
-      editOrThrow("Describe sensor", () => changed, { rename: { from: open.sensor, to: id } });
+      editOrThrow("Describe sensor", () => changed);
     } else {
       editOrThrow("Add sensor", () => changed);
       bringIntoView(id);

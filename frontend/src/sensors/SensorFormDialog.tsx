@@ -1,21 +1,20 @@
-import {
-  Button,
-  Group,
-  Modal,
-  SegmentedControl,
-  Select,
-  Stack,
-  Text,
-  TextInput,
-} from "@mantine/core";
+import { Button, Group, SegmentedControl, Select, Stack, Text, TextInput } from "@mantine/core";
 import { type CSSProperties, type FormEvent, useState } from "react";
 import { asOptions, findNode, statesOf } from "../document/lookup";
 import { type ChanceNode, type Diagram, refusalOf } from "../document/types";
 import { NumberGrid } from "../tables/NumberGrid";
 import { labelsOfParents, type NumberTable } from "../tables/numberSheet";
+import { WorkDialog } from "../ui/WorkDialog";
 import { described, draftOf, newDraft, type SensorDraft, withSensor } from "./draft";
 import { FormFields } from "./FormFields";
-import { blankForm, FORM_KINDS, type FormKind, type SensorForm } from "./forms";
+import {
+  alignedTo,
+  blankForm,
+  FORM_KINDS,
+  type FormKind,
+  type SensorForm,
+  withoutReading,
+} from "./forms";
 
 const KIND_NAMES: Record<FormKind, string> = {
   accuracy: "Sensitivity, specificity",
@@ -39,7 +38,12 @@ function previewOf(diagram: Diagram, draft: SensorDraft, old?: ChanceNode) {
   refusalOf(() => {
     const { readings, table } = described(diagram, draft, old);
     const labels = labelsOfParents(diagram, [draft.measured]);
-    preview = { labels, titles: readings, rows: table, quantity: "probability" };
+    preview = {
+      labels,
+      titles: readings.map(({ name }) => name),
+      rows: table,
+      quantity: "probability",
+    };
   });
   return preview;
 }
@@ -47,9 +51,10 @@ function previewOf(diagram: Diagram, draft: SensorDraft, old?: ChanceNode) {
 /** Describes a sensor in whichever terms the user knows it. It needs no workspace. */
 export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
   const old = typeof subject === "string" ? undefined : subject;
-  const [draft, setDraft] = useState(() =>
+  const [opened] = useState(() =>
     typeof subject === "string" ? newDraft(diagram, subject) : draftOf(diagram, subject),
   );
+  const [draft, setDraft] = useState(opened);
   // What was typed into the other forms, in case the user goes back to one.
   const [setAside, setSetAside] = useState<Partial<Record<FormKind, SensorForm>>>({});
   const [refusal, setRefusal] = useState<string | null>(null);
@@ -69,7 +74,20 @@ export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
   function measure(id: string) {
     const { states } = blankForm(draft.form.kind, statesOf(findNode(diagram, id)));
     setSetAside({});
-    change({ measured: id, form: { ...draft.form, states } });
+    // Where the other node has the same states, what was typed stays with its state.
+    const others = statesOf(findNode(diagram, id));
+    const same = statesOf(measured).every((state) => others.includes(state));
+    change({
+      measured: id,
+      form: same ? alignedTo(draft.form, others) : { ...draft.form, states },
+    });
+  }
+
+  function removeReading(index: number) {
+    const others = Object.values(setAside).map((form) => [form.kind, withoutReading(form, index)]);
+    setSetAside(Object.fromEntries(others));
+    const readings = draft.readings.toSpliced(index, 1);
+    change({ readings, form: withoutReading(draft.form, index) });
   }
 
   function submit(event: FormEvent) {
@@ -78,8 +96,8 @@ export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
   }
 
   return (
-    <Modal
-      opened
+    <WorkDialog
+      changed={draft !== opened}
       onClose={onClose}
       title={old ? "Describe the sensor" : "Add sensor"}
       size={640}
@@ -128,7 +146,14 @@ export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
             value={draft.form.kind}
             onChange={(kind) => switchTo(kind as FormKind)}
           />
-          {measured && <FormFields measured={measured} draft={draft} onChange={change} />}
+          {measured && (
+            <FormFields
+              measured={measured}
+              draft={draft}
+              onChange={change}
+              onRemoveReading={removeReading}
+            />
+          )}
           {preview && (
             <div>
               <Text size="xs" c="dimmed" mb={6}>
@@ -148,6 +173,6 @@ export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
           </Group>
         </Stack>
       </form>
-    </Modal>
+    </WorkDialog>
   );
 }

@@ -2,7 +2,7 @@ import { Button, Group, Stack } from "@mantine/core";
 import { Plus, Radar } from "lucide-react";
 import { useMemo } from "react";
 import type { ModelDocument } from "../api/types";
-import { isSensor, titleOf } from "../document/lookup";
+import { isSensor, titleOfId } from "../document/lookup";
 import { fitInView, reveal } from "../editor/store";
 import { CatalogueButton } from "../exchange/CatalogueButton";
 import { MarkNodesButton, TargetOffer } from "../inspector/ModelDetails";
@@ -57,7 +57,7 @@ export default function SensorsPanel() {
       <Group gap="xs" mt="xs">
         {adders}
         <Button size="xs" variant="subtle" ml="auto" miw={0} flex="0 1 auto" onClick={open}>
-          Open {titleOf(node)}
+          Open {titleOfId(diagram, node.id)}
         </Button>
       </Group>
     );

@@ -1,10 +1,10 @@
 /** A sensor as its dialog holds it, and its way out of and into a diagram. */
 
-import { fullTable } from "../document/definitions";
+import { fullMarks, fullTable } from "../document/definitions";
 import { at, findNode, freeName, nodesById, statesOf, updateNode } from "../document/lookup";
 import { addNodes, checkFreeName, renameNode } from "../document/nodes";
 import { readField, writeNumber } from "../document/numbers";
-import { setStates } from "../document/states";
+import { type StateSource, setStates } from "../document/states";
 import { type ChanceNode, type Diagram, EditError, refusalOf } from "../document/types";
 import { ORIGIN } from "../editor/drawing/geometry";
 import { spotBelow } from "../editor/layout/spacing";
@@ -20,13 +20,14 @@ import {
   tableOf,
 } from "./forms";
 
-const YES_NO = ["positive", "negative"];
+const YES_NO = ["positive", "negative"].map((name) => ({ name, from: null }));
 
 export interface SensorDraft {
   name: string;
   measured: string;
   cost: string;
-  readings: string[];
+  /** Each with its place among the readings that the sensor had. */
+  readings: StateSource[];
   form: SensorForm;
 }
 
@@ -46,21 +47,42 @@ export function draftOf(diagram: Diagram, node: ChanceNode): SensorDraft {
   const measured = at(node.parents, 0);
   const states = statesOf(findNode(diagram, measured));
   const table = fullTable(diagram, node);
+  // Rows that were filled in for a new state are nobody's numbers: the form asks for them.
+  const marked = fullMarks(diagram, node);
+  const confirmed = <Item>(items: Item[]) => items.filter((_, row) => !marked[row]);
   let form: SensorForm = {
     ...blankForm("matrix", states),
-    cells: table.map((row) => row.map(String)),
+    cells: table.map((row, index) => (marked[index] ? [] : row.map(String))),
   };
   const stored = asForm(node.sensor?.form);
   // A form that no longer fits the measured node's states is as stale as one that disagrees.
   // Of a doubtful number such as 1.250, the table tells which reading was taken.
   for (const typed of stored ? [readWith(stored, ","), readWith(stored, "."), stored] : []) {
     refusalOf(() => {
-      const meant = tableOf(typed, states, node.states.length);
-      if (String(meant) === String(table)) form = alignedTo(typed, states);
+      const meant = tableOf(typed, confirmed(states), node.states.length);
+      if (String(meant) === String(confirmed(table))) form = alignedTo(typed, states);
     });
   }
   const cost = writeNumber(node.sensor?.cost ?? 0);
-  return { name: node.id, measured, cost, readings: node.states, form };
+  const readings = node.states.map((name, from) => ({ name, from }));
+  return { name: node.id, measured, cost, readings, form };
+}
+
+/** The bands between a form's thresholds, as readings. */
+function bandsOf(form: SensorForm, old?: ChanceNode): StateSource[] {
+  const bands = bandNames(readThresholds(form.thresholds, form.cells.flat()));
+  const states = statesOf(old);
+  const before = asForm(old?.sensor?.form);
+  if (before?.kind !== "normal" || states.length !== bands.length) {
+    return bands.map((name) => ({
+      name,
+      from: states.includes(name) ? states.indexOf(name) : null,
+    }));
+  }
+  // A band stays the same reading when a threshold moves. The user may have renamed the bands
+  // since; their names hold while the thresholds do.
+  const names = before.thresholds === form.thresholds ? states : bands;
+  return names.map((name, from) => ({ name, from }));
 }
 
 /** The readings and the table that `draft` describes. */
@@ -70,15 +92,21 @@ export function described(
   old?: ChanceNode,
 ) {
   const table = tableOf(form, statesOf(findNode(diagram, measured)), readings.length);
-  if (form.kind !== "normal") {
-    if (readings.length >= 2 && readings.length === table[0]?.length) return { readings, table };
+  if (form.kind === "normal") return { readings: bandsOf(form, old), table };
+  if (readings.length < 2 || readings.length !== table[0]?.length) {
     throw new EditError(`Name ${form.kind === "matrix" ? "at least" : "exactly"} two readings.`);
   }
-  const before = asForm(old?.sensor?.form);
-  const bands = bandNames(readThresholds(form.thresholds, form.cells.flat()));
-  // The user may have renamed the bands since; their names hold while the thresholds do.
-  const kept = before?.kind === "normal" && before.thresholds === form.thresholds;
-  return { readings: kept && old?.states.length === bands.length ? old.states : bands, table };
+  if (!old || form.kind !== "matrix") return { readings, table };
+  // A row that still shows the table's own numbers keeps them to the last digit, unscaled.
+  const before = fullTable(diagram, old);
+  const rows = table.map((row, state) => {
+    const own = readings.map(({ from }) => (from === null ? 0 : (before[state]?.[from] ?? 0)));
+    const untouched = own.every(
+      (value, cell) => String(value) === (form.cells[state]?.[cell] || "0"),
+    );
+    return untouched ? own : row;
+  });
+  return { readings, table: rows };
 }
 
 /** `diagram` with the sensor added, or in place of `old`. */
@@ -94,19 +122,14 @@ export function withSensor(diagram: Diagram, draft: SensorDraft, old?: ChanceNod
   if (!old) {
     const position = spotBelow(diagram, findNode(diagram, draft.measured)?.position ?? ORIGIN);
     const parents = [draft.measured];
-    return addNodes(diagram, [
-      { id, kind: "chance", position, parents, states: readings, table, sensor },
-    ]);
+    const states = readings.map(({ name }) => name);
+    return addNodes(diagram, [{ id, kind: "chance", position, parents, states, table, sensor }]);
   }
-  // A reading keeps its place in children's tables by its name, or by its position if renamed.
-  const sources = readings.map((name, index) => {
-    const renamed =
-      readings.length === old.states.length && !readings.includes(at(old.states, index));
-    return {
-      name,
-      from: old.states.includes(name) ? old.states.indexOf(name) : renamed ? index : null,
-    };
-  });
-  const numbers = { table, noisy_max: undefined, outcomes: undefined, sensor };
-  return renameNode(updateNode(setStates(diagram, old, sources), old, numbers), old.id, id);
+  const restated = setStates(diagram, old, readings);
+  // A noisy-MAX or deterministic node stays one unless its numbers were changed.
+  const kept = fullTable(restated, findNode(restated, old.id) as ChanceNode);
+  const same = String(table) === String(kept);
+  const numbers = same ? {} : { table, noisy_max: undefined, outcomes: undefined };
+  const changed = updateNode(restated, old, { ...numbers, unconfirmed: undefined, sensor });
+  return renameNode(changed, old.id, id);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { findNode, updateNode } from "../document/lookup";
-import { moveState, renameState } from "../document/states";
+import { addState, moveState, renameState } from "../document/states";
 import { asDiagram, type ChanceNode, type Diagram } from "../document/types";
 import { draftOf, newDraft, withSensor } from "./draft";
 import { blankForm, type FormKind, tableOf } from "./forms";
@@ -162,4 +162,26 @@ test("the sheet writes costs, statuses, dropout, set-ups and prerequisites", () 
   expect(() => withSheetEntries(diagram, row(["1", "maybe"]))).toThrow(
     "B: “maybe” is not a status",
   );
+});
+
+test("saving the form for a new cost leaves every digit of the table", () => {
+  const before = added(MODEL, "T");
+  const table = [
+    [1 / 3, 2 / 3],
+    [0.33, 0.66],
+  ];
+  const diagram = updateNode(before, node(before, "T"), { table });
+  const old = node(diagram, "T");
+  const after = withSensor(diagram, { ...draftOf(diagram, old), cost: "7" }, old);
+  expect(node(after, "T").table).toEqual(table);
+});
+
+test("the form reopens as typed after a new state, and saving it confirms that state's row", () => {
+  const before = added(MODEL, "T");
+  const diagram = addState(before, node(before, "H"));
+  const old = node(diagram, "T");
+  const draft = draftOf(diagram, old);
+  expect([draft.form.kind, old.unconfirmed]).toEqual(["accuracy", [2]]);
+  const saved = node(withSensor(diagram, draft, old), "T");
+  expect([saved.table?.[2], saved.unconfirmed]).toEqual([[0.2, 0.8], undefined]);
 });

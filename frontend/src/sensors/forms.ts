@@ -62,6 +62,15 @@ export function alignedTo(form: SensorForm, states: string[]): SensorForm {
   };
 }
 
+/** `form` without what was typed for the reading at `index`, which no other reading may inherit. */
+export function withoutReading(form: SensorForm, index: number): SensorForm {
+  if (form.kind === "matrix") {
+    return { ...form, cells: form.cells.map((row) => row.toSpliced(index, 1)) };
+  }
+  // The numbers of a yes/no test belong to its first two readings together.
+  return form.kind === "normal" || index > 1 ? form : { ...form, cells: [] };
+}
+
 const cellOf = (form: SensorForm, row: number, column: number) => form.cells[row]?.[column] ?? "";
 
 const thresholdTexts = (text: string) => text.split(/\s*;\s*|,?\s+/).filter(Boolean);

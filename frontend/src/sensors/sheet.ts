@@ -1,6 +1,6 @@
 /** All sensors of a model as one sheet, and what writing in it does. */
 
-import { at, isSensor, type SensorNode, titleOf, titleOfId } from "../document/lookup";
+import { at, isSensor, titleOf, titleOfId } from "../document/lookup";
 import { mapSensorLists } from "../document/nodes";
 import { inPlace, numberReader, readField, readWithin, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Sensor, type Setup } from "../document/types";
@@ -17,11 +17,11 @@ export const STATUSES: Record<Status, string> = {
 };
 
 const COLUMNS = [
-  { title: "Sensor", kind: "label", width: 108 },
+  { title: "Sensor", kind: "label", width: 104 },
   { title: "Cost", kind: "number", width: 52 },
   { title: "Status", kind: "text", width: 78, choices: Object.keys(STATUSES) },
   { title: "Dropout", kind: "number", width: 68 },
-  { title: "Set-up", kind: "text", width: 82 },
+  { title: "Set-up", kind: "text", width: 72 },
   { title: "Needs", kind: "text", width: 58 },
 ] as const satisfies Column[];
 
@@ -35,7 +35,7 @@ export function sensorSheet(diagram: Diagram): Sheet {
       const { cost = 0, status = "candidate", dropout = 0, requires = [] } = node.sensor;
       const setups = diagram.setups.filter((setup) => setup.sensors.includes(node.id));
       return [
-        { text: titleOf(node) },
+        { text: titleOfId(diagram, node.id) },
         { text: formatNumber(cost, 6), exact: writeNumber(cost) },
         { text: status, tone: status === "candidate" ? "quiet" : undefined },
         {
@@ -68,11 +68,17 @@ function readStatus(text: string): Status {
   );
 }
 
-function sensorCalled(sensors: SensorNode[], name: string): string {
-  const found =
-    sensors.find(({ id }) => id === name) ??
-    sensors.find((node) => alike(node.id, name) || alike(titleOf(node), name));
-  if (found) return found.id;
+function sensorCalled(diagram: Diagram, name: string): string {
+  const sensors = diagram.nodes.filter(isSensor);
+  if (sensors.some(({ id }) => id === name)) return name;
+  const called = sensors.filter((node) =>
+    [node.id, titleOf(node), titleOfId(diagram, node.id)].some((own) => alike(own, name)),
+  );
+  if (called.length === 1) return at(called, 0).id;
+  if (called.length > 1) {
+    const ids = called.map(({ id }) => `“${id}”`).join(" or ");
+    throw new EditError(`Several sensors are called “${name}”. Write ${ids}.`);
+  }
   throw new EditError(`No sensor is called “${name}”. Separate several names with semicolons.`);
 }
 
@@ -102,7 +108,7 @@ export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
     const node = at(sensors, row);
     const sensor = { ...(changed.get(node.id) ?? node.sensor) };
     changed.set(node.id, sensor);
-    inPlace(titleOf(node), () => {
+    inPlace(titleOfId(diagram, node.id), () => {
       const { title } = at(COLUMNS, column);
       // A sensor always has a cost, so a gap in a pasted column leaves the one that it has.
       if (title === "Cost" && (text.trim() || clearing))
@@ -111,7 +117,7 @@ export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
       if (title === "Dropout") sensor.dropout = readField("The dropout", text || "0", 0, 1);
       if (title === "Set-up") setups = joining(setups, node.id, namesIn(text));
       if (title === "Needs")
-        sensor.requires = namesIn(text).map((name) => sensorCalled(sensors, name));
+        sensor.requires = namesIn(text).map((name) => sensorCalled(diagram, name));
     });
   }
   return withSensors({ ...diagram, setups }, changed);

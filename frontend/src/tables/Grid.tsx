@@ -12,6 +12,7 @@ import {
 } from "react";
 import { at } from "../document/lookup";
 import { EditError } from "../document/types";
+import { textWidth } from "../editor/drawing/text";
 import { CellEditor, type Onward } from "./CellEditor";
 import { formatRange, placeRange } from "./clipboard";
 import classes from "./Grid.module.css";
@@ -21,12 +22,17 @@ import { useCursor } from "./useCursor";
 
 const ROW_HEIGHT = 28;
 const COLUMN_WIDTH = 68;
+/** A little more than the style sheet's, since text is measured by estimate. */
+const FONT_SIZE = 14;
+const CELL_MARGIN = 16;
 
 export interface GridProps {
   label: string;
   sheet: Sheet;
   /** Takes all the cells of one gesture. It may refuse them with an `EditError`. */
   onWrite?: (entries: Entry[]) => void;
+  /** Called when a cell is clicked. */
+  onPick?: () => void;
   /** A row to go to, whenever this object is a new one. */
   sought?: { row: number };
   mostRows?: number;
@@ -43,7 +49,7 @@ function placeOf({ target }: { target: EventTarget }): Place | null {
 }
 
 /** A spreadsheet-like grid that draws only the rows in view. Without `onWrite` it is read-only. */
-export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: GridProps) {
+export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, footer }: GridProps) {
   const { columns, rowCount } = sheet;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
@@ -120,7 +126,9 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
 
   function commit(text: string, onward: Onward) {
     if (!editorIsOpen.current) return;
-    const taken = write(() => (text === activeText() ? [] : [{ ...active, text }]));
+    // Typing the very number that was filled in confirms it.
+    const confirms = editing?.overtyping && sheet.cells(active.row)[active.column]?.unconfirmed;
+    const taken = write(() => (text === activeText() && !confirms ? [] : [{ ...active, text }]));
     if (!taken && onward !== "away") return;
     stopEditing(onward !== "away");
     if (onward === "next" || onward === "previous") cursor.step(onward === "next" ? 1 : -1);
@@ -146,6 +154,7 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
     const pressed = event.type === "pointerdown";
     // Taking the focus commits an open editor while its cell is still the active one.
     if (pressed) table.current?.focus({ preventScroll: true });
+    if (pressed) onPick?.();
     if (document.activeElement === table.current) cursor.moveTo(place, !pressed || event.shiftKey);
   }
 
@@ -179,6 +188,8 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
         data-kind={kind}
         data-tone={cell.tone}
         data-active={isActive || undefined}
+        data-unconfirmed={cell.unconfirmed}
+        aria-description={cell.unconfirmed ? "Not confirmed" : undefined}
         title={kind === "number" ? undefined : cell.text}
         style={{ backgroundSize: `${100 * Math.min(1, Math.max(0, cell.bar ?? 0))}% 100%` }}
       >
@@ -201,7 +212,13 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
 
   const shown = rows.getVirtualItems();
   const [first, last] = [shown[0]?.index ?? 0, shown.at(-1)?.index ?? -1];
-  const widths = columns.map(({ width }) => width ?? COLUMN_WIDTH);
+  const lines = shown.map(({ index: row }) => ({ row, cells: sheet.cells(row) }));
+  // A name may be cut short, but a number that is cut reads as another.
+  const widths = columns.map(({ kind, width = COLUMN_WIDTH }, column) => {
+    if (kind !== "number") return width;
+    const needed = lines.map(({ cells }) => textWidth(cells[column]?.text ?? "", FONT_SIZE));
+    return Math.max(width, ...needed.map((text) => Math.ceil(text) + CELL_MARGIN));
+  });
   return (
     <div>
       <div
@@ -238,9 +255,9 @@ export function Grid({ label, sheet, onWrite, sought, mostRows = 12, footer }: G
           </thead>
           <tbody>
             {first > 0 && <tr style={{ height: first * ROW_HEIGHT }} />}
-            {shown.map(({ index: row }) => (
+            {lines.map(({ row, cells }) => (
               <tr key={row} aria-rowindex={row + 2}>
-                {sheet.cells(row).map((cell, column) => cellAt(row, column, cell))}
+                {cells.map((cell, column) => cellAt(row, column, cell))}
               </tr>
             ))}
             {last < rowCount - 1 && <tr style={{ height: (rowCount - 1 - last) * ROW_HEIGHT }} />}

@@ -3,13 +3,14 @@ import type { Flaw } from "../api/types";
 import { at, range, stateTitles, titleOf, updateNode } from "../document/lookup";
 import { MAX_TABLE_CELLS } from "../document/rows";
 import { type ChanceNode, type Diagram, type DiagramNode, EditError } from "../document/types";
-import { editOrThrow } from "../workspace/history";
+import { edit, editOrThrow } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
 import { Grid } from "./Grid";
-import { NumberGrid } from "./NumberGrid";
-import type { NodeTable } from "./nodeTables";
+import { NumberGrid, type Numbers } from "./NumberGrid";
+import { inField, type NodeTable } from "./nodeTables";
 import { fitted, labelCells, labelColumns, labelsOfParents } from "./numberSheet";
-import type { Entry, Sheet } from "./sheet";
+import type { Entry, Place, Sheet } from "./sheet";
+import { marksLeft, UnconfirmedNotice, withMarks } from "./Unconfirmed";
 
 /** The row of the flaw that the user asked to see, if it lies in this table of this node. */
 function useSought(node: DiagramNode, rowOf: (flaw: Flaw) => number | undefined) {
@@ -28,8 +29,8 @@ interface Props<Node> {
 export function NodeGrid<Node extends DiagramNode>({ node, label, table }: Props<Node>) {
   const readOnly = useWorkspace((state) => state.readOnly);
   const sought = useSought(node, table.rowOf);
-  const onChange = (rows: number[][], step: string) =>
-    editOrThrow(step, (diagram) => updateNode(diagram, node, table.store(rows)));
+  const onChange = (numbers: Numbers, step: string) =>
+    editOrThrow(step, (diagram) => updateNode(diagram, node, table.store(numbers)));
   // An imported draft can call for more rows than could be listed; its flaw says so.
   if (table.labels.count > MAX_TABLE_CELLS) return null;
   return (
@@ -46,9 +47,9 @@ export function NodeGrid<Node extends DiagramNode>({ node, label, table }: Props
 /** The state that a deterministic node takes for each combination of its parents' states. */
 export function OutcomeGrid({ diagram, node }: { diagram: Diagram; node: ChanceNode }) {
   const readOnly = useWorkspace((state) => state.readOnly);
-  const sought = useSought(node, ({ field, row }) =>
-    field === "outcomes" ? (row ?? 0) : undefined,
-  );
+  const sought = useSought(node, inField("outcomes", "unconfirmed"));
+  const marks = node.unconfirmed ?? [];
+  const markOf = ({ row }: Place) => row;
   const labels = labelsOfParents(diagram, node.parents);
   const titles = stateTitles(node);
   const sheet: Sheet = {
@@ -77,15 +78,26 @@ export function OutcomeGrid({ diagram, node }: { diagram: Diagram; node: ChanceN
   function onWrite(entries: Entry[]) {
     const outcomes = range(labels.count).map((row) => node.outcomes?.[row] ?? "");
     for (const { row, text } of entries) outcomes[row] = stateCalled(text, row);
-    editOrThrow("Edit outcomes", (diagram) => updateNode(diagram, node, { outcomes }));
+    const unconfirmed = marksLeft(marks, entries, markOf);
+    editOrThrow("Edit outcomes", (diagram) => updateNode(diagram, node, { outcomes, unconfirmed }));
   }
+
+  const confirm = () =>
+    edit("Confirm outcomes", (diagram) => updateNode(diagram, node, { unconfirmed: undefined }));
 
   if (labels.count > MAX_TABLE_CELLS) return null;
   return (
     <Grid
       key={node.id}
       label="Outcomes"
-      sheet={sheet}
+      sheet={withMarks(sheet, marks, markOf)}
+      footer={() => (
+        <UnconfirmedNotice
+          count={marks.length}
+          noun="row"
+          onConfirm={readOnly ? undefined : confirm}
+        />
+      )}
       sought={sought}
       onWrite={readOnly ? undefined : onWrite}
     />

@@ -1,5 +1,6 @@
 import { Button, Group, Text, Tooltip } from "@mantine/core";
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
+import { range } from "../document/lookup";
 import { plural } from "../ui/format";
 import { attempt } from "../workspace/history";
 import { Grid, type GridProps } from "./Grid";
@@ -12,18 +13,37 @@ import {
   resized,
   withEntries,
 } from "./numberSheet";
-import type { Place } from "./sheet";
+import type { Entry, Place } from "./sheet";
+import { marksLeft, UnconfirmedNotice, withMarks } from "./Unconfirmed";
 
 interface Props extends Pick<GridProps, "label" | "sought"> {
-  table: NumberTable;
-  /** Takes the new rows, and the name of the step for the undo history. */
-  onChange?: (rows: number[][], step: string) => void;
+  table: MarkedTable;
+  /** Takes the new rows and marks, and the name of the step for the undo history. */
+  onChange?: (numbers: Numbers, step: string) => void;
 }
+
+export interface Numbers {
+  rows: number[][];
+  /** What was filled in for a new state: rows of probabilities, or single amounts. */
+  unconfirmed?: number[] | null;
+}
+
+export type MarkedTable = NumberTable & Numbers;
+
+const markOf =
+  ({ labels, titles, quantity }: NumberTable) =>
+  ({ row, column }: Place) =>
+    quantity === "probability" ? row : row * titles.length + column - labels.titles.length;
 
 /** A table of probabilities or amounts. Rows that miss 1 are mended on request, never silently. */
 export function NumberGrid({ table, onChange, ...grid }: Props) {
-  const { labels, titles, rows, quantity } = table;
-  const sheet = useMemo(() => numberSheet(table), [table]);
+  const { labels, titles, rows, quantity, unconfirmed } = table;
+  const sheet = useMemo(
+    () => withMarks(numberSheet(table), table.unconfirmed ?? [], markOf(table)),
+    [table],
+  );
+  // The columns that were just written, until a cell is clicked.
+  const [written, setWritten] = useState<ReadonlySet<number>>(new Set());
   const off = useMemo(
     () => (quantity === "probability" ? rows.filter(isOff).length : 0),
     [rows, quantity],
@@ -38,7 +58,9 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
           size="compact-xs"
           variant="default"
           maw={200}
-          onClick={() => attempt(() => onChange?.(change(resized(table)), step))}
+          onClick={() =>
+            attempt(() => onChange?.({ rows: change(resized(table)), unconfirmed }, step))
+          }
         >
           {step}
         </Button>
@@ -46,9 +68,23 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
     );
   }
 
-  function footer(active: Place) {
-    if (!onChange || (off === 0 && !misshapen)) return null;
+  function onWrite(entries: Entry[]) {
+    const left = marksLeft(unconfirmed ?? [], entries, markOf(table));
+    const step = entries.length > 1 ? "Edit cells" : "Edit cell";
+    onChange?.({ rows: withEntries(table, entries), unconfirmed: left }, step);
+    setWritten(new Set(entries.map(({ column }) => column - labels.titles.length)));
+  }
+
+  /** The selected column, unless that would take back what was just typed into it. */
+  function columnToComplement(active: Place): number {
     const column = Math.max(0, Math.min(active.column - labels.titles.length, titles.length - 1));
+    if (!written.has(column)) return column;
+    return range(titles.length).findLast((other) => !written.has(other)) ?? column;
+  }
+
+  function remedies(active: Place) {
+    if (!onChange || (off === 0 && !misshapen)) return null;
+    const column = columnToComplement(active);
     return (
       <Group gap={6} mt={6}>
         <Text size="xs" c="var(--af-bad)" mr="auto">
@@ -63,7 +99,7 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
             {remedy("Normalise", "Rescale each of these rows to total 1", normalised)}
             {remedy(
               `Complement “${titles[column]}”`,
-              "In each of these rows, the selected column takes what the others leave",
+              "In each of these rows, this column takes what the others leave. Click a cell to choose another.",
               (sized) => complemented(sized, column),
             )}
           </>
@@ -72,16 +108,24 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
     );
   }
 
+  const footer = (active: Place) => (
+    <>
+      {remedies(active)}
+      <UnconfirmedNotice
+        count={unconfirmed?.length ?? 0}
+        noun={quantity === "probability" ? "row" : "payoff"}
+        onConfirm={onChange && (() => attempt(() => onChange({ rows }, "Confirm numbers")))}
+      />
+    </>
+  );
+
   return (
     <Grid
       {...grid}
       sheet={sheet}
       footer={footer}
-      onWrite={
-        onChange &&
-        ((entries) =>
-          onChange(withEntries(table, entries), entries.length > 1 ? "Edit cells" : "Edit cell"))
-      }
+      onWrite={onChange && onWrite}
+      onPick={() => setWritten(new Set())}
     />
   );
 }

@@ -114,9 +114,8 @@ test("any table that is copied whole pastes back exactly", () => {
         bottom: sheet.rowCount - 1,
         right: sheet.columns.length - 1,
       };
-      expect(node).toMatchObject(
-        table.store(pasted({ ...table, rows: [] }, formatRange(sheet, whole))),
-      );
+      const rows = pasted({ ...table, rows: [] }, formatRange(sheet, whole));
+      expect({ ...node, ...table.store({ rows }) }).toEqual(node);
     }
   }
 });

@@ -1,13 +1,14 @@
 /** Each set of numbers that a node can have, as a table to edit and the way back into the node. */
 
-import type { Flaw } from "../api/types";
+import type { Flaw, Schemas } from "../api/types";
 import { at, findNode, range, stateTitles, titleOfId } from "../document/lookup";
-import { sizesOf, sum } from "../document/rows";
+import { linkStart, sizesOf } from "../document/rows";
 import type { ChanceNode, Diagram, NoisyMax, UtilityNode } from "../document/types";
-import { labelsOfParents, type NumberTable } from "./numberSheet";
+import type { MarkedTable, Numbers } from "./NumberGrid";
+import { labelsOfParents } from "./numberSheet";
 
-export interface NodeTable<Node> extends NumberTable {
-  store(rows: number[][]): Partial<Node>;
+export interface NodeTable<Node> extends MarkedTable {
+  store(numbers: Numbers): Partial<Node>;
   /** The row that a flaw of the node points at; undefined if it is not in this table. */
   rowOf(flaw: Flaw): number | undefined;
 }
@@ -15,8 +16,10 @@ export interface NodeTable<Node> extends NumberTable {
 /** A last parent with more states than this would make the payoff matrix too wide. */
 const MOST_PAYOFF_COLUMNS = 8;
 
-const inField = (field: string) => (flaw: Flaw) =>
-  flaw.field === field ? (flaw.row ?? 0) : undefined;
+export const inField =
+  (...fields: string[]) =>
+  (flaw: Flaw) =>
+    fields.includes(flaw.field ?? "") ? (flaw.row ?? 0) : undefined;
 
 export function chanceTable(diagram: Diagram, node: ChanceNode): NodeTable<ChanceNode> {
   return {
@@ -24,21 +27,23 @@ export function chanceTable(diagram: Diagram, node: ChanceNode): NodeTable<Chanc
     titles: stateTitles(node),
     rows: node.table ?? [],
     quantity: "probability",
-    store: (table) => ({ table }),
-    rowOf: inField("table"),
+    unconfirmed: node.unconfirmed,
+    store: ({ rows, unconfirmed }) => ({ table: rows, unconfirmed }),
+    rowOf: inField("table", "unconfirmed"),
   };
 }
 
 export function laterTable(
   diagram: Diagram,
   node: ChanceNode,
-  { parents, table }: { parents: string[]; table: number[][] },
+  { parents, table, unconfirmed }: Schemas["Previous"],
 ): NodeTable<ChanceNode> {
   return {
     ...chanceTable(diagram, node),
     labels: labelsOfParents(diagram, node.parents, parents),
     rows: table,
-    store: (table) => ({ previous: { parents, table } }),
+    unconfirmed,
+    store: ({ rows, unconfirmed }) => ({ previous: { parents, table: rows, unconfirmed } }),
     rowOf: inField("previous"),
   };
 }
@@ -50,7 +55,7 @@ export function gateTable(
   gate: NoisyMax,
 ): NodeTable<ChanceNode> {
   const sizes = sizesOf(diagram, node.parents);
-  const start = (parent: number) => sum(sizes.slice(0, parent));
+  const start = (parent: number) => linkStart(sizes, parent);
   const names = node.parents.flatMap((id, parent) => {
     const states = stateTitles(findNode(diagram, id));
     return range(at(sizes, parent)).map((state) => [titleOfId(diagram, id), states[state] ?? ""]);
@@ -68,7 +73,8 @@ export function gateTable(
       of: (row) => at(labels, row),
     },
     rows: [...links, gate.leak],
-    store: (rows) => ({
+    store: ({ rows, unconfirmed }) => ({
+      unconfirmed,
       noisy_max: {
         ...gate,
         links: sizes.map((_, parent) => rows.slice(start(parent), start(parent + 1))),
@@ -76,6 +82,7 @@ export function gateTable(
       },
     }),
     rowOf({ field, row }) {
+      if (field === "unconfirmed") return row ?? 0;
       if (field === "noisy_max.leak") return names.length;
       const parent = /^noisy_max\.links\.(\d+)$/.exec(field ?? "")?.[1];
       return parent === undefined ? undefined : start(Number(parent)) + (row ?? 0);
@@ -96,7 +103,11 @@ export function payoffTable(diagram: Diagram, node: UtilityNode): NodeTable<Util
       node.table.slice(row * width, (row + 1) * width),
     ),
     quantity: "amount",
-    store: (rows) => ({ table: rows.flat() }),
-    rowOf: ({ field, row }) => (field === "table" ? Math.floor((row ?? 0) / width) : undefined),
+    unconfirmed: node.unconfirmed,
+    store: ({ rows, unconfirmed }) => ({ table: rows.flat(), unconfirmed }),
+    rowOf(flaw) {
+      const place = inField("table", "unconfirmed")(flaw);
+      return place && Math.floor(place / width);
+    },
   };
 }

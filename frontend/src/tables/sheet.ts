@@ -17,6 +17,8 @@ export interface Cell {
   /** A bar behind the text, from 0 to 1. */
   bar?: number;
   tone?: "quiet" | "bad";
+  /** It was filled in for a new state, and nobody has typed in it since. */
+  unconfirmed?: boolean;
 }
 
 export interface Sheet {

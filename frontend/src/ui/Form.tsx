@@ -1,7 +1,8 @@
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { fieldError } from "../api/errors";
 import { ErrorNotice } from "./states";
+import { WorkDialog } from "./WorkDialog";
 
 /** Reads what was typed into the input of that name. */
 export type Typed = (name: string) => string;
@@ -52,8 +53,8 @@ export function FormDialog({
   ...form
 }: FormProps & { title: string; onCancel: () => void }) {
   return (
-    <Modal opened onClose={form.onCancel} title={title}>
+    <WorkDialog onClose={form.onCancel} title={title}>
       <Form {...form} />
-    </Modal>
+    </WorkDialog>
   );
 }

@@ -6,16 +6,20 @@ interface Question {
   message: string;
   /** The verb on the button that goes ahead. */
   action: string;
+  /** The words on the button that does not; by default, Cancel. */
+  cancel?: string;
   danger?: boolean;
 }
 
 const useQuestion = create<{ open?: Question & { answer: (yes: boolean) => void } }>(() => ({}));
 
-/** Asks before something that cannot be undone. */
+/** Asks before something is lost, and then gives the focus back. */
 export function confirm(question: Question): Promise<boolean> {
+  const asker = document.activeElement;
   return new Promise((resolve) => {
     const answer = (yes: boolean) => {
       useQuestion.setState({ open: undefined });
+      if (asker instanceof HTMLElement) asker.focus({ preventScroll: true });
       resolve(yes);
     };
     useQuestion.setState({ open: { ...question, answer } });
@@ -30,7 +34,7 @@ export function ConfirmDialog() {
       <Text size="sm">{open.message}</Text>
       <Group justify="flex-end" gap="xs" mt="lg">
         <Button variant="default" data-autofocus onClick={() => open.answer(false)}>
-          Cancel
+          {open.cancel ?? "Cancel"}
         </Button>
         <Button color={open.danger ? "red" : undefined} onClick={() => open.answer(true)}>
           {open.action}

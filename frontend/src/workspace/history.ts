@@ -1,29 +1,26 @@
 /** Edits, and their undoing. Documents share what an edit left alone, so a step costs little. */
 
 import { withFittingQuestion } from "../document/framing";
+import { followNode } from "../document/identity";
 import { within } from "../document/selection";
 import { asDiagram, type Diagram, type Document, EditError, refusalOf } from "../document/types";
 import { placeQuickly } from "../editor/layout/placement";
 import { notifyError } from "../ui/notify";
-import { type Rename, type Step, useWorkspace, type Workspace } from "./store";
+import { useWorkspace, type Workspace } from "./store";
 
 const MOST_STEPS = 500;
 const BURST_MS = 700;
 
 interface EditOptions {
-  /** What the edit renames, so that the selection follows. */
-  rename?: Rename;
   /** Join the step before if it has the same label and was just made, as a held key's are. */
   burst?: boolean;
 }
 
 let lastEditAt = 0;
 
-function show(document: Diagram, history: Pick<Workspace, "past" | "future">, rename?: Rename) {
-  useWorkspace.setState(({ selection }) => {
-    const nodes = selection.nodes.map((id) =>
-      rename && rename.node === undefined && id === rename.from ? rename.to : id,
-    );
+function show(document: Diagram, history: Pick<Workspace, "past" | "future">) {
+  useWorkspace.setState(({ document: shown, selection }) => {
+    const nodes = selection.nodes.flatMap((id) => followNode(shown, document, id) ?? []);
     return {
       ...history,
       document,
@@ -38,7 +35,7 @@ function show(document: Diagram, history: Pick<Workspace, "past" | "future">, re
 export function editOrThrow(
   label: string,
   change: (diagram: Diagram) => Document,
-  { rename, burst }: EditOptions = {},
+  { burst }: EditOptions = {},
 ) {
   const { document, past, readOnly } = useWorkspace.getState();
   if (readOnly)
@@ -47,8 +44,8 @@ export function editOrThrow(
   if (changed === document) return;
   const joins = burst && past.at(-1)?.label === label && Date.now() - lastEditAt < BURST_MS;
   lastEditAt = Date.now();
-  const steps = joins ? past : [...past.slice(1 - MOST_STEPS), { label, document, rename }];
-  show(placeQuickly(withFittingQuestion(asDiagram(changed))), { past: steps, future: [] }, rename);
+  const steps = joins ? past : [...past.slice(1 - MOST_STEPS), { label, document }];
+  show(placeQuickly(withFittingQuestion(asDiagram(changed))), { past: steps, future: [] });
 }
 
 /** Run `action`. An `EditError` is shown as a notification, and the answer is false. */
@@ -63,22 +60,18 @@ export function edit(...step: Parameters<typeof editOrThrow>): boolean {
   return attempt(() => editOrThrow(...step));
 }
 
-function reversed({ label, rename }: Step, document: Diagram): Step {
-  return { label, document, rename: rename && { ...rename, from: rename.to, to: rename.from } };
-}
-
 export function undo() {
   const { past, future, document } = useWorkspace.getState();
   const step = past.at(-1);
   if (!step) return;
-  const back = reversed(step, document);
-  show(step.document, { past: past.slice(0, -1), future: [...future, back] }, back.rename);
+  const back = { label: step.label, document };
+  show(step.document, { past: past.slice(0, -1), future: [...future, back] });
 }
 
 export function redo() {
   const { past, future, document } = useWorkspace.getState();
   const step = future.at(-1);
   if (!step) return;
-  const forth = reversed(step, document);
-  show(step.document, { past: [...past, forth], future: future.slice(0, -1) }, forth.rename);
+  const forth = { label: step.label, document };
+  show(step.document, { past: [...past, forth], future: future.slice(0, -1) });
 }

@@ -7,18 +7,10 @@ import { isSensor } from "../document/lookup";
 import { NOTHING, type Selection } from "../document/selection";
 import { asDiagram, type Diagram } from "../document/types";
 
-/** A new name for a node, or for a state of `node`. */
-export interface Rename {
-  node?: string;
-  from: string;
-  to: string;
-}
-
 /** One undo step: the document on its other side. */
 export interface Step {
   label: string;
   document: Diagram;
-  rename?: Rename;
 }
 
 export interface Workspace {

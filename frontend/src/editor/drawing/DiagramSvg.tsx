@@ -1,4 +1,5 @@
 import { type CSSProperties, useMemo } from "react";
+import { sharesLabel } from "../../document/lookup";
 import { asDiagram, type Document, type Position } from "../../document/types";
 import { placeQuickly } from "../layout/placement";
 import { coursesOf } from "./arcs";
@@ -45,7 +46,7 @@ export function DiagramSvg({ document, highlighted, style }: Props) {
       ))}
       {diagram.nodes.map((node) => (
         <g key={node.id} transform={moveTo(node.position ?? ORIGIN)}>
-          <NodeFigure node={node} lit={lit.has(node.id)} />
+          <NodeFigure node={node} lit={lit.has(node.id)} withId={sharesLabel(diagram, node)} />
         </g>
       ))}
     </svg>

@@ -64,8 +64,15 @@ function PriceTag({ node }: { node: SensorNode }) {
   );
 }
 
-export function NodeFigure({ node, lit }: { node: DiagramNode; lit?: boolean }) {
-  const { lines } = shapeOf(node);
+interface NodeFigureProps {
+  node: DiagramNode;
+  lit?: boolean;
+  /** Write its id above it, since another node shows the same label. */
+  withId?: boolean;
+}
+
+export function NodeFigure({ node, lit, withId }: NodeFigureProps) {
+  const { lines, height } = shapeOf(node);
   const tone = toneOf(node);
   const stroke = `var(--af-${tone})`;
   const top = 4.5 - ((lines.length - 1) * TITLE.line) / 2;
@@ -89,6 +96,18 @@ export function NodeFigure({ node, lit }: { node: DiagramNode; lit?: boolean }) 
         <Lines lines={lines} x={0} top={top} step={TITLE.line} />
       </text>
       {isSensor(node) && <PriceTag node={node} />}
+      {withId && (
+        <text
+          y={-height / 2 - (isSensor(node) ? 11 : 5)}
+          fontSize={10.5}
+          fill="var(--af-dimmed)"
+          stroke="var(--af-canvas)"
+          strokeWidth={4}
+          paintOrder="stroke"
+        >
+          {node.id}
+        </text>
+      )}
     </g>
   );
 }
@@ -111,7 +130,6 @@ export function NoteFigure({ note }: { note: CanvasNote }) {
   );
 }
 
-/** Arcs into a decision are dashed. Time arcs are dotted, curved and captioned. */
 /** What an arc does not say by itself: its time step, or that a sensor is not read for free. */
 function captionOf({ parent, child, earlier }: Course): string | null {
   if (earlier) return child.kind === "chance" && child.previous === "same" ? "same" : "t−1";
@@ -120,6 +138,7 @@ function captionOf({ parent, child, earlier }: Course): string | null {
   return { candidate: "if bought", excluded: "not read", required: null, installed: null }[status];
 }
 
+/** Arcs into a decision are dashed. Time arcs are dotted, curved and captioned. */
 export function ArcFigure({ selected, ...course }: Course & { selected?: boolean }) {
   const { child, earlier } = course;
   const { line, head, middle } = arcPath(course);

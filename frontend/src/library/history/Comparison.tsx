@@ -25,6 +25,7 @@ const TOPICS: Record<Change["topic"], string> = {
   arcs: "Arcs",
   numbers: "Numbers",
   costs: "Costs and constraints",
+  question: "The question",
   details: "Details",
 };
 const MARKS = {
@@ -59,7 +60,7 @@ export function Comparison({ id, revision, revisions }: Props) {
   return (
     <>
       <Center
-        h={query ? "36%" : "54%"}
+        h={{ base: 170, sm: query ? "36%" : "54%" }}
         flex="none"
         bg="var(--af-canvas)"
         bd="1px solid var(--af-border)"
@@ -71,7 +72,7 @@ export function Comparison({ id, revision, revisions }: Props) {
       </Center>
       {query ? (
         <>
-          <Group justify="space-between">
+          <Group justify="space-between" gap="xs">
             <SegmentedControl
               size="xs"
               aria-label="What to compare"
@@ -95,16 +96,25 @@ export function Comparison({ id, revision, revisions }: Props) {
             />
           </Group>
           <ScrollArea
-            flex={1}
+            flex={{ base: "none", sm: 1 }}
             type="auto"
             offsetScrollbars
             viewportProps={{ tabIndex: 0, role: "region", "aria-label": view }}
           >
-            {view === "Changes" ? (
-              <Loaded query={difference}>{(found) => <Changes {...found} />}</Loaded>
-            ) : (
-              <BestSets model={id} {...query} />
-            )}
+            <Loaded query={difference}>
+              {(found) =>
+                view === "Changes" ? (
+                  <Changes {...found} />
+                ) : (
+                  <BestSets
+                    model={id}
+                    {...query}
+                    kept={found.kept}
+                    questionChanged={found.changes.some(({ topic }) => topic === "question")}
+                  />
+                )
+              }
+            </Loaded>
           </ScrollArea>
         </>
       ) : (
@@ -132,7 +142,9 @@ function Changes({ changes, truncated }: Schemas["Difference"]) {
               {[...own].map(([message, action]) => (
                 <Group key={message} gap="xs" wrap="nowrap" align="flex-start">
                   <Center h={20}>{MARKS[action]}</Center>
-                  <Text size="sm">{message}</Text>
+                  <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+                    {message}
+                  </Text>
                 </Group>
               ))}
             </Stack>

@@ -36,8 +36,13 @@ export default function HistoryDialog({ model, onRestored, onClose }: Props) {
     <Modal opened onClose={onClose} title="History" size={1080}>
       <Loaded query={all}>
         {({ next }) => (
-          <Flex gap="lg" h="calc(90dvh - 80px)" mah={720}>
-            <Stack gap="xs" w={260} flex="none">
+          <Flex
+            gap="lg"
+            direction={{ base: "column", sm: "row" }}
+            h={{ sm: "calc(90dvh - 80px)" }}
+            mah={{ sm: 720 }}
+          >
+            <Stack gap="xs" w={{ sm: 260 }} mah={{ base: 190, sm: "none" }} flex="none">
               <Switch
                 label="Only named versions"
                 checked={named}

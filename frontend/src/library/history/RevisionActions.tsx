@@ -57,7 +57,7 @@ export function RevisionActions({ model: { id, role }, revision, isLatest, onRes
   }
   return (
     <Group gap="xs">
-      <Title order={3} flex={1} lineClamp={1}>
+      <Title order={3} flex={{ base: "1 0 100%", sm: 1 }} lineClamp={1}>
         {revisionTitle(revision)}
       </Title>
       {role !== "viewer" && (

@@ -4,7 +4,6 @@ import {
   isSensor,
   type SensorNode,
   stateTitles,
-  titleOf,
   titleOfId,
 } from "../../document/lookup";
 import { rowStates, sizesOf } from "../../document/rows";
@@ -37,7 +36,7 @@ export function Assumptions({ diagram }: { diagram: Diagram }) {
           <tbody>
             {sensors.map((node) => (
               <tr key={node.id}>
-                <th scope="row">{titleOf(node)}</th>
+                <th scope="row">{titleOfId(diagram, node.id)}</th>
                 <td className="number">{formatNumber(node.sensor.cost ?? 0, 6)}</td>
                 <td className="quiet">{termsOf(diagram, node).join(" · ")}</td>
               </tr>
@@ -59,7 +58,7 @@ export function Assumptions({ diagram }: { diagram: Diagram }) {
               <tr key={`${node.id} ${when}`}>
                 {row === 0 && (
                   <th scope="row" rowSpan={rows.length}>
-                    {titleOf(node)}
+                    {titleOfId(diagram, node.id)}
                   </th>
                 )}
                 <td className="quiet">{when}</td>
