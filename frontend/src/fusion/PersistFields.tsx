@@ -1,13 +1,24 @@
 import { Alert, Group, MultiSelect, NumberInput, Stack, Text } from "@mantine/core";
 import { useState } from "react";
-import { asOptions, findNode, titleOfId } from "../document/lookup";
+import { findByIdentity, identityOf } from "../document/identity";
+import { asOptions, titleOfId } from "../document/lookup";
 import type { Diagram } from "../document/types";
 import { carriesOver, type Persist, suggestedPersist } from "./persistence";
 
 /** The choice of what persists: the suggestion until it is changed, and nothing if none is needed. */
 export function usePersist(diagram: Diagram) {
-  const [chosen, onChange] = useState<Persist>();
-  const kept = Object.entries(chosen ?? {}).filter(([id]) => findNode(diagram, id));
+  const [chosen, setChosen] = useState<Persist>();
+  // The choice is kept by identity, so that it follows a renamed node.
+  const onChange = (persist: Persist) =>
+    setChosen(
+      Object.fromEntries(
+        Object.entries(persist).map(([id, chance]) => [identityOf(diagram, id), chance]),
+      ),
+    );
+  const kept = Object.entries(chosen ?? {}).flatMap(([identity, chance]) => {
+    const node = findByIdentity(diagram, identity);
+    return node ? [[node.id, chance] as const] : [];
+  });
   const asked = chosen && !carriesOver(diagram);
   return { diagram, onChange, value: asked ? Object.fromEntries(kept) : suggestedPersist(diagram) };
 }

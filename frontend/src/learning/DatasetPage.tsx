@@ -1,9 +1,11 @@
+import { Stack } from "@mantine/core";
 import { useParams } from "wouter";
 import { ShareButton } from "../library/ShareDialog";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { BuildForm } from "./build/BuildForm";
 import { DatasetActions } from "./DatasetActions";
+import { DatasetEncoding } from "./DatasetEncoding";
 import { describeDataset, useDataset } from "./datasets";
 
 export default function DatasetPage() {
@@ -26,7 +28,14 @@ export default function DatasetPage() {
         )
       }
     >
-      <Loaded query={query}>{(dataset) => <BuildForm key={id} dataset={dataset} />}</Loaded>
+      <Loaded query={query}>
+        {(dataset) => (
+          <Stack>
+            <DatasetEncoding dataset={dataset} />
+            <BuildForm key={`${id} ${dataset.encoding}`} dataset={dataset} />
+          </Stack>
+        )}
+      </Loaded>
     </Page>
   );
 }

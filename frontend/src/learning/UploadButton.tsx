@@ -1,8 +1,9 @@
 import type { ButtonProps } from "@mantine/core";
+import { useQueryClient } from "@tanstack/react-query";
 import { api, multipart, ok } from "../api/client";
-import { useChange } from "../api/useChange";
+import { SheetButton } from "../matching/SheetButton";
+import { useEncodedUpload } from "../matching/useEncodedUpload";
 import { DATASETS, type Dataset } from "./datasets";
-import { SheetButton } from "./SheetButton";
 
 interface Props extends Pick<ButtonProps, "variant" | "size" | "children"> {
   /** Called with the files that could be read; each of the others shows its error. */
@@ -10,23 +11,29 @@ interface Props extends Pick<ButtonProps, "variant" | "size" | "children"> {
 }
 
 export function UploadButton({ onUploaded, ...button }: Props) {
-  const upload = useChange(DATASETS, (file: File) =>
-    ok(api.POST("/api/datasets/upload/", multipart({ file }))),
-  );
+  const client = useQueryClient();
+  const { upload, pending, dialog } = useEncodedUpload(async (file, encoding) => {
+    const dataset = await ok(api.POST("/api/datasets/upload/", multipart({ file, encoding })));
+    await client.invalidateQueries({ queryKey: [DATASETS] });
+    return dataset;
+  });
 
   async function uploadAll(files: File[]) {
     const stored = [];
-    for (const file of files) stored.push(await upload.mutateAsync(file).catch(() => null));
-    onUploaded(stored.filter((dataset) => dataset !== null));
+    for (const file of files) stored.push(await upload(file));
+    onUploaded(stored.filter((dataset) => dataset !== undefined));
   }
 
   return (
-    <SheetButton
-      multiple
-      label="Spreadsheets of cases"
-      loading={upload.isPending}
-      onChosen={uploadAll}
-      {...button}
-    />
+    <>
+      <SheetButton
+        multiple
+        label="Spreadsheets of cases"
+        loading={pending}
+        onChosen={uploadAll}
+        {...button}
+      />
+      {dialog}
+    </>
   );
 }

@@ -145,7 +145,7 @@ def _categories(column: Column, present: Indices) -> tuple[list[str], list[int]]
     """Return the sorted states, each in its commonest spelling, and the state of each value."""
     spellings: dict[str, int] = {}
     for value in present[np.argsort(-column.rows[present], kind="stable")].tolist():
-        spellings.setdefault(fold(column.values[value]), value)
+        spellings.setdefault(_state_key(column.values[value]), value)
     if len(spellings) < 2:
         raise _UnusableError("holds only one value" if spellings else "holds no values")
     if len(spellings) > MAX_CATEGORIES:
@@ -153,12 +153,17 @@ def _categories(column: Column, present: Indices) -> tuple[list[str], list[int]]
     numbers = np.nan_to_num(column.numbers, nan=np.inf)
     keys = sorted(spellings, key=lambda key: (numbers[spellings[key]], key))
     states = [column.values[spellings[key]] for key in keys]
-    return states, [keys.index(fold(column.values[value])) for value in present]
+    return states, [keys.index(_state_key(column.values[value])) for value in present]
+
+
+def _state_key(text: str) -> str:
+    """A full stop after a word, like its letter case, does not make another state."""
+    return fold(text).removesuffix(".") or text
 
 
 def _stray(column: Column, value: int) -> Flaw:
     message = (
         f"{column.place(value)}: '{column.values[value][:80]}' is not a plain number, as the rest "
-        "of the column is. Correct it, or list it as a missing value."
+        "of the column is. Correct it, or list it as a missing value (the option 'missing')."
     )
     return Flaw("bad_number", message, column.heading, column.heading)

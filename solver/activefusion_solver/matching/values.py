@@ -73,7 +73,7 @@ class MatchedColumn:
                     yield UNKNOWN if (found := range_of(number, self._ranges)) is None else found
 
     def _named(self, text: str) -> int:
-        name = self._names.find(text)
+        name = self._names.find(text) or self._names.find(text.removesuffix("."))
         return UNKNOWN if name is None else self._number_of[name]
 
     @cached_property

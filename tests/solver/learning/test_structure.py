@@ -126,3 +126,10 @@ def test_mushrooms_need_headings_and_are_told_by_their_odour(sheet):
         sheet(headings, gzip.decompress(data.read_bytes()).decode()), "edible"
     )
     assert af.select(document, max_size=1, top=1).sets[0].sensors == ["odour"]
+
+
+def test_a_full_stop_after_a_value_makes_no_new_state(sheet):
+    cases = sheet("Ill,Scan", "yes,up", "yes,up", "Yes.,down", "no,down")
+    built = af.build_model(cases, "Ill")
+    assert built.nodes[0].states == ["no", "yes"]
+    assert af.learn(built, cases).sources[0].complete_rows == 4

@@ -1,11 +1,10 @@
-import { Anchor, Button, Divider, FileButton, Group, Stack, Text } from "@mantine/core";
-import { Activity, Upload } from "lucide-react";
+import { Anchor, Button, Divider, Group, Stack, Text } from "@mantine/core";
+import { Activity } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { api, multipart, ok } from "../../api/client";
-import { useJob } from "../../api/useJob";
+import { newIdentity } from "../../document/identity";
 import { hasDecision } from "../../document/lookup";
-import { JobProgress } from "../../ui/JobProgress";
+import { SheetButton } from "../../matching/SheetButton";
 import { Row, Rows } from "../../ui/Rows";
 import { ErrorNotice } from "../../ui/states";
 import { flush, questionOf, useWorkspace } from "../../workspace";
@@ -13,7 +12,7 @@ import { FramingFields } from "../../workspace/FramingFields";
 import { LimitFields, type Limits } from "../LimitFields";
 import { runLine, useRuns, useStartRun } from "../live/queries";
 import { PersistFields, usePersist } from "../PersistFields";
-import { TrackView } from "../views/TrackView";
+import { LogReplay } from "../replay/LogReplay";
 
 export default function TimePanel() {
   const modelId = useWorkspace((state) => state.modelId);
@@ -25,20 +24,21 @@ function OverTime({ model }: { model: string }) {
   const [limits, setLimits] = useState<Limits>({});
   const persist = usePersist(document);
   const runs = useRuns({ model, page_size: 5 }).data?.results ?? [];
-  const replay = useJob("track");
+  const [log, setLog] = useState<{ id: string; file: File }>();
 
   const start = useStartRun(async () => {
     const { target, stakes, objective } = questionOf(useWorkspace.getState());
-    const options = { target, stakes, objective, ...limits, persist: persist.value };
+    // A blank field is no limit, whatever the question of the model says.
+    const { budget = null, max_size = null } = limits;
+    const options = { target, stakes, objective, budget, max_size, persist: persist.value };
     return { model, revision: await flush(), options };
   });
-  const upload = (file: File | null) =>
-    file &&
-    replay.start(async () => {
-      const revision = String(await flush());
-      const form = multipart({ file, model, revision, persist: JSON.stringify(persist.value) });
-      return ok(api.POST("/api/runs/replay/", form));
-    });
+
+  async function choose([chosen]: File[]) {
+    if (!chosen) return;
+    // A browser refuses to send a file that has changed on disk, so a copy is kept.
+    setLog({ id: newIdentity(), file: new File([await chosen.arrayBuffer()], chosen.name) });
+  }
 
   return (
     <Stack gap="sm">
@@ -88,30 +88,19 @@ function OverTime({ model }: { model: string }) {
       <Divider />
       <Group gap="xs" wrap="nowrap" align="end">
         <Heading title="Replay a log">
-          A spreadsheet with a row a step, and a column for each node read or action taken.
+          A spreadsheet of times, with a column or a tag for each node read or action taken.
         </Heading>
-        {/* A new key forgets the last file, so that the same one can be chosen once it is mended. */}
-        <FileButton
-          key={String(replay.running)}
-          onChange={upload}
-          accept=".csv,.tsv,.txt,.xlsx,.gz"
+        <SheetButton
+          label="A log of readings"
+          size="xs"
+          variant="default"
+          flex="none"
+          onChosen={choose}
         >
-          {(props) => (
-            <Button
-              {...props}
-              size="xs"
-              variant="default"
-              flex="none"
-              leftSection={<Upload size={14} />}
-            >
-              Choose a log
-            </Button>
-          )}
-        </FileButton>
+          Choose a log
+        </SheetButton>
       </Group>
-      <JobProgress run={replay} label="Replaying" />
-      <ErrorNotice error={replay.error} />
-      {replay.result && <TrackView result={replay.result} diagram={document} />}
+      {log && <LogReplay key={log.id} {...log} persist={persist.value} />}
     </Stack>
   );
 }

@@ -11,6 +11,8 @@ const MOST_CHANGES = 50;
 
 export function TrackView({ result, diagram }: ViewProps<"track">) {
   const { steps, watched } = result;
+  // A result that release 0.1.0 stored has no times.
+  const times = result.times?.length ? result.times : undefined;
   const histories = useMemo(() => {
     const reported = Object.entries(steps[0]?.posteriors ?? {});
     const wanted = reported.filter(([id]) => watched.includes(id));
@@ -18,6 +20,7 @@ export function TrackView({ result, diagram }: ViewProps<"track">) {
       id,
       title: titleOfId(diagram, id),
       first: 1,
+      times,
       // Of two states, the second line would only mirror the first.
       states: Object.keys(belief)
         .filter((_, place, all) => all.length !== 2 || place === 0)
@@ -26,7 +29,7 @@ export function TrackView({ result, diagram }: ViewProps<"track">) {
           chances: steps.map(({ posteriors }) => posteriors[id]?.[state] ?? 0),
         })),
     }));
-  }, [steps, watched, diagram]);
+  }, [steps, times, watched, diagram]);
   const changes = useMemo(
     () =>
       steps.flatMap(({ actions, margin }, index) => {
@@ -42,8 +45,11 @@ export function TrackView({ result, diagram }: ViewProps<"track">) {
   );
   // A step's margin is that of its first decision, which need not be the one that changed.
   const single = Object.keys(steps[0]?.actions ?? {}).length === 1;
+  const span = times && times.length > 1 ? `, from ${times[0]} to ${times.at(-1)}` : "";
   return (
-    <ResultFrame result={{ ...result, summary: `${plural(steps.length, "step")} replayed.` }}>
+    <ResultFrame
+      result={{ ...result, summary: `${plural(steps.length, "step")} replayed${span}.` }}
+    >
       {histories.map((history) => (
         <div key={history.id}>
           <p className="strong">{history.title}</p>
@@ -54,7 +60,7 @@ export function TrackView({ result, diagram }: ViewProps<"track">) {
         <WideTable label="Changes of the best action">
           <thead>
             <tr>
-              <th>From step</th>
+              <th>{times ? "From" : "From step"}</th>
               <th>Best action</th>
               {single && <th className="number">Margin then</th>}
             </tr>
@@ -62,7 +68,7 @@ export function TrackView({ result, diagram }: ViewProps<"track">) {
           <tbody>
             {changes.slice(0, MOST_CHANGES).map(({ number, lines, margin }) => (
               <tr key={number}>
-                <td>{formatNumber(number)}</td>
+                <td>{times?.[number - 1] || `${times ? "Step " : ""}${formatNumber(number)}`}</td>
                 <td>
                   {lines.map((line) => (
                     <div key={line}>{line}</div>

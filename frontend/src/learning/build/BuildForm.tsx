@@ -5,6 +5,8 @@ import { api, byId, ok } from "../../api/client";
 import type { Schemas } from "../../api/types";
 import { useJob } from "../../api/useJob";
 import { useCreateModel } from "../../library/createModel";
+import { MissingField } from "../../matching/MissingField";
+import { withoutOptionNames } from "../../matching/wording";
 import { plural } from "../../ui/format";
 import { JobProgress } from "../../ui/JobProgress";
 import { notify } from "../../ui/notify";
@@ -29,6 +31,18 @@ export function BuildForm({ dataset }: { dataset: Dataset }) {
   const create = useCreateModel({ inline: true });
   const change = (part: Partial<Draft>) => setDraft((before) => ({ ...before, ...part }));
   const options = buildOptions(draft, columns);
+
+  /** A marker may have passed for a state of the hypothesis, whose payoffs then go with it. */
+  function markMissing(missing: string[]) {
+    const [before, after] = [draft, { ...draft, missing }].map(
+      (one) => targetStates(one, columns) ?? [],
+    );
+    const actions = draft.actions?.map(({ name, payoffs }) => ({
+      name,
+      payoffs: (after ?? []).map((state) => payoffs[before?.indexOf(state) ?? -1]),
+    }));
+    change({ missing, actions: actions ?? null });
+  }
 
   async function build(options: Schemas["BuildOptions"]) {
     const job = await run.start(() =>
@@ -97,6 +111,7 @@ export function BuildForm({ dataset }: { dataset: Dataset }) {
                   onChange={(bins) => change({ bins })}
                 />
               </Group>
+              <MissingField value={draft.missing} onChange={markMissing} />
               {draft.target && (
                 <PayoffFields
                   draft={draft}
@@ -104,7 +119,7 @@ export function BuildForm({ dataset }: { dataset: Dataset }) {
                   onChange={change}
                 />
               )}
-              <ErrorNotice error={run.error ?? create.error} />
+              <ErrorNotice error={run.error ?? create.error} reword={withoutOptionNames} />
               <JobProgress run={run} label="Building" />
               <Button disabled={!options} loading={run.running || create.isPending} type="submit">
                 Build and rank sensors

@@ -1,14 +1,14 @@
 import { Badge, Checkbox, Table, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, multipart, ok } from "../../api/client";
+import { SheetButton } from "../../matching/SheetButton";
+import { useEncodedUpload } from "../../matching/useEncodedUpload";
 import { OptionalNumber } from "../../results/panel/fields";
 import { formatPercent, plural } from "../../ui/format";
 import { notify } from "../../ui/notify";
 import { Pager } from "../../ui/Pager";
 import { Section } from "../../ui/Section";
 import type { Column, Dataset } from "../datasets";
-import { SheetButton } from "../SheetButton";
 import type { Draft } from "./draft";
 
 const PAGE_SIZE = 40;
@@ -29,14 +29,11 @@ export function ColumnTable({ dataset: { id, columns, rows }, draft, onChange }:
   const [page, setPage] = useState(1);
   const { target, ignored, costs } = draft;
 
-  const load = useMutation({
-    mutationFn: (file: File) =>
-      ok(api.POST("/api/datasets/{id}/costs/", { ...byId(id), ...multipart({ file }) })),
-    onSuccess(read) {
-      const loaded = Object.entries(read.costs);
-      onChange({ costs: new Map([...costs, ...loaded]) });
-      notify(`Loaded ${plural(loaded.length, "cost")}.`);
-    },
+  const load = useEncodedUpload(async (file, encoding) => {
+    const form = { ...byId(id), ...multipart({ file, encoding }) };
+    const loaded = Object.entries((await ok(api.POST("/api/datasets/{id}/costs/", form))).costs);
+    onChange({ costs: new Map([...costs, ...loaded]) });
+    notify(`Loaded ${plural(loaded.length, "cost")}.`);
   });
 
   function toggle(name: string) {
@@ -54,8 +51,8 @@ export function ColumnTable({ dataset: { id, columns, rows }, draft, onChange }:
           label="A spreadsheet with the columns sensor and cost"
           variant="default"
           size="xs"
-          loading={load.isPending}
-          onChosen={([file]) => file && load.mutate(file)}
+          loading={load.pending}
+          onChosen={([file]) => file && load.upload(file)}
         >
           Load costs
         </SheetButton>
@@ -114,6 +111,7 @@ export function ColumnTable({ dataset: { id, columns, rows }, draft, onChange }:
         </Table.Tbody>
       </Table>
       <Pager page={page} size={PAGE_SIZE} count={columns.length} onChange={setPage} />
+      {load.dialog}
     </Section>
   );
 }

@@ -17,6 +17,8 @@ export interface Draft {
   structure: "naive" | "tree";
   bins: number | string;
   ignored: ReadonlySet<string>;
+  /** Further texts that mean a missing value. */
+  missing: string[];
   costs: ReadonlyMap<string, Typed>;
   /** What naming the target's state rightly is worth, unless there is a table of `actions`. */
   stakes: Typed;
@@ -28,13 +30,16 @@ export const FIRST_DRAFT: Draft = {
   structure: "naive",
   bins: 4,
   ignored: new Set(),
+  missing: [],
   costs: new Map(),
   stakes: 1000,
   actions: null,
 };
 
-export function targetStates({ target }: Draft, columns: Column[]): string[] | null {
-  return columns.find(({ name }) => name === target)?.states ?? null;
+export function targetStates({ target, missing }: Draft, columns: Column[]): string[] | null {
+  const absent = new Set(missing.map((text) => text.toLowerCase()));
+  const states = columns.find(({ name }) => name === target)?.states;
+  return states?.filter((state) => !absent.has(state.toLowerCase())) ?? null;
 }
 
 /** The decision to name the state, which pays `stakes` if it is right. */
@@ -69,6 +74,7 @@ export function buildOptions(draft: Draft, columns: Column[]): Schemas["BuildOpt
     target,
     structure,
     bins: Number(draft.bins),
+    missing: draft.missing,
     ignore: others.filter((name) => ignored.has(name)),
     costs: Object.fromEntries(
       others.filter((name) => !ignored.has(name)).map((name) => [name, costs.get(name) ?? 0]),

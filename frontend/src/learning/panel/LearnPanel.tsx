@@ -1,52 +1,88 @@
 import { Button, Divider, Group, MultiSelect, Stack, Text } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { api, ok } from "../../api/client";
+import { useMe } from "../../accounts/session";
+import { api, byId, ok } from "../../api/client";
+import { ApiError } from "../../api/errors";
 import type { Schemas } from "../../api/types";
 import { useJob } from "../../api/useJob";
-import type { Diagram } from "../../document/types";
+import { findByIdentity } from "../../document/identity";
+import { matchOptions, onlyFor } from "../../matching/corrections";
+import { MatchPreview } from "../../matching/MatchPreview";
 import { JobProgress } from "../../ui/JobProgress";
 import { ErrorNotice, Loading } from "../../ui/states";
 import { flush, questionOf, useWorkspace } from "../../workspace";
-import { useDatasets } from "../datasets";
+import { DatasetEncoding } from "../DatasetEncoding";
+import { type Dataset, useDatasets } from "../datasets";
 import { UploadButton } from "../UploadButton";
-import { MatchPreview } from "./MatchPreview";
-import { type Matches, NO_MATCHES, onlyFor } from "./matches";
 import { Proposal } from "./Proposal";
 import { SettingsFields } from "./SettingsFields";
+import { useLearnForm } from "./useLearnForm";
 
 const MOST_DATASETS_OFFERED = 1000;
+const TYPING_PAUSE_MS = 300;
 
 /** Reading a large file is slow, so edits made in another tab wait until this one is shown. */
-function usePreview(datasets: string[], options: Matches) {
+function usePreview(chosen: Dataset[], options: Schemas["MatchOptions"]) {
   const { modelId: model, revision, tab } = useWorkspace();
-  const body = { model, revision, datasets, options };
+  const datasets = chosen.map(({ id }) => id);
+  const asked = JSON.stringify([chosen.map(({ id, encoding }) => [id, encoding]), options]);
+  const [paused] = useDebouncedValue(asked, TYPING_PAUSE_MS);
+  const match = async () => {
+    const body = { model, revision: await flush(), datasets, options };
+    return ok(api.POST("/api/datasets/match/", { body }));
+  };
   return useQuery({
-    queryKey: ["match", body],
-    queryFn: datasets.length ? () => ok(api.POST("/api/datasets/match/", { body })) : skipToken,
-    enabled: tab === "learn",
+    queryKey: ["match", model, revision, asked],
+    queryFn: datasets.length ? match : skipToken,
+    enabled: tab === "learn" && paused === asked,
     staleTime: Number.POSITIVE_INFINITY,
     placeholderData: keepPreviousData,
   });
 }
 
 export default function LearnPanel() {
-  const [picked, setPicked] = useState<string[]>([]);
-  const [corrections, setCorrections] = useState(NO_MATCHES);
-  const [settings, setSettings] = useState<Schemas["LearnSettings"]>({});
-  const [origin, setOrigin] = useState<Diagram>();
+  const model = useWorkspace((state) => state.modelId);
+  const username = useMe()?.username ?? "";
+  return <Learn key={`${model} ${username}`} model={model} username={username} />;
+}
+
+function Learn({ model, username }: { model: string; username: string }) {
+  const document = useWorkspace((state) => state.document);
+  const [form, change] = useLearnForm(username, model);
+  const { settings, last } = form;
   const run = useJob("learn");
+  const [earlier] = useState(last?.job);
+  const { start } = run;
+  useEffect(() => {
+    if (earlier) void start(() => ok(api.GET("/api/jobs/{id}/", byId(earlier))));
+  }, [earlier, start]);
+  // An earlier job may have been deleted since, which is no fault.
+  const gone = last?.job === earlier && run.error instanceof ApiError && run.error.status === 404;
 
   const listing = useDatasets(1, MOST_DATASETS_OFFERED);
   const offered = listing.data?.results ?? [];
-  const chosen = picked.flatMap((id) => offered.filter((dataset) => dataset.id === id));
+  const chosen = form.datasets.flatMap((id) => offered.filter((dataset) => dataset.id === id));
   const datasets = chosen.map(({ id }) => id);
-  const headings = new Set(chosen.flatMap(({ columns }) => columns.map(({ name }) => name)));
-  const matches = onlyFor(corrections, headings);
-  const preview = usePreview(datasets, matches);
+  const headings = chosen.flatMap(({ columns }) => columns.map(({ name }) => name));
+  const corrections = onlyFor(form.corrections, new Set(headings));
+  const matches = matchOptions(corrections, document);
+  const preview = usePreview(chosen, matches);
   const sources = (datasets.length > 0 && preview.data?.sources) || [];
-  const problems = sources.flatMap((source) => source.problems);
-  const unmatched = sources.some(({ columns }) => columns.some((c) => c.status === "unknown"));
+  const settled = sources.length > 0 && sources.every(({ problems }) => problems.length === 0);
+  const ready = settled && !preview.isPlaceholderData;
+
+  const given = {
+    data: JSON.stringify([chosen.map(({ id, encoding }) => [id, encoding]), corrections]),
+    settings: JSON.stringify(settings),
+  };
+  const outdated =
+    last?.data !== given.data
+      ? "The data has changed"
+      : last.settings !== given.settings
+        ? "The settings have changed"
+        : undefined;
 
   const outcome = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -61,16 +97,17 @@ export default function LearnPanel() {
   const learn = () =>
     run.start(async () => {
       const revision = await flush();
-      const { modelId: model, document } = useWorkspace.getState();
-      setOrigin(document);
+      const target = settings.target && findByIdentity(document, settings.target)?.id;
       const options = {
         ...settings,
         ...matches,
         prior_rows: settings.prior_rows || null,
-        target: settings.target ?? questionOf(useWorkspace.getState()).target,
+        target: target ?? questionOf(useWorkspace.getState()).target,
       };
       const body = { model, revision, datasets, options };
-      return ok(api.POST("/api/datasets/learn/", { body }));
+      const job = await ok(api.POST("/api/datasets/learn/", { body }));
+      change({ last: { job: job.id, ...given }, accepted: undefined });
+      return job;
     });
 
   return (
@@ -92,30 +129,30 @@ export default function LearnPanel() {
           limit={100}
           data={offered.map(({ id, name }) => ({ value: id, label: name }))}
           value={datasets}
-          onChange={setPicked}
+          onChange={(datasets) => change({ datasets })}
         />
         <UploadButton
           variant="default"
-          onUploaded={(added) => setPicked((ids) => [...ids, ...added.map(({ id }) => id)])}
+          onUploaded={(added) =>
+            change((before) => ({ datasets: [...before.datasets, ...added.map(({ id }) => id)] }))
+          }
         >
           Upload
         </UploadButton>
       </Group>
       <ErrorNotice error={listing.error ?? preview.error} />
-      {preview.isLoading && <Loading />}
+      {chosen.map((dataset) => (
+        <DatasetEncoding key={dataset.id} dataset={dataset} />
+      ))}
+      {datasets.length > 0 && preview.isPending && <Loading />}
       {sources.map((source, index) => (
         <MatchPreview
           key={datasets[index] ?? index}
           source={source}
-          matches={matches}
-          onChange={setCorrections}
+          corrections={corrections}
+          onChange={(corrections) => change({ corrections })}
         />
       ))}
-      {problems.length > 0 && (
-        <Text size="xs" c="var(--af-bad)" role="status">
-          {unmatched ? "Choose a node for each unmatched column, or leave it out." : problems[0]}
-        </Text>
-      )}
       <Stack
         component="form"
         gap="sm"
@@ -124,10 +161,10 @@ export default function LearnPanel() {
           void learn();
         }}
       >
-        <SettingsFields settings={settings} onChange={setSettings} />
+        <SettingsFields settings={settings} onChange={(settings) => change({ settings })} />
         <Button
           variant={run.result ? "default" : "filled"}
-          disabled={sources.length === 0 || problems.length > 0 || run.running}
+          disabled={!ready || run.running}
           type="submit"
         >
           Learn tables
@@ -135,17 +172,25 @@ export default function LearnPanel() {
       </Stack>
       <div ref={progress}>
         <JobProgress run={run} label="Learning" />
-        <ErrorNotice error={run.error} />
+        <ErrorNotice error={gone ? null : run.error} />
       </div>
       {run.job?.state === "cancelled" && (
         <Text size="sm" c="dimmed" role="status">
           Cancelled. The model is unchanged.
         </Text>
       )}
-      {run.result && origin && (
+      {run.job && run.result && listing.data && (
         <div ref={outcome}>
           <Divider mb="sm" />
-          <Proposal key={run.job?.id} result={run.result} origin={origin} />
+          <Proposal
+            key={run.job.id}
+            job={run.job}
+            result={run.result}
+            outdated={outdated}
+            onLearnAgain={ready ? learn : undefined}
+            accepted={form.accepted}
+            onAccepted={(accepted) => change({ accepted })}
+          />
         </div>
       )}
     </Stack>

@@ -1,54 +1,81 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { Check } from "lucide-react";
+import { useMemo } from "react";
+import type { Job } from "../../api/jobs";
 import type { ResultOf } from "../../api/types";
 import { useChange } from "../../api/useChange";
 import { sameMeaning } from "../../document/compare";
-import type { Diagram } from "../../document/types";
 import { LIBRARY } from "../../library/queries";
+import { Stamp, Stamped } from "../../results/stamp/Stamped";
+import { useOrigin } from "../../results/stamp/useOrigin";
 import { plural } from "../../ui/format";
 import { highlight, useWorkspace } from "../../workspace";
 import { LearningResult } from "../result/LearningResult";
-import { acceptTables } from "./accept";
+import { acceptTables, withLearnedTables } from "./accept";
 
 interface Props {
+  job: Job<"learn">;
   result: ResultOf<"learn">;
-  /** The model that it was learned from. */
-  origin: Diagram;
+  /** What, besides the model, has changed since the job was started. */
+  outdated: string | undefined;
+  onLearnAgain: (() => void) | undefined;
+  /** The revision in which the tables were saved, if they were. */
+  accepted: number | undefined;
+  onAccepted: (revision: number) => void;
 }
 
 /** A result, with the offer to make its tables the model's. */
-export function Proposal({ result, origin }: Props) {
+export function Proposal({ job, result, outdated, onLearnAgain, accepted, onAccepted }: Props) {
   const { document, readOnly } = useWorkspace();
+  const origin = useOrigin(job);
   const sources = result.sources.map(({ name }) => name);
-  const accept = useChange(LIBRARY, () => acceptTables(result.model, sources));
-  const applicable = sameMeaning(document, origin);
+  const accept = useChange(LIBRARY, () => acceptTables(result.model, sources), {
+    onSuccess: (revision) => revision && onAccepted(revision),
+  });
+  // The model itself says whether it has these tables, so Undo and Redo need no telling.
+  const applied = useMemo(
+    () => origin && sameMeaning(document, withLearnedTables(origin.diagram, result.model)),
+    [origin, document, result],
+  );
+  if (!origin) return null;
+  const details = <LearningResult result={result} onPoint={highlight} />;
   return (
     <Stack gap="md" component="section" aria-label="Learned tables">
-      {applicable || accept.isPending ? (
-        <Group justify="space-between" wrap="nowrap">
-          <Text size="sm" fw={600}>
-            {plural(result.changed_rows, "table row")} would change
-          </Text>
-          <Button
-            size="xs"
-            flex="none"
-            disabled={readOnly || result.changed_rows === 0}
-            loading={accept.isPending}
-            onClick={() => accept.mutate()}
-          >
-            Accept as a new revision
-          </Button>
-        </Group>
-      ) : accept.data ? (
-        <Alert color="teal" icon={<Check size={18} />} p="xs" role="status">
-          Saved as revision {accept.data}. Undo brings the old tables back.
-        </Alert>
+      {applied && origin.modelChanged && !outdated ? (
+        <>
+          <Alert color="teal" icon={<Check size={18} />} p="xs" role="status">
+            {accepted && !accept.isPending
+              ? `Saved as revision ${accepted}. The model has these tables.`
+              : "The model has these tables."}
+          </Alert>
+          <Stamp job={job} diagram={origin.diagram} />
+          {details}
+        </>
       ) : (
-        <Alert color="yellow" p="xs" role="status">
-          The model has changed since this was learned. Learn again to accept new tables.
-        </Alert>
+        <Stamped job={job} outdated={outdated} onUpdate={onLearnAgain}>
+          {() => (
+            <Stack gap="md">
+              {!origin.modelChanged && !outdated && (
+                <Group justify="space-between" wrap="nowrap">
+                  <Text size="sm" fw={600}>
+                    {plural(result.changed_rows, "table row")} would change
+                  </Text>
+                  <Button
+                    size="xs"
+                    flex="none"
+                    disabled={readOnly || result.changed_rows === 0}
+                    loading={accept.isPending}
+                    onClick={() => accept.mutate()}
+                  >
+                    Accept as a new revision
+                  </Button>
+                </Group>
+              )}
+              {details}
+            </Stack>
+          )}
+        </Stamped>
       )}
-      <LearningResult result={result} onPoint={highlight} />
     </Stack>
   );
 }

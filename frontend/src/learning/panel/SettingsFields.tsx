@@ -2,6 +2,8 @@ import { Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import type { Schemas } from "../../api/types";
+import { identityOf } from "../../document/identity";
+import { asOptions } from "../../document/lookup";
 import { OptionalNumber } from "../../results/panel/fields";
 import { useWorkspace } from "../../workspace";
 
@@ -30,11 +32,13 @@ interface Props {
 }
 
 export function SettingsFields({ settings, onChange }: Props) {
-  const nodes = useWorkspace((state) => state.document.nodes);
+  const document = useWorkspace((state) => state.document);
   const [more, { toggle }] = useDisclosure();
   const set = (part: Settings) => onChange({ ...settings, ...part });
   const rule = settings.rule ?? "validated";
-  const targets = nodes.filter(({ kind }) => kind === "chance").map(({ id }) => id);
+  const targets = asOptions(document.nodes.filter(({ kind }) => kind === "chance")).map(
+    ({ value, label }) => ({ value: identityOf(document, value), label }),
+  );
   return (
     <Stack gap={6}>
       <Group grow>

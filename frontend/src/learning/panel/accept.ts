@@ -14,7 +14,13 @@ export function withLearnedTables(diagram: Diagram, learned: ModelDocument): Dia
     const other = byId.get(node.id);
     if (node.kind !== "chance" || other?.kind !== "chance" || !other.table) return node;
     const sensor = node.sensor && { ...node.sensor, form: other.sensor?.form ?? undefined };
-    return { ...node, table: other.table, sample_size: other.sample_size ?? undefined, sensor };
+    return {
+      ...node,
+      table: other.table,
+      sample_size: other.sample_size ?? undefined,
+      unconfirmed: other.unconfirmed ?? undefined,
+      sensor,
+    };
   });
   return { ...diagram, nodes };
 }

@@ -22,6 +22,8 @@ function movers({ before, after }: Schemas["RowChange"]): number[] {
 export function ChangeTable({ result: { changes, changed_rows, model }, onPoint }: Props) {
   const [all, setAll] = useState(false);
   if (changes.length === 0) return null;
+  // Results that release 0.1.0 stored have no counts.
+  const counted = changes.some(({ cases }) => cases !== undefined);
   const statesOf = new Map(
     model.nodes.map((node) => [node.id, "states" in node ? node.states : []]),
   );
@@ -43,6 +45,7 @@ export function ChangeTable({ result: { changes, changed_rows, model }, onPoint 
             <Table.Th>State</Table.Th>
             <Table.Th ta="right">Before</Table.Th>
             <Table.Th ta="right">After</Table.Th>
+            {counted && <Table.Th ta="right">Cases</Table.Th>}
           </Table.Tr>
         </Table.Thead>
         {changes.slice(0, all ? undefined : FIRST_SHOWN).map((change) => {
@@ -72,12 +75,27 @@ export function ChangeTable({ result: { changes, changed_rows, model }, onPoint 
                   <Table.Td ta="right" fw={600}>
                     {formatPercent(after[state])}
                   </Table.Td>
+                  {counted && line === 0 && (
+                    <Table.Td rowSpan={lines.length} ta="right">
+                      {formatNumber(change.cases)}
+                      {change.inferred_cases > 0 && (
+                        <Text inherit c="dimmed" style={{ whiteSpace: "nowrap" }}>
+                          + {formatNumber(change.inferred_cases, 2)}
+                        </Text>
+                      )}
+                    </Table.Td>
+                  )}
                 </Table.Tr>
               ))}
             </Table.Tbody>
           );
         })}
       </Table>
+      {changes.some(({ inferred_cases }) => inferred_cases > 0) && (
+        <Text size="xs" c="dimmed">
+          Cases are complete rows, plus those inferred from incomplete rows at their weights.
+        </Text>
+      )}
       {changes.length > FIRST_SHOWN && (
         <Button variant="subtle" size="compact-xs" onClick={() => setAll(!all)}>
           {all
