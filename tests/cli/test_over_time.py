@@ -36,3 +36,11 @@ def test_track_offers_the_choice_and_then_prints_each_step(run):
 def test_compare_prints_intervals(run):
     text = run("compare machine.json --episodes 1000").stdout
     assert all(words in text for words in ("Sequential plan", " ± ", "1,000 simulated episodes"))
+
+
+def test_track_takes_thresholds_and_prints_the_times_of_the_log(run, tmp_path):
+    (tmp_path / "log.csv").write_text("Date,Vib\n2026-01-19,9\n2026-01-12,9\n2026-01-05,1\n")
+    flags = '--persist Fault=1 --column Vib=Vibration --threshold Vib=["low",5,"high"]'
+    rows = [line.split() for line in run(f"track machine.json log.csv {flags}").stdout.splitlines()]
+    steps = [(row[1], row[4]) for row in rows if row and row[0].isdigit()]
+    assert steps == [("2026-01-05", "0.00%"), ("2026-01-12", "100.00%"), ("2026-01-19", "100.00%")]

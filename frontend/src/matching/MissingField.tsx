@@ -5,7 +5,7 @@ export function MissingField(props: Pick<TagsInputProps, "value" | "onChange" | 
   return (
     <TagsInput
       label="Missing values"
-      description="Empty cells, ? and NA are missing already. Add others, such as -999."
+      description="Besides empty cells, ? and NA. Such as -999."
       inputWrapperOrder={["label", "input", "description"]}
       placeholder="Type one and press Enter"
       splitChars={[]}

@@ -10,6 +10,6 @@ export function onScreen(message: string, file: string): string {
     ? message.slice(file.length).replace(/^[,:] /, "")
     : message;
   return withoutOptionNames(
-    rest.startsWith(" ") ? `It${rest}` : rest.charAt(0).toUpperCase() + rest.slice(1),
+    rest.startsWith(" ") ? `The file${rest}` : rest.charAt(0).toUpperCase() + rest.slice(1),
   );
 }

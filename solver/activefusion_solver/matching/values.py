@@ -95,7 +95,9 @@ class MatchedColumn:
         singles = np.flatnonzero(unknown & self._listed).tolist()
         for value in singles[:_MOST_FLAWS]:
             text = self._recoded.get(column.values[value]) or column.values[value]
-            advice = " Or give thresholds for its numbers." * bool(self._measured[value])
+            advice = " Or give thresholds for its numbers." * (
+                bool(self._measured[value]) and self.node.kind == "chance"
+            )
             yield self._names.mismatch(text, column.place(value)).message + advice
         if rest := singles[_MOST_FLAWS:]:
             yield (

@@ -63,6 +63,16 @@ GAP = [0, 1, 2, 4]
         ("Month", "November|December|January|March", GAP),
         ("Month", "11|12|1|3", GAP),
         ("Quarter", "2025 Q3|2025 Q4|2026 Q1|2026 Q3", GAP),
+        ("Date", "30.01|31.01|01.02|03.02", GAP),
+        ("Date", "260130|260131|260201|260203", GAP),
+        ("Month", "202511|202512|202601|202603", GAP),
+        ("Time", "2200|2300|0000|0200", GAP),
+        ("Time", "830|900|930|1030", GAP),
+        ("Time", "8.30|9.00|9.30|10.30", GAP),
+        ("Time", "22|23|0|2", GAP),
+        ("Time", "0|100|200|400", GAP),
+        ("Time", "08:00-09:00|09:00-10:00|10:00-11:00|12:00-13:00", GAP),
+        ("Timestamp", "20260105220000|20260105230000|20260106000000|20260106020000", GAP),
         ("Year", "2020|2021|2022|2024", GAP),
         ("Week", "2025-W51|2025-W52|2026-W01|2026-W03", GAP),
         ("Week", "Week 51|Week 52|Week 1|Week 3", GAP),
@@ -143,6 +153,7 @@ def test_times_give_the_steps(replay, heading, times, steps):
             [0, 1, 2],
         ),
         ("Time", "08:00|12:00|16:00|08:00", "time_columns", [], [0, 1, 2, 3]),
+        ("Time", "08:00|08:00|08:00", "time_columns", [], [0, 1, 2]),
         ("Date", "5 janv. 2026|12 janv. 2026", "time_columns", [], [0, 1]),
         (
             "step,Date",
@@ -190,6 +201,7 @@ def test_steps_are_labelled_as_the_log_labels_them(replay):
     result = replay(*rows("Date,Time", "15.01.2026&06:00|13.01.2026&06:00|12.01.2026&06:00"))
     assert result.times == [f"{day}.01.2026 06:00" for day in range(12, 16)]
     assert result.notes[0] == "One step of the model is taken to be 1 day."
+    assert replay(*rows("Date", "1/12/2026|1/19/2026|2/2/2026")).times[2] == "1/26/2026"
     assert replay(*rows("Week", "W7|W8|W10")).times == ["W7", "W8", "W9", "W10"]
 
 

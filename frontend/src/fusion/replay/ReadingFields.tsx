@@ -17,6 +17,7 @@ import { identityOf, identityOfState } from "../../document/identity";
 import { statesOf, titleOfId, titleOfState } from "../../document/lookup";
 import { Pairing, ValuePairings } from "../../matching/Pairing";
 import { onScreen } from "../../matching/wording";
+import { plural } from "../../ui/format";
 import { useWorkspace } from "../../workspace";
 import type { Draft, Reading } from "./draft";
 
@@ -151,7 +152,7 @@ export function ReadingFields({ log, draft, onChange }: Props) {
     <Stack gap="xs">
       {problems((field) => !names.includes(field))}
       {names.filter((name) => asked.includes(name)).map(group)}
-      <Group>
+      <Group justify="space-between" gap="xs">
         <Button
           variant="subtle"
           color="gray"
@@ -160,8 +161,14 @@ export function ReadingFields({ log, draft, onChange }: Props) {
           aria-expanded={more}
           onClick={toggle}
         >
-          Times, steps and actions
+          Times and actions
         </Button>
+        {log.steps !== null && (
+          <Text size="xs" c="dimmed">
+            {plural(log.steps, "step")}
+            {log.step_length && log.step_length !== "1" && ` of ${log.step_length}`}
+          </Text>
+        )}
       </Group>
       {more && names.filter((name) => !asked.includes(name)).map(group)}
     </Stack>
@@ -202,7 +209,7 @@ function DefaultActions({ draft: { actions }, onChange }: Omit<Props, "log">) {
 
 function Label({ children }: { children: string }) {
   return (
-    <Text size="xs" fw={500}>
+    <Text size="xs" fw={600}>
       {children}
     </Text>
   );

@@ -5,10 +5,8 @@ are read here, in every order, because dateutil would guess the order anew for e
 """
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from itertools import product
 from typing import NamedTuple, get_args
 
 from dateutil import parser
@@ -25,7 +23,7 @@ _LONGEST = 80
 _NAMES = parser.parserinfo()
 _CLOCK = re.compile(
     r"(?<![\d:+])T?(?P<hour>\d{1,6})"
-    r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?|(?= ?[ap]\.?m\b))(?![\d:])"
+    r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,:]\d+)?))?|(?= ?[ap]\.?m\b))(?![\d:])"
     r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?:uhr\b|h\b)?"
     r" ?\(?(?P<zone>(?:z|utc|gmt|[a-z]{1,3}t|mes?z)\b)?\)?"
     r" ?(?:(?P<sign>[+-])(?P<east>\d\d?):?(?P<east_minute>\d\d)?(?![\d/.-]))?",
@@ -75,9 +73,9 @@ def split_stamp(text: str) -> Stamp:
     Stamp(date='jan 5, 2026', seconds=66600.0, offset=-18000)
     """
     text = " ".join(text[:_LONGEST].split())
-    if text[:4].isdigit() and len(text) > 10:
+    if text[:4].isdigit() and len(text) > 10 and not text.isdigit():
         with suppress(ValueError):
-            iso = datetime.fromisoformat(f"{text[:8]}T{text[8:]}" if text.isdigit() else text)
+            iso = datetime.fromisoformat(text)
             seconds = iso.hour * HOUR + iso.minute * MINUTE + iso.second + iso.microsecond / 1e6
             ahead = iso.utcoffset()
             offset = None if ahead is None else ahead.total_seconds()
@@ -87,7 +85,7 @@ def split_stamp(text: str) -> Stamp:
     if not (clock := _CLOCK.search(text)):
         return Stamp(text, None, None)
     hour, minute = int(clock["hour"]), int(clock["minute"] or 0)
-    second = float((clock["second"] or "0").replace(",", "."))
+    second = float(re.sub("[,:]", ".", clock["second"] or "0"))
     rest = f"{text[: clock.start()]} {text[clock.end() :]}".strip(" ,-_").removesuffix(" at")
     if minute > 59 or second >= 61 or hour > (12 if clock["half"] else 24 if rest else hour):
         return Stamp(text, None, None)
@@ -147,23 +145,6 @@ def _from_numbers(parts: list[str], order: DateOrder) -> date:
         raise ValueError
     year = _NAMES.convertyear(int(found.get("y", NO_YEAR)))
     return date(year, int(found["m"]), int(found.get("d", 1)))
-
-
-_DATE_FORMS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"),
-    *("%m/%d/%y", "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%Y%m%d"),
-    *("%Y-%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%y", "%G-W%V"),
-)
-_CLOCK_FORMS = ("", " %H:%M", " %H:%M:%S", "T%H:%M", "T%H:%M:%S", "T%H:%M:%SZ", " %I:%M %p")
-
-
-def speller(examples: list[tuple[str, float]]) -> Callable[[float], str]:
-    """Return a function that writes a time as the `examples` are written, or else as ISO does."""
-    forms = ("".join(parts) for parts in product(_DATE_FORMS, _CLOCK_FORMS))
-    known = [(text, moment_at(seconds)) for text, seconds in examples]
-    plain = "%Y-%m-%d %H:%M:%S" if any(seconds % DAY for _, seconds in examples) else "%Y-%m-%d"
-    form = next((f for f in forms if all(at.strftime(f) == text for text, at in known)), plain)
-    return lambda seconds: moment_at(seconds).strftime(form)
 
 
 def moment_at(seconds: float) -> datetime:

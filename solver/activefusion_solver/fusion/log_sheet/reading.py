@@ -68,7 +68,7 @@ class Log:
                     step[name] = states[code]
         labels = self.steps.labels
         only_numbers = all(label == str(number) for number, label in enumerate(labels, 1))
-        return {"readings": readings, "times": [] if only_numbers else labels}
+        return {"readings": readings, "times": labels if any(labels) and not only_numbers else []}
 
     @property
     def notes(self) -> list[str]:
@@ -101,7 +101,10 @@ class Log:
         yield from unused_options(self._model, self._options, [*sheet.header, *layout.offered])
         if layout.tags and layout.tags.quality:
             yield from layout.tags.quality.flaws()
-        if len(sheet) and not layout.readings:
+        if not layout.tags and (self._options.tag_column or self._options.value_column):
+            message = f"{sheet.name}: name both the column of tags and another of their values."
+            yield Flaw("missing_column", message, field="tag_column")
+        if len(sheet) and not layout.readings and not layout.tags:
             message = (
                 f"{sheet.name} has no column about the model. Head each with the id of a node."
             )

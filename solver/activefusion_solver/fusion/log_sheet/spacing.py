@@ -121,7 +121,7 @@ def with_length(times: Times, length: Length) -> Spacing:
     else:
         axis = times.values if length.amount >= DAY else instants(times)
         whole = min(length.amount, DAY) if length.scale == "seconds" and not times.counted else 0.0
-    places = (axis - axis.min()) / length.amount
+    places = np.minimum((axis - axis.min()) / length.amount, 2.0**53)
     nearest, ordered = np.round(places), np.sort(places)
     jitter = float(np.abs(places - nearest).max())
     within_steps = np.diff(ordered)[np.diff(np.round(ordered)) == 0]

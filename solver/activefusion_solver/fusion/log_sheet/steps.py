@@ -2,18 +2,18 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, starmap
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.fusion.log_sheet import clocks, spacing
-from activefusion_solver.fusion.log_sheet.dates import moment_at, seconds_at, speller
+from activefusion_solver.fusion.log_sheet.dates import moment_at
+from activefusion_solver.fusion.log_sheet.labels import step_labels
 from activefusion_solver.fusion.log_sheet.lengths import HOUR, ONE, Length, parse_length
 from activefusion_solver.fusion.log_sheet.schema import UNEVEN, LogOptions
 from activefusion_solver.fusion.log_sheet.spacing import Spacing
@@ -77,7 +77,7 @@ class Placing:
         if order[0] > order[-1]:  # In a log that runs backwards, so do the rows of one time.
             order = np.lexsort((-rows, spacing.instants(times), placed.steps))
         times, rows, steps = times.of_rows(order), rows[order], placed.steps[order]
-        labels = self._labels(times, rows, steps, placed.length)
+        labels = step_labels(self._columns, times, rows, steps, placed.length)
         notes = list(self._notes(times, rows, placed, labels))
         return Steps(rows, steps, labels, len(labels), placed.length, notes)
 
@@ -206,6 +206,8 @@ class Placing:
             # Sorted by tag, the times start again with each tag.
             falls = np.flatnonzero(np.diff(given.values) < 0)
             times = given if (tags[falls] != tags[falls + 1]).all() else None
+        if given.cycles and self._tags is None and len(rows) > 1 and not np.ptp(given.values):
+            times = None  # Readings at 08:00 on every row are likelier daily than simultaneous.
         if times is None:
             fall = int(np.argmax(np.diff(given.values) < 0)) + 1
             fault = (
@@ -253,34 +255,11 @@ class Placing:
 
     def _bounded(self, placed: Spacing, times: Times, rows: Indices) -> Spacing:
         count = int(placed.steps.max()) + 1
-        if count > MAX_STEPS or placed.steps.min() < 0:
+        if count > MAX_STEPS:
             raise self._uneven(times, rows, f"that is more than {MAX_STEPS:,} steps", widest=True)
         if count > _MOST_EMPTY_STEPS_A_ROW * len(rows) and not self._options.step_length:
             raise self._uneven(times, rows, "nearly all steps would have no row", widest=True)
         return placed
-
-    def _labels(
-        self, times: Times, rows: Indices, steps: Indices, length: Length | None
-    ) -> list[str]:
-        """Label a step as the log labels its first row, or as it would if it had one."""
-        filled, first = np.unique(steps, return_index=True)
-        texts, values = self._columns.texts(rows[first].tolist()), times.values[first]
-        labels = [""] * (int(filled[-1]) + 1)
-        for step, text in zip(filled.tolist(), texts, strict=True):
-            labels[step] = text
-        if (
-            length is None
-            or (times.counted and len(self._columns.used) > 1)
-            or len(labels) == len(texts)
-        ):
-            return labels
-        spell = _speller(times, texts, values)
-        for before in np.flatnonzero(np.diff(filled) > 1):
-            for step in range(filled[before] + 1, filled[before + 1]):
-                labels[step] = spell(
-                    _later(values[before], int(step - filled[before]), length, times)
-                )
-        return labels
 
     def _notes(
         self, times: Times, rows: Indices, placed: Spacing, labels: list[str]
@@ -303,24 +282,3 @@ class Placing:
 
 def _is_gapless(placed: Spacing) -> bool:
     return len(np.unique(placed.steps)) == placed.steps.max() + 1
-
-
-def _later(value: float, steps: int, length: Length, times: Times) -> float:
-    if not (times.dated and length.scale == "months"):
-        return value + steps * length.amount
-    day = moment_at(value).date()
-    return (
-        value + seconds_at(day + relativedelta(months=steps * int(length.amount))) - seconds_at(day)
-    )
-
-
-def _speller(times: Times, texts: list[str], values: NDArray[np.float64]) -> Callable[[float], str]:
-    if times.dated:
-        return speller([(texts[n], values[n]) for n in (0, len(texts) // 2, -1)])
-    if times.is_time_of_day and not times.counted:
-        return lambda value: moment_at(value).strftime("%H:%M:%S" if value % 60 else "%H:%M")
-    if times.counted and not (times.cycles and values[-1] > times.cycles[0]):
-        return lambda value: re.sub(
-            r"-?\d[\d.,]*|$", f"{value / times.unit.amount:.12g}", texts[0], count=1
-        )
-    return lambda _: ""

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.formats.sheets.names import fold
+from activefusion_solver.formats.sheets.sheet import bare_heading
 from activefusion_solver.fusion.log_sheet import dates
+from activefusion_solver.fusion.log_sheet.digits import spelled_out
 from activefusion_solver.fusion.log_sheet.lengths import DAY, ONE, UNITS, WEEK, Length, unit_named
 from activefusion_solver.fusion.log_sheet.schema import DateOrder
 from activefusion_solver.matching.columns import Column, Indices
@@ -20,7 +22,6 @@ from activefusion_solver.model.tables import Array
 SECOND = UNITS["second"]
 
 _NUMBERED = re.compile(r"([^\d.,]{0,20}?)(-?\d{1,15}(?:\.\d+)?)([^\d.,]{0,20})")
-_DATE_IN_DIGITS = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
 _LIKE_A_TIME = re.compile(r"\d:\d\d|(19|20)\d\d[^\d.,]|[^\d.,](19|20)\d\d|\d\D\w+\D\d")
 _CYCLES = {"minute": [60], "hour": [24], "day": [7, 28, 29, 30, 31], "week": [52, 53]} | {
     "month": [12],
@@ -32,6 +33,9 @@ _COUNTED_DATES = (
     (5e11, 5e12, 0.001, 0),
 )
 _VALUES_SAMPLED = 50
+_LARGEST = 1e20
+_LAST_YEAR = 9000
+"""Later dates are placeholders, and too near the end of what `datetime` can hold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +70,15 @@ def read_times(column: Column, order: DateOrder | None, *, named: bool) -> list[
 
     Numbers are times only in a column that is `named` as holding some.
     """
-    first = list(islice(filter(None, column.values), 3))
-    numbers = _numbers(column) if named else None
-    if numbers and not all(map(_DATE_IN_DIGITS.fullmatch, first)):
-        return [numbers]
-    if not named and not all(map(_LIKE_A_TIME.search, first)):
+    if named:
+        spelled = spelled_out(bare_heading(column.heading), column.values)
+        if spelled and (found := _stamps(replace(column, values=spelled), order)):
+            return found
+        if numbers := _numbers(column):
+            return [numbers]
+    elif not all(map(_LIKE_A_TIME.search, islice(filter(None, column.values), 3))):
         return []
-    return _stamps(column, order) or ([numbers] if numbers else [])
+    return _stamps(column, order)
 
 
 def _mostly_read(column: Column, values: Array) -> bool:
@@ -99,6 +105,9 @@ def _numbers(column: Column) -> Times | None:
         if not _mostly_read(column, values):
             return None
     name = next(filter(None, map(unit_named, re.findall(r"[a-z]+", words))), None)
+    values = np.where(np.abs(values) < _LARGEST, values, np.nan)
+    if np.isnan(values).all():
+        return None
     lowest, highest = np.nanmin(values), np.nanmax(values)
     for low, high, seconds, origin in _COUNTED_DATES:
         if (
@@ -109,6 +118,9 @@ def _numbers(column: Column) -> Times | None:
             return Times(np.round(values * seconds + origin, 3)[column.codes], dated=True)
     unit = UNITS[name] if name else ONE
     periods = _CYCLES.get(name or "", [])
+    gaps = np.diff(values[column.codes])
+    if words == "time" and (gaps < 0).any() and (gaps > 0).any():
+        periods = _CYCLES["hour"]
     repeating = periods and 0 <= lowest <= highest <= periods[-1]
     cycles = tuple(period * unit.amount for period in periods) if repeating else ()
     return Times(values[column.codes] * unit.amount, unit, cycles=cycles, counted=True)
@@ -118,7 +130,10 @@ def _stamps(column: Column, stated: DateOrder | None) -> list[Times]:
     stamps = list(map(dates.split_stamp, column.values))
     clock = np.array([stamp.seconds for stamp in stamps], float)
     zones = np.array([stamp.offset for stamp in stamps], float)
-    offsets = zones[column.codes] if np.isfinite(zones).any() else None
+    zoned = np.isfinite(zones)
+    # In "08:00-09:00" the second time is the end of a period, and no offset from UTC.
+    periods = len(set(zones[zoned])) > 1 and len(set((clock + zones)[zoned] % DAY)) == 1
+    offsets = zones[column.codes] if zoned.any() and not periods else None
     alone = np.where([not stamp.date for stamp in stamps], clock, np.nan)
     if _mostly_read(column, alone):
         cycles: tuple[float, ...] = (DAY,) if np.nanmax(alone) <= DAY else ()
@@ -145,7 +160,11 @@ def _date_readings(texts: list[str], stated: DateOrder | None) -> dict[DateOrder
     """Return the different readings of the dates, among those that read the most of them."""
     orders = [stated] if stated else list(dates.ORDERS)
     readings = {
-        order: {text: day for text in texts if (day := dates.read_date(text, order))}
+        order: {
+            text: day
+            for text in texts
+            if (day := dates.read_date(text, order)) and 1 < day.year < _LAST_YEAR
+        }
         for order in orders
     }
     most = max(map(len, readings.values()))
