@@ -31,12 +31,10 @@ def test_a_log_is_settled_replayed_downloaded_and_goes_stale(page, user):
     page.keyboard.press("Enter")
     expect(page.get_by_text("high in 1 row, normal in 1 row")).to_be_visible()
     assert_accessible(page)
-    page.screenshot(path="/tmp/logsv/1.png")
     page.get_by_label("Usual action for Maintenance").select_option(label="keep running")
     replay.click()
     expect(page.get_by_text("4 steps replayed, from 05.01.2026 to 26.01.2026.")).to_be_visible()
     expect(page.get_by_role("img", name="Belief about Bearing")).to_contain_text("05.01.2026")
-    page.screenshot(path="/tmp/logsv/2.png")
 
     with page.expect_download() as saved:
         page.get_by_role("button", name="CSV", exact=True).click()
@@ -58,8 +56,7 @@ def test_a_log_is_settled_replayed_downloaded_and_goes_stale(page, user):
     page.keyboard.press("Delete")
     page.get_by_role("tab", name="Over time").click()
     expect(page.get_by_text("Stale. The model has changed")).to_be_visible()
-    expect(page.get_by_text("'Flow' is not a chance or decision node")).to_be_visible()
-    page.screenshot(path="/tmp/logsv/3.png")
+    expect(page.get_by_text("Choose a node for each unmatched column")).to_be_visible()
 
 
 def test_a_proposal_survives_a_reload_and_follows_its_data_and_undo(page, user):
@@ -75,7 +72,6 @@ def test_a_proposal_survives_a_reload_and_follows_its_data_and_undo(page, user):
     changes = page.get_by_role("table", name="Changed probabilities")
     expect(changes.get_by_role("row", name="when Bearing is worn")).to_contain_text("3")
     expect(page.get_by_text("No case bears on 1 table row")).to_be_visible()
-    page.screenshot(path="/tmp/logsv/4.png")
 
     accept.click()
     expect(page.get_by_text("Saved as revision 2")).to_be_visible()
@@ -102,6 +98,5 @@ def test_a_data_set_takes_an_encoding_and_missing_values(page):
     expect(page.get_by_text("list it as a missing value.")).to_be_visible()
     page.get_by_role("combobox", name="Missing values").fill("błąd")
     page.keyboard.press("Enter")
-    page.screenshot(path="/tmp/logsv/5.png")
     build.click()
     expect(page.get_by_role("table", name="Ranked sets")).to_be_visible()

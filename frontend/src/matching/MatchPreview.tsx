@@ -8,6 +8,7 @@ import { MissingField } from "./MissingField";
 import { onScreen } from "./wording";
 
 const MOST_PROBLEMS_SHOWN = 5;
+const UNMATCHED = "Choose a node for each unmatched column, or leave it out.";
 
 const unsettled = (column: Schemas["ColumnMatch"]) =>
   column.status === "unknown" || hasUnsettledValues(column);
@@ -31,6 +32,7 @@ export function MatchPreview({ source, further = 0, ...correcting }: Props) {
   if (fresh.length > 0) setTroubled([...troubled, ...fresh.map(({ column }) => column)]);
   const [all, setAll] = useState(troubled.length + fresh.length === 0);
   const listed = source.columns.filter(({ column }) => all || troubled.includes(column));
+  const messages = unknown.length > 0 ? [UNMATCHED] : source.problems;
   const leaveOut = () =>
     onChange(
       unknown.reduce((so, { column }) => corrected(so, column, { node: null }), corrections),
@@ -76,7 +78,7 @@ export function MatchPreview({ source, further = 0, ...correcting }: Props) {
                 </Button>
               )}
             </Group>
-            {source.problems.slice(0, MOST_PROBLEMS_SHOWN).map((problem) => (
+            {messages.slice(0, MOST_PROBLEMS_SHOWN).map((problem) => (
               <Text key={problem} size="xs" c="var(--af-bad)" role="status">
                 {onScreen(problem, source.name)}
               </Text>

@@ -8,13 +8,14 @@ from math import isnan
 import numpy as np
 from numpy.typing import NDArray
 
-from activefusion_solver.errors import Flaw
+from activefusion_solver.errors import Flaw, InputError
 from activefusion_solver.formats.sheets import Names
 from activefusion_solver.formats.sheets.names import fold
 from activefusion_solver.matching.columns import MISSING, Codes, Column
 from activefusion_solver.matching.ranges import range_of, read_ranges
 from activefusion_solver.matching.schema import ColumnMatch, Measurements, ValueMatch
 from activefusion_solver.model.document import ChanceNode, DecisionNode
+from activefusion_solver.model.tables import Array
 
 UNKNOWN = -2
 """The state number of a value that is neither a state nor missing."""
@@ -44,6 +45,7 @@ class MatchedColumn:
         self._ranges = read_ranges(node.states) or read_ranges(node.state_labels or ())
         # Beside a plus sign, a minus sign is a result.
         self._missing = missing - {"-", "–"} if "+" in column.values else missing
+        self._unreadable: Sequence[Flaw] = ()
         self._measured = np.zeros(len(column.values), dtype=bool)
         self.states: Codes = np.array(list(self._states()), np.int16)
         """For each of the column's values: its state, `MISSING` or `UNKNOWN`."""
@@ -63,7 +65,7 @@ class MatchedColumn:
                 yield state
             elif fold(value) in self._missing:
                 yield MISSING if (state := self._named(value)) == UNKNOWN else state
-            elif isnan(number := self.column.numbers[position]):
+            elif isnan(number := self._numbers[position]):
                 yield self._named(value)
             else:
                 self._measured[position] = True
@@ -71,6 +73,14 @@ class MatchedColumn:
                     yield bands[bisect_right(self._cuts, number)]
                 else:
                     yield UNKNOWN if (found := range_of(number, self._ranges)) is None else found
+
+    @cached_property
+    def _numbers(self) -> Array:
+        try:
+            return self.column.numbers
+        except InputError as error:  # It is reported with the faults of the other columns.
+            self._unreadable = error.flaws
+            return np.full(len(self.column.values), np.nan)
 
     def _named(self, text: str) -> int:
         name = self._names.find(text) or self._names.find(text.removesuffix("."))
@@ -83,7 +93,8 @@ class MatchedColumn:
         return ~self._measured if many else np.ones_like(self._measured)
 
     def flaws(self) -> Iterator[Flaw]:
-        for message in self._faults():
+        yield from self._unreadable
+        for message in () if self._unreadable else self._faults():
             yield Flaw("unknown_state", message, self.node.id, self.column.heading)
 
     def _faults(self) -> Iterator[str]:

@@ -126,3 +126,8 @@ def test_measurements_without_thresholds_are_one_problem():
 def test_thresholds_must_rise_between_states(scale):
     with pytest.raises(af.InputError, match="thresholds"):
         matching("Heat\n1", thresholds={"Heat": scale})
+
+
+def test_an_ambiguous_number_is_reported_with_the_other_faults():
+    found = matching("Heat;Nois\n1.250;yes", thresholds={"Heat": ["no", 70, "yes"]})
+    assert [flaw.code for flaw in found.flaws] == ["bad_number", "unknown_column"]
