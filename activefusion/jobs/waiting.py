@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.conf import settings
+from django.db import connection
 
 from activefusion.jobs.models import UNFINISHED, Job
 
@@ -18,9 +19,12 @@ def wait_for(job: UUID, seconds: float) -> bool:
     """Tell whether the job ended in time. If too many requests wait already, this one does not."""
     started = time.monotonic()
     unfinished = Job.objects.filter(pk=job, state__in=UNFINISHED)
-    with _seat() as seated:
+    # Building the query costs many times what running it does, so it is built once.
+    query, values = unfinished.values("state").query.sql_with_params()
+    with _seat() as seated, connection.cursor() as cursor:
         while seated and (waited := time.monotonic() - started) < seconds:
-            if not unfinished.exists():
+            cursor.execute(query, values)
+            if not cursor.fetchall():
                 return True
             time.sleep(min(0.004 + waited / 10, _LONGEST_PAUSE))
     return False

@@ -1,6 +1,5 @@
 """Changing a run. Each change is worked out first, and stored only if nobody came in between."""
 
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from activefusion.rest.errors import ConflictError
 from activefusion.runs import advising
 from activefusion.runs.models import Run, StoredStep
 from activefusion.runs.steps import loop_of, open_row, resume, row_of
+from activefusion.runs.turns import turn
 from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.fusion.live import Loop
@@ -23,8 +23,6 @@ from activefusion_solver.model.question import parse_options
 LONGEST_SEARCH = 10
 """Seconds. Advice goes ahead of batch jobs, so it may not hold a worker for long."""
 _ATTEMPTS = 100
-_turns = threading.Semaphore(2)
-"""Python runs one thread at a time. Devices that all worked at once would leave others no share."""
 
 _Rows = Sequence[StoredStep]
 """Rows that replace all from the first of them on; the last is the open step."""
@@ -36,7 +34,7 @@ def start_run(owner: User, revision: Revision, given: Mapping[str, Any], name: s
     if options.time_limit is None or options.time_limit > LONGEST_SEARCH:
         message = f"A stored run's time_limit is at most {LONGEST_SEARCH} seconds. Give less."
         raise InputError("bad_option", message)
-    step, model = Loop(revision.load(), options).first_step(), revision.model
+    model = revision.model
     run = Run(
         owner=owner,
         name=name or model.name,
@@ -46,7 +44,8 @@ def start_run(owner: User, revision: Revision, given: Mapping[str, Any], name: s
         document=revision.document,
         options=options,
     )
-    first = row_of(run, step, 0)
+    with turn(owner.pk):
+        first = row_of(run, Loop(revision.load(), options).first_step(), 0)
     quota.reserve(owner.pk, run.document, first.start, first.summary)
     with transaction.atomic():
         run.save()
@@ -115,7 +114,7 @@ def log_rows(run: Run) -> Iterator[list[object]]:
 
 def _apply(run: Run, change: Callable[[StoredStep], _Rows]) -> None:
     for _ in range(_ATTEMPTS):
-        with _turns:
+        with turn(run.owner_id):
             rows = change(open_row(run))
             if rows and rows[-1].number > run.step:  # Only a new step takes more room.
                 quota.reserve(run.owner_id, rows[-1].start, rows[-1].summary)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+import sys
 from typing import Any
 
 import psutil
@@ -12,6 +13,8 @@ from django.core.wsgi import get_wsgi_application
 from activefusion_solver.errors import InputError
 
 _WORKING_THREADS = 16
+_SWITCH_SECONDS = 0.0005
+"""After each query a thread waits this long for each busy one, where Python would wait 5 ms."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -50,6 +53,7 @@ def _own_names(host: str, listener: socket.socket) -> list[str]:
 
 
 def create_server(host: str, listener: socket.socket) -> Any:
+    sys.setswitchinterval(_SWITCH_SECONDS)
     settings.ALLOWED_HOSTS += _own_names(host, listener)
     proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": {"x-forwarded-for"}}
     return waitress.create_server(
