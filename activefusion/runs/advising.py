@@ -71,7 +71,8 @@ def _look(run: Run) -> None:
     run.current, run.nodes = open_row(run).summary, loop_of(run.pk).nodes
     if not run.advice_pending:
         return
-    job = Job.objects.filter(pk__in=[run.advice_job]).only("state", "error").first()
+    jobs = Job.objects.only("state", "error")
+    job = jobs.filter(pk=run.advice_job).first() if run.advice_job else None
     if job and job.state == State.FAILED:
         # The job is soon deleted, and the same work would only fail again.
         run.advice_error = job.error

@@ -78,7 +78,8 @@ def supervised_workers(count: int) -> Iterator[None]:
     """Run `count` batch workers and, with any, one more that is kept free for quick jobs."""
     with suppress(Exception):  # Workers that raced to create the embedded broker's file could fail.
         doorbell.is_silent(Lane.BATCH)
-    health.announce()
+    with Perseverance("write to the database"):
+        health.announce()
     slots = [Slot(lane) for lane in [Lane.INTERACTIVE, *[Lane.BATCH] * count]] if count else []
     stop = threading.Event()
     tender = threading.Thread(target=_tend, args=(slots, stop), daemon=True)
