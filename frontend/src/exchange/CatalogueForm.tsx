@@ -5,7 +5,7 @@ import { FileSpreadsheet } from "lucide-react";
 import { useRef, useState } from "react";
 import { api, multipart, ok } from "../api/client";
 import type { ModelDocument, Schemas } from "../api/types";
-import { isSensor, type SensorNode, titleOf, titleOfId } from "../document/lookup";
+import { isSensor, type SensorNode, titleOfId } from "../document/lookup";
 import { asDiagram, type Diagram } from "../document/types";
 import { asForm } from "../sensors/forms";
 import { EncodingSelect } from "../ui/EncodingSelect";
@@ -140,7 +140,7 @@ function Preview({ document, added, updated, notes }: Schemas["Catalogued"]) {
     .slice(0, SHOWN_ROWS)
     .map(
       (node): Record<string, string> => ({
-        Sensor: titleOf(node),
+        Sensor: titleOfId(diagram, node.id),
         Change: added.includes(node.id) ? "New" : "Updated",
         ...termsOf(diagram, node),
       }),

@@ -3,7 +3,7 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { JobRequest } from "../../api/jobs";
 import { type Run, useAnalysis } from "../../api/useJob";
-import { titleOf } from "../../document/lookup";
+import { titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
@@ -75,7 +75,7 @@ export function Compare() {
   };
   const offered = listedSensors(document, sets);
   const matching = offered.filter((node) =>
-    titleOf(node).toLowerCase().includes(filter.trim().toLowerCase()),
+    titleOfId(document, node.id).toLowerCase().includes(filter.trim().toLowerCase()),
   );
   return (
     <div className="result">
@@ -141,7 +141,7 @@ export function Compare() {
           </tr>
           {matching.slice(0, SHOWN_SENSORS).map((node) => (
             <tr key={node.id}>
-              <th scope="row">{titleOf(node)}</th>
+              <th scope="row">{titleOfId(document, node.id)}</th>
               <td className="number quiet">
                 {Object.hasOwn(question.evidence, node.id) ? (
                   <span title="Its finding is entered, so it is not for sale.">known</span>
@@ -153,7 +153,7 @@ export function Compare() {
                 <td key={NAMES[column]} className="number">
                   <input
                     type="checkbox"
-                    aria-label={`${titleOf(node)} in ${NAMES[column]}`}
+                    aria-label={`${titleOfId(document, node.id)} in ${NAMES[column]}`}
                     checked={set.includes(node.id)}
                     onChange={() => toggle(column, node.id)}
                   />
