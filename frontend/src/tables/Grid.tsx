@@ -55,7 +55,7 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
   const scroller = useRef<HTMLDivElement>(null);
   const table = useRef<HTMLTableElement>(null);
   const [editing, setEditing] = useState<{ text: string; overtyping: boolean }>();
-  const [refusal, setRefusal] = useState<Refusal | null>(null);
+  const [refusal, setRefusal] = useState<(Refusal & { layout: string }) | null>(null);
   const height = (Math.min(rowCount, mostRows + 0.5) + 1) * ROW_HEIGHT;
   const rows = useVirtualizer({
     count: rowCount,
@@ -84,6 +84,9 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
   });
   useEffect(() => void (sought && seek(sought.row)), [sought]);
 
+  // Cells that were refused must not be written later into rows or columns that have moved.
+  const layout = [rowCount, ...columns.map(({ title }) => title)].join("\t");
+
   function write(entries: () => Entry[]): boolean {
     let written: Entry[] = [];
     try {
@@ -91,7 +94,7 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
       if (written.length > 0) onWrite?.(written);
     } catch (error) {
       if (!(error instanceof EditError)) throw error;
-      setRefusal({ error, entries: written });
+      setRefusal({ error, entries: written, layout });
       return false;
     }
     setRefusal(null);
@@ -264,7 +267,7 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
           </tbody>
         </table>
       </div>
-      {refusal && (
+      {refusal?.layout === layout && (
         <RefusalNotice
           {...refusal}
           columns={columns}
