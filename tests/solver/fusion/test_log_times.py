@@ -197,6 +197,11 @@ def test_shuffled_jittered_rows_with_gaps_find_their_steps(replay, seed):
     assert replay(*rows("Time", "|".join(t.strftime(form) for t in times))).steps == by_hand(steps)
 
 
+def test_a_date_and_a_name_above_the_header_are_not_taken_for_it(replay):
+    lines = ["Date:,2026-01-05", "Sensor:,Probe 3", *rows("Hour", "1|2|3|5")]
+    assert replay(*lines).steps == by_hand(GAP)
+
+
 def test_steps_are_labelled_as_the_log_labels_them(replay):
     result = replay(*rows("Date,Time", "15.01.2026&06:00|13.01.2026&06:00|12.01.2026&06:00"))
     assert result.times == [f"{day}.01.2026 06:00" for day in range(12, 16)]

@@ -12,6 +12,7 @@ from activefusion_solver.fusion.cases import UNKNOWN, blank_cases
 from activefusion_solver.fusion.dynamics import Dynamics
 from activefusion_solver.fusion.log import default_options, lacking_actions
 from activefusion_solver.fusion.log_sheet.layout import lay_out
+from activefusion_solver.fusion.log_sheet.lengths import UNITS
 from activefusion_solver.fusion.log_sheet.schema import LogOptions, LogPreview
 from activefusion_solver.fusion.log_sheet.steps import Placing, Steps
 from activefusion_solver.fusion.log_sheet.tags import TAG_HEADINGS, VALUE_HEADINGS
@@ -29,7 +30,7 @@ _ALSO_MISSING = ["-", "–", "—", "*", "null", "missing"]
 def log_headings(model: Model, options: LogOptions) -> list[str]:
     """Return the headings by which a log's header is told from a title above it."""
     stated = [*(options.time_columns or ()), options.tag_column or "", options.value_column or ""]
-    usual = [*TIME_WORDS, *TAG_HEADINGS, *VALUE_HEADINGS]
+    usual = [*TIME_WORDS, *UNITS, "t", "note", "comment", *TAG_HEADINGS, *VALUE_HEADINGS]
     return [*expected_headings(model, options), *stated, *usual]
 
 
