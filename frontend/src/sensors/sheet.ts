@@ -4,6 +4,7 @@ import { at, isSensor, titleOf, titleOfId } from "../document/lookup";
 import { mapSensorLists } from "../document/nodes";
 import { inPlace, numberReader, readField, readWithin, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Sensor, type Setup } from "../document/types";
+import { textWidth } from "../editor/drawing/text";
 import type { Column, Entry, Sheet } from "../tables/sheet";
 import { formatNumber } from "../ui/format";
 
@@ -16,19 +17,27 @@ export const STATUSES: Record<Status, string> = {
   excluded: "Never bought",
 };
 
+const NAME_WIDTH = { least: 72, most: 220 };
+
 const COLUMNS = [
-  { title: "Sensor", kind: "label", width: 104 },
+  { title: "Sensor", kind: "label" },
   { title: "Cost", kind: "number", width: 52 },
   { title: "Status", kind: "text", width: 78, choices: Object.keys(STATUSES) },
-  { title: "Dropout", kind: "number", width: 68 },
-  { title: "Set-up", kind: "text", width: 72 },
-  { title: "Needs", kind: "text", width: 58 },
+  { title: "Dropout", kind: "number", width: 76 },
+  { title: "Set-up", kind: "text", width: 92 },
+  { title: "Needs", kind: "text", width: 64 },
 ] as const satisfies Column[];
 
 export function sensorSheet(diagram: Diagram): Sheet {
   const sensors = diagram.nodes.filter(isSensor);
+  const [names, ...terms] = COLUMNS;
+  // The end of a name may be all that tells two sensors apart, so the sheet scrolls to show it.
+  const widest = sensors.reduce(
+    (most, { id }) => Math.max(most, textWidth(titleOfId(diagram, id), 13) + 14),
+    NAME_WIDTH.least,
+  );
   return {
-    columns: [...COLUMNS],
+    columns: [{ ...names, width: Math.min(widest, NAME_WIDTH.most) }, ...terms],
     rowCount: sensors.length,
     cells(row) {
       const node = at(sensors, row);
