@@ -79,6 +79,8 @@ def test_an_illegal_arc_says_why_before_the_drop_and_time_arcs_are_edited(page, 
     later = {"parents": ["Action"], "table": [[0, 1], [0.1, 0.9]]}
     assert editor.saved_nodes()["Fault"]["previous"] == later
     page.get_by_text("Stays the same").click()
+    expect(editor.dialog).to_contain_text("1 of 2 rows differs from the first step")
+    editor.button("Drop the table").click()
     expect(editor.canvas.locator("[data-earlier]")).to_have_text("same")
 
 

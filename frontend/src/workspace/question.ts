@@ -1,6 +1,5 @@
 /** Reading and changing the question that the workspace asks of the open model. */
 
-import { replaceEqualDeep } from "@tanstack/react-query";
 import { completeQuestion, type Question, withQuestion } from "../document/framing";
 import { edit } from "./history";
 import { byIdentities, byNames } from "./ownQuestion";
@@ -13,11 +12,21 @@ type Asking = Pick<Workspace, "document" | "ownQuestion">;
 // So it is worked out once, and a part that did not change stays the very same object.
 let latest: (Asking & { question: Question }) | undefined;
 
+/** React Query's `replaceEqualDeep` would do, but it drops a finding on a node named `__proto__`. */
+function sharingParts(question: Question, earlier: Question | undefined): Question {
+  if (!earlier) return question;
+  const shared = <Part>(now: Part, was: Part) =>
+    JSON.stringify(now) === JSON.stringify(was) ? was : now;
+  const evidence = shared(question.evidence, earlier.evidence);
+  const baseline = shared(question.baseline, earlier.baseline);
+  return shared({ ...question, evidence, baseline }, earlier);
+}
+
 /** This browser's own question if it has one, and otherwise the model's. */
 export function questionOf({ document, ownQuestion }: Asking): Question {
   if (latest?.document !== document || latest.ownQuestion !== ownQuestion) {
     const stored = ownQuestion ? byNames(document, ownQuestion) : document.question;
-    const question = replaceEqualDeep(latest?.question, completeQuestion(document, stored));
+    const question = sharingParts(completeQuestion(document, stored), latest?.question);
     latest = { document, ownQuestion, question };
   }
   return latest.question;
