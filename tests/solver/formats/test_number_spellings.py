@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import read_sheet
 from activefusion_solver.formats.sheets.numbers import decimal_marks, parse_number
 
@@ -30,3 +31,24 @@ def test_every_spelling(read):
             assert str(refusal).endswith(case.get("refused", "no refusal")), case  # noqa: PT017
         else:
             assert found == case.get("value"), case
+
+
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [
+        ('sensor,cost,requires\nA,1.250,"1,2"', 1.25),
+        ("host,cost\n192.168.100.200,1.250\n10.0.0.1,2", 1.25),
+        ('sensor,cost,rooms\nA,1.250,"1,2"\nB,2,hall', 1.25),
+        ("sensor;cost\n1.1;1.250 €\n1.2;2", None),
+        ("sensor;cost;Part no.\nA;1.250 €;2.1", None),
+        ("sensor;cost;release\nA;1.250 €;2.1\nB;2;3.0.1", None),
+        ("sensor;cost;dropout\n1.1;1.250 €;7,5%\n1.2;2;n/a", 1250),
+    ],
+)
+def test_only_columns_of_numbers_settle_a_separator(text, cost):
+    sheet = read_sheet(text.encode(), expect=["cost"])
+    if cost is None:
+        with pytest.raises(InputError, match="could mean 1250 or 1"):
+            sheet.numbers([1])
+    else:
+        assert sheet.numbers([1])[0, 0] == cost

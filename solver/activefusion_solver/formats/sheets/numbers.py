@@ -80,6 +80,10 @@ def _doubtful_mark(parts: re.Match[str]) -> str | None:
     return either[1] if either and not parts["exponent"] else None
 
 
+def is_number(text: str) -> bool:
+    return bool((parts := _parts(text)) and _possible_marks(parts))
+
+
 def is_ambiguous(text: str) -> bool:
     """Say whether the value of `text` depends on which decimal mark is in use."""
     return bool((parts := _parts(text)) and _doubtful_mark(parts))

@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
-from activefusion_solver.formats.sheets.names import fold
+from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
 from activefusion_solver.formats.sheets.numbers import (
     Quantity,
     decimal_marks,
     is_ambiguous,
+    is_number,
     parse_number,
     unit,
 )
@@ -32,6 +33,11 @@ _CELLS_AT_ONCE = 20_000
 _ROWS_AT_ONCE = 256
 """Few enough that a block is gone before the garbage collector looks at its rows."""
 _PLAIN_NUMBERS = re.compile(r"[0-9.eE+\- ]*")
+_NAMING_WORDS = {
+    *("id", "name", "sensor", "item", "path", "code", "no", "section", "version", "firmware"),
+    *("ip", "address", "date", "setup", "requires", "excludes", "exclusive", "measures", "detects"),
+}
+"""The last words of headings whose cells are names, however much they look like numbers."""
 UNCALCULATED = "#UNCALCULATED!"
 """Stands for a workbook's formula that has no value. Only reading its column is an error."""
 
@@ -216,21 +222,37 @@ class Sheet:
 
     def _decimal_marks(self, columns: Sequence[int]) -> set[str]:
         """Return the decimal marks that these columns prove, or else the rest of the sheet."""
-        others = sorted(set(range(len(self.header))) - set(columns))
-        for some in (columns, others):
-            marks, doubtful = set[str](), False
-            for block in self._blocks(some, calculated=False):
-                for cells in block:
-                    joined = "".join(cells)
-                    if any(mark in joined and mark not in marks for mark in ".,"):
-                        doubtful = True
-                        texts = set(map(cleaned, cells))
-                        marks |= decimal_marks(
-                            texts & self.workbook.typed if self.workbook else texts
-                        )
-            if marks or not doubtful:
-                break
-        return marks
+        marks, doubtful = set[str](), False
+        for block in self._blocks(columns, calculated=False):
+            for cells in block:
+                joined = "".join(cells)
+                if any(mark in joined and mark not in marks for mark in ".,"):
+                    doubtful = True
+                    marks |= self._proven(set(map(cleaned, cells)))
+        return self._marks_of_sheet if doubtful and not marks else marks
+
+    @cached_property
+    def _marks_of_sheet(self) -> set[str]:
+        """The decimal marks of all columns of numbers. An id "1.2" or a list "1,2" proves none."""
+        columns = [
+            column
+            for column, heading in enumerate(self.header)
+            if _NAMING_WORDS.isdisjoint(re.findall(r"\w+", bare_heading(heading))[-1:])
+        ]
+        marks = {column: set[str]() for column in columns}
+        for block in self._blocks(columns, calculated=False):
+            for column, cells in zip(columns, block, strict=True):
+                if column not in marks:
+                    continue
+                texts = set(map(cleaned, cells)) - {UNCALCULATED, "-"}
+                if all(is_number(text) or fold(text) in MISSING_TEXTS for text in texts):
+                    marks[column] |= self._proven(texts)
+                else:
+                    del marks[column]
+        return set[str]().union(*marks.values())
+
+    def _proven(self, texts: set[str]) -> set[str]:
+        return decimal_marks(texts & self.workbook.typed if self.workbook else texts)
 
     def _blocks(
         self, columns: Sequence[int], *, calculated: bool = True
