@@ -66,14 +66,24 @@ def read_items(sheet: Sheet) -> Items:
     if path is not None:
         [paths] = sheet.categories([path])
         if "" in paths.values:
-            _note_bare(ids, paths.codes == paths.values.index(""), "path", notes)
+            _check_bare(sheet, ids, paths.codes == paths.values.index(""), "path", notes)
         return Items.on_paths(ids, *paths, **shared)
     points = np.array([_checked(sheet, axis, numbers[axis], "a coordinate") for axis in axes])
     return Items.at_points(ids, points, [sheet.header[axis] for axis in axes], **shared)
 
 
-def _note_bare(ids: list[str], bare: NDArray[np.bool_], lacking: str, notes: list[str]) -> None:
-    """Name the rows that have only an id: a remark below the table would pass for an item."""
+def _check_bare(
+    sheet: Sheet, ids: list[str], bare: NDArray[np.bool_], lacking: str, notes: list[str]
+) -> None:
+    """Name the rows that have only an id, and refuse those that stand apart below the table."""
+    if bare[-1] and not bare.all():
+        first = int(np.flatnonzero(~bare)[-1]) + 1
+        for gap in np.flatnonzero(np.diff(sheet.row_numbers[first - 1 :]) > 1)[:1].tolist():
+            fault = (
+                f"'{ids[first + gap][:80]}' has no {lacking}, and looks like a remark below the "
+                "table. Remove it or, if it is an item, the empty row above it."
+            )
+            raise sheet.error("footer_row", first + gap, sheet.require(*_ID), fault)
     if bare.any():
         named = quoted(ids[row][:80] for row in np.flatnonzero(bare))
         notes.append(f"These rows have no {lacking}, but were taken as items: {named}.")
@@ -159,7 +169,7 @@ def _features(
         bare &= blank
         values = _checked(sheet, column, values, "a number")
         features.append((values - values.mean()) / (values.std() or 1))
-    _note_bare(ids, bare, "features", notes)
+    _check_bare(sheet, ids, bare, "features", notes)
     if not features:
         notes.append("There is no path, coordinate or feature, so neighbouring rows are clustered.")
     return np.array(features or [np.zeros(count)], np.float32)

@@ -59,6 +59,14 @@ def test_letter_case_and_spacing_make_no_new_folder_or_category(sheet):
     }
 
 
+@pytest.mark.parametrize("heading", ["path", "colour"])
+def test_a_remark_set_apart_below_the_table_is_no_item(sheet, heading):
+    rows = [f"id,{heading}", "a,red", "", "b,blue", "c,"]
+    assert len(open_items(sheet(*rows))) == 3
+    with pytest.raises(af.InputError, match=r"cell A7: 'Exported on 3 May' .* looks like a remark"):
+        open_items(sheet(*rows, "", "Exported on 3 May"))
+
+
 def test_every_relevant_item_is_in_the_summary():
     relevant = range(0, 140, 10)
     locator = af.Locator(Items.numbered(140), goal="several", response="noisy_or", relevant=14)
