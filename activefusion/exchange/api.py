@@ -10,6 +10,7 @@ from django.conf import settings
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic_core import to_json
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from rest_framework.parsers import MultiPartParser
@@ -87,9 +88,20 @@ class ImportView(APIView):
             Model(document)  # Our own files may be drafts; a flaw in another means a bad file.
         answer = {"document": native.shortest(document.as_data())}
         if fields["store"]:
+            _note_if_too_large_to_edit(answer["document"])
             answer["model"] = services.create_model(user_of(request), answer["document"]).pk
         headers = {ENCODING_HEADER: assumed} if assumed else None
         return Response(answer, status=201 if fields["store"] else 200, headers=headers)
+
+
+def _note_if_too_large_to_edit(document: dict[str, Any]) -> None:
+    """A file may be larger than the JSON request in which an edit to its model is saved."""
+    if len(to_json(document)) > settings.JSON_LIMIT:
+        note = (
+            f"The model is over the limit of {settings.JSON_LIMIT >> 20} MB for saving. It can be "
+            "solved and exported, but to edit it, raise ACTIVEFUSION_JSON_MB on the server."
+        )
+        document["import_notes"] = list(dict.fromkeys([note, *document.get("import_notes", ())]))
 
 
 class CatalogueFileSerializer(serializers.Serializer[None]):

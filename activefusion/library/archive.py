@@ -3,6 +3,8 @@
 import re
 import tempfile
 import zlib
+from collections.abc import Iterable
+from contextlib import ExitStack
 from itertools import pairwise
 from typing import IO, Annotated, Any, Literal, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -64,9 +66,19 @@ class _Checked(NamedTuple):
 
 def write_archive(collection: Collection, reader: User) -> IO[bytes]:
     """Return a temporary file. Of the autosaves, it holds only those that are named or latest."""
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     models = StoredModel.objects.open_to(reader).filter(collection=collection)
     models = models.order_by("created").prefetch_related("tags")
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        _write_collection(file, collection, models)
+        on_failure.pop_all()  # The response closes it.
+    file.seek(0)
+    return file
+
+
+def _write_collection(
+    file: IO[bytes], collection: Collection, models: Iterable[StoredModel]
+) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         manifest = _Manifest(
             format="activefusion-collection/1",
@@ -75,8 +87,7 @@ def write_archive(collection: Collection, reader: User) -> IO[bytes]:
             models=[_write_model(archive, model, place) for place, model in enumerate(models, 1)],
         )
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
-    file.seek(0)
-    return file
+        _check_size(archive, manifest)  # A file that cannot be imported is no copy.
 
 
 def _write_model(archive: ZipFile, model: StoredModel, place: int) -> _ArchivedModel:
@@ -159,10 +170,14 @@ def _read_manifest(archive: ZipFile) -> _Manifest:
         detail = first_errors(error)[0]
         field = ".".join(map(str, detail["loc"]))
         raise _bad(f"in '{_MANIFEST}', '{field}' {complaint(detail)}") from None
+    _check_size(archive, manifest)
+    return manifest
+
+
+def _check_size(archive: ZipFile, manifest: _Manifest) -> None:
     sizes = _sizes(archive, manifest)
     if len(sizes) > _MOST_REVISIONS or sum(sizes) > settings.UPLOAD_LIMIT:
         raise _too_large()
-    return manifest
 
 
 def _sizes(archive: ZipFile, manifest: _Manifest) -> list[int]:

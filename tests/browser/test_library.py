@@ -75,7 +75,7 @@ def test_a_collection_is_shared_forked_exported_and_imported(
     expect(tiles(theirs)).to_have_text(["Pump"])
     assert_accessible(theirs)
     with theirs.expect_download() as download:
-        theirs.get_by_role("link", name="Export").click()
+        theirs.get_by_role("button", name="Export").click()
     download.value.save_as(tmp_path / "plant.zip")
     with theirs.expect_file_chooser() as chooser:
         theirs.get_by_role("button", name="Import a collection").click()

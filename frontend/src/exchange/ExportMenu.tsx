@@ -2,11 +2,10 @@ import { Button, Menu, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, ok } from "../api/client";
+import { api } from "../api/client";
 import type { paths } from "../api/schema";
-import { download } from "../ui/download";
 import { notify } from "../ui/notify";
-import { fileNameIn } from "./files";
+import { saveAnswer } from "./saving";
 
 type Query = NonNullable<paths["/api/models/{id}/export/"]["get"]["parameters"]["query"]>;
 
@@ -31,9 +30,7 @@ export function ExportMenu({ modelId, flush, children }: Props) {
     async mutationFn(choice: Query) {
       const params = { path: { id: modelId }, query: { ...choice, revision: await flush?.() } };
       const request = api.GET("/api/models/{id}/export/", { params, parseAs: "blob" });
-      const file = await ok(request);
-      const { headers } = (await request).response;
-      download(fileNameIn(headers.get("Content-Disposition")) ?? `model.${choice.to}`, file);
+      const headers = await saveAnswer(request, `model.${choice.to}`);
       const notes: string[] = JSON.parse(headers.get("ActiveFusion-Notes") ?? "[]");
       notes.forEach(notify);
     },

@@ -1,4 +1,5 @@
 import { Box, Button, Group, Text, Textarea, TextInput, Title } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { Download, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
@@ -6,6 +7,7 @@ import { personName } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
+import { saveAnswer } from "../exchange/saving";
 import { changedText } from "../ui/changes";
 import { confirm } from "../ui/confirm";
 import { FormDialog, type Typed } from "../ui/Form";
@@ -20,6 +22,14 @@ export function CollectionHeader({ collection }: { collection: Collection }) {
   const { id, name, description, role, owner } = collection;
   const [, navigate] = useLocation();
   const [editing, setEditing] = useState(false);
+  // A plain link could not show why the server refuses a collection that is too large.
+  const save = useMutation({
+    mutationFn: () =>
+      saveAnswer(
+        api.GET("/api/collections/{id}/archive/", { ...byId(id), parseAs: "blob" }),
+        "collection.zip",
+      ),
+  });
   const remove = useChange(LIBRARY, async () => {
     const message = "Its models stay in the library, and are no longer shared through it.";
     if (
@@ -50,9 +60,8 @@ export function CollectionHeader({ collection }: { collection: Collection }) {
         <IconButton label="Delete the collection" icon={Trash2} onClick={() => remove.mutate()} />
       )}
       <Button
-        component="a"
-        href={`/api/collections/${id}/archive/`}
-        download
+        onClick={() => save.mutate()}
+        loading={save.isPending}
         variant="default"
         leftSection={<Download size={15} />}
       >

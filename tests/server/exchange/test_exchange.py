@@ -132,3 +132,14 @@ def test_a_catalogue_is_applied_to_the_document_sent(api):
         {"cost": 2.5},
     )
     assert apply(b"sensor\tcost\nNoise\tfree")["message"].startswith("list, cell B2")
+
+
+def test_an_import_says_if_its_model_is_too_large_to_edit(api, settings):
+    def notes():
+        fields = {"file": upload("large.json", json.dumps(document).encode()), "store": True}
+        return api.post(IMPORT, fields, format="multipart").json()["document"].get("import_notes")
+
+    document = nearly_too_large(settings)
+    assert notes() is None
+    settings.JSON_LIMIT //= 2
+    assert "to edit it, raise ACTIVEFUSION_JSON_MB" in notes()[0]

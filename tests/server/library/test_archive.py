@@ -99,3 +99,16 @@ def test_a_bad_archive_stores_nothing(other, archive, settings, ending, content,
 
 def test_a_cut_off_archive_is_refused(other, archive):
     assert upload(other, archive[:-40]).json()["code"] == "bad_archive"
+
+
+def test_a_collection_is_exported_only_if_it_can_be_imported(api, other, settings):
+    collection = created(api.post("/api/collections/", {"name": "Plant"}))["id"]
+    model, path = store(api, collection=collection), f"/api/collections/{collection}/archive/"
+    for revision in range(1, 30):
+        save(api, model, pump(name=f"Version {revision}"), revision)
+    content = api.get(path).getvalue()
+    parts = ZipFile(io.BytesIO(content)).infolist()
+    settings.UPLOAD_LIMIT = sum(part.file_size for part in parts if "/" in part.filename)
+    created(upload(other, api.get(path).getvalue()))
+    settings.UPLOAD_LIMIT -= 1
+    assert api.get(path).json()["code"] == "archive_too_large"
