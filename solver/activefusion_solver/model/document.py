@@ -19,6 +19,7 @@ MAX_IMPLIED_CELLS = 50_000_000
 MAX_TABLE_PARENTS = 32
 """Each parent is an axis of an array. Only parents of one state can make a table this wide."""
 LARGEST_AMOUNT = 1e100
+"""Above this, the squares of costs and utilities that intervals need would overflow."""
 
 Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT)]
 Rows = list[list[float]]

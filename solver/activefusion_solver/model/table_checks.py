@@ -23,7 +23,6 @@ from activefusion_solver.model.document import (
 
 ROUNDING = 0.01 + 1e-9
 """A row this close to 1 was rounded, as 0.33, 0.33, 0.33 is; it is rescaled when solved."""
-"""Above this, the squares of costs and utilities that intervals need would overflow."""
 _MOST_ROWS_REPORTED = 20
 
 ParentStates = Sequence[tuple[str, Sequence[str]]]
