@@ -108,6 +108,17 @@ GAP = [0, 1, 2, 4]
         ("Day,Month,Year", "27&2&2026|28&2&2026|1&3&2026|3&3&2026", GAP),
         ("Date,Day", "2026-01-05&Mon|2026-01-06&Tue|2026-01-07&Wed|2026-01-09&Fri", GAP),
         ("Index,Date", "1&2026-01-09|2&2026-01-07|3&2026-01-06|4&2026-01-05", GAP[::-1]),
+        ("Date", "2026-01-05|2026-03-02|2026-03-09", [0, 8, 9]),
+        ("Date", "01/11/25|01/12/25|01/01/26|01/02/26", [0, 1, 2, 3]),
+        ("Month", "11/25|12/25|01/26|03/26", GAP),
+        ("Date installed,Date", "2020-01-01&2026-01-05|2020-01-01&2026-01-06", [0, 1]),
+        (
+            "Time in,Time out",
+            "2026-01-05 06:00&2026-01-05 06:10|2026-01-06 06:00&2026-01-06 06:25",
+            [0, 1],
+        ),
+        ("Date,t", "2026-01-05&0|2026-01-06&24|2026-01-08&72", [0, 1, 3]),
+        ("Date,Hour,Min", "2026-01-05&6&30|2026-01-05&7&0|2026-01-05&8&0", [0, 1, 3]),
         ("step,Date", "1&2026-01-05|2&2026-01-05|3&2026-01-06", [0, 1, 2]),
         ("step,Date", "1&2026-01-05|2&2026-01-07|3&2026-01-10", [0, 1, 2]),
     ],
@@ -129,6 +140,30 @@ def test_times_give_the_steps(replay, heading, times, steps):
             [0, 1, 3, 5],
         ),
         ("Date", "2026-01-29|2026-02-03|2026-04-20", "step_length", "1 month", [0, 1, 3]),
+        (
+            "Date",
+            "2026-01-05|2026-01-12|2026-01-13|2026-01-19",
+            "step_length",
+            "1 day",
+            [0, 7, 8, 14],
+        ),
+        ("Date", "01/02/2026|02/02/2026|03/03/2026", "date_order", "dmy", [0, 1, 30]),
+        (
+            "Date,Time",
+            "2026-01-05&late|2026-01-06&early|2026-01-06&late",
+            "time_columns",
+            [],
+            [0, 1, 2],
+        ),
+        (
+            "Date entered,Date read",
+            "2026-02-01&2026-01-05|2026-02-02&2026-01-06|2026-02-03&2026-01-08",
+            "time_columns",
+            ["Date read"],
+            [0, 1, 3],
+        ),
+        ("Date", "01/12/25|01/01/26", "date_order", "dmy", [0, 1]),
+        ("Day", "1|8|9|10|17", "step_length", "1 day", [0, 7, 8, 9, 16]),
         ("step", "2|4|6", "step_length", 1, [0, 2, 4]),
         ("Date", "01/02/2026|02/02/2026|01/03/2026", "date_order", "dmy", [0, 1, 28]),
         (
@@ -254,6 +289,30 @@ def test_one_tag_a_row_polled_in_turn(replay):
     steps.append({"Temperature": "high", "Flow": "normal"})
     assert result.steps == af.track(pump, steps, **RUNNING).steps
     assert "Readings of bad or doubtful quality count as missing: 1." in result.notes
+
+
+def test_the_time_between_two_tags_is_not_taken_for_a_step(replay):
+    pump, tags = af.example("pump"), {"00": "Flow", "30": "Vibration"}
+    lines = [f"2026-01-05 0{h}:{m},{tag},normal" for h in (6, 7) for m, tag in tags.items()]
+    with pytest.raises(af.InputError, match="no tag is read in two steps running"):
+        replay("Time,Tag,Value", *lines, model=pump, **RUNNING)
+    result = replay("Time,Tag,Value", *lines, model=pump, step_length="1 hour", **RUNNING)
+    steps = [{"Flow": "normal", "Vibration": "normal"}] * 2
+    assert result.steps == af.track(pump, steps, **RUNNING).steps
+
+
+@pytest.mark.parametrize(
+    ("heading", "times", "column"),
+    [
+        ("Date,T", "2026-01-05&61|2026-01-06&64|2026-01-07&78", "T"),
+        ("Date,Min", "2026-01-05&3|2026-01-06&1|2026-01-07&2", "Min"),
+        ("Index,Installed", "1&2020-01-01|2&2020-01-01|3&2020-01-01", "Installed"),
+    ],
+)
+def test_a_column_that_only_looks_like_the_time_is_not_dropped(replay, heading, times, column):
+    with pytest.raises(af.InputError, match=f"'{column}' is not a chance or decision node"):
+        replay(*rows(heading, times))
+    assert replay(*rows(heading, times), ignore=[column]).steps == by_hand([0, 1, 2])
 
 
 def test_all_the_faults_of_a_log_are_reported_together(replay):

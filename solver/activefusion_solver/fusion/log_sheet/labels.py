@@ -19,7 +19,7 @@ Speller = Callable[[float], str]
 _DATE_FORMS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"),
     *("%m/%d/%y", "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%Y%m%d"),
-    *("%Y-%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%y", "%G-W%V"),
+    *("%Y-%m", "%m/%Y", "%m/%y", "%b %Y", "%B %Y", "%b-%y", "%G-W%V"),
 )
 _CLOCK_FORMS = ("", " %H:%M", " %H:%M:%S", "T%H:%M", "T%H:%M:%S", "T%H:%M:%SZ", " %I:%M %p")
 _LEADING_ZERO = re.compile(r"(?<![\d:])0(?=\d)")

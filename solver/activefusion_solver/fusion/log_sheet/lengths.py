@@ -18,7 +18,7 @@ class Length(NamedTuple):
         for name, unit in _LONGEST_FIRST:
             count = round(self.amount / unit.amount, 6)
             if unit.scale == self.scale and count >= 1 and (count.is_integer() or name == "second"):
-                return f"{count:g} {name}{'s' * (count != 1)}"
+                return f"{count:.12g} {name}{'s' * (count != 1)}"
         return f"{self.amount:g}{' seconds' * (self.scale == 'seconds')}"
 
 

@@ -72,13 +72,25 @@ def inferred(times: Times, series: Sequence[Indices]) -> Spacing | None:
         for length in _usual_lengths(gaps, unit, times.dated):
             counts = np.round(gaps / length.amount)
             jitter = float(np.abs(gaps / length.amount - counts).max())
-            singles, tally = (counts == 1).sum(), np.unique(counts, return_counts=True)[1]
-            usual = singles == tally.max() if jitter < _EXACT else 2 * singles > len(counts)
+            usual = _is_usual(counts, exact=jitter < _EXACT)
             if usual and counts.min() >= 1 and jitter <= _MOST_JITTER:
                 steps = np.concatenate([[0], np.cumsum(counts)]).astype(np.intp)
                 fits.append(Spacing(steps[rounds], length, jitter))
                 break
     return min(fits, key=lambda fit: round(fit.jitter, 6), default=None)
+
+
+def _is_usual(counts: Array, *, exact: bool) -> bool:
+    """Tell whether enough neighbouring rows are one step apart, given how many steps each pair is.
+
+    One extra row in a weekly log, which leaves gaps of 7, 1 and 6 days, must not make it daily.
+    """
+    singles = int((counts == 1).sum())
+    if not exact:
+        return 2 * singles > len(counts)
+    commonest_other = np.unique(counts[counts != 1], return_counts=True)[1].max(initial=0)
+    one_step_and_one_gap = singles == 1 and len(counts) == 2
+    return bool(singles > commonest_other) or one_step_and_one_gap
 
 
 def _rounds(times: Times, series: Sequence[Indices]) -> tuple[Indices, Indices]:

@@ -14,16 +14,17 @@ from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.fusion.log_sheet import clocks, spacing
 from activefusion_solver.fusion.log_sheet.dates import moment_at
 from activefusion_solver.fusion.log_sheet.labels import step_labels
-from activefusion_solver.fusion.log_sheet.lengths import HOUR, ONE, Length, parse_length
+from activefusion_solver.fusion.log_sheet.lengths import DAY, HOUR, ONE, Length, parse_length
 from activefusion_solver.fusion.log_sheet.schema import UNEVEN, LogOptions
 from activefusion_solver.fusion.log_sheet.spacing import Spacing
-from activefusion_solver.fusion.log_sheet.time_columns import TimeColumns
+from activefusion_solver.fusion.log_sheet.time_columns import TimeColumns, find_time_columns
 from activefusion_solver.fusion.log_sheet.times import Times
 from activefusion_solver.fusion.schema import MAX_STEPS
-from activefusion_solver.matching.columns import Indices, rows_from
+from activefusion_solver.matching.columns import Column, Indices, rows_from
 
 _MOST_EMPTY_STEPS_A_ROW = 50
 """More than this is likelier a mistyped date than a pause, so it is asked about."""
+_SLIGHT_JITTER = 0.02
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _AS_ROWS = "To take the rows as they stand, one step each, ignore the column."
 
@@ -73,6 +74,7 @@ class Placing:
         if not len(rows):
             return Steps(rows, rows, [], 0)
         times, placed = self._by_time_or_number(rows)
+        self._require_agreement(rows, times, placed)
         order = np.lexsort((spacing.instants(times), placed.steps))
         if order[0] > order[-1]:  # In a log that runs backwards, so do the rows of one time.
             order = np.lexsort((-rows, spacing.instants(times), placed.steps))
@@ -95,6 +97,31 @@ class Placing:
             if all(cells):
                 fault = f"has '{' '.join(cells)}', which is not a time like the others"
             raise self._question("bad_time", None, f"{place} {fault}. Correct it. {_AS_ROWS}")
+
+    def _require_agreement(self, rows: Indices, times: Times, placed: Spacing) -> None:
+        """Ask which column to go by, if one that was passed over would give other steps."""
+        others = [c for c in self._columns.rivals if self._gives_other_steps(c, rows, placed)]
+        for column in self._columns.unreadable:
+            filled = np.array(list(map(bool, column.values)))[column.codes[rows]]
+            moments = np.column_stack([placed.steps, times.values, column.codes[rows]])[filled]
+            if len(np.unique(moments, axis=0)) > len(np.unique(moments[:, :2], axis=0)):
+                others.append(column)
+        if others:
+            fault = (
+                f"the column '{others[0].heading}' would give other steps. Say which to go by "
+                "(the option 'time_columns'), or choose none to take the rows as they stand."
+            )
+            raise self._question("ambiguous_time", "time_columns", fault)
+
+    def _gives_other_steps(self, column: Column, rows: Indices, placed: Spacing) -> bool:
+        alone = find_time_columns([column], self._options.date_order, stated=True)
+        if np.isnan(alone.readings[0].values[rows]).any():
+            return False
+        placing = Placing(self._sheet, alone, self._options, self._series, self._tags)
+        try:
+            return not np.array_equal(placing._in_some_order(rows)[1].steps, placed.steps)
+        except InputError:
+            return False
 
     def _named_rows(self, read: NDArray[np.bool_]) -> Steps:
         """Take labels that are no times, such as "morning", as names of consecutive steps."""
@@ -164,7 +191,9 @@ class Placing:
                 return replace(found[0][0], order=None), found[0][1]._replace(length=length)
             return found[0]
         gapless = [each for each in found if _is_gapless(each[1])]
-        if len(gapless) == 1 and self._options.step_length != UNEVEN:
+        # 01/02, 02/02, 03/03 are nearly monthly by chance, so a close fit is wanted.
+        close = len(found) == 1 or all(placed.jitter <= _SLIGHT_JITTER for _, placed in gapless)
+        if len(gapless) == 1 and close and self._options.step_length != UNEVEN:
             return gapless[0]
         row = int(np.argmax(readings[0].values != readings[1].values))
         ways = " or ".join(_ORDER_WORDS[times.order] for times in readings if times.order)
@@ -181,9 +210,12 @@ class Placing:
         else:
             place = np.full(len(self._sheet), -1)
             place[rows] = np.arange(len(rows))
-            found = spacing.inferred(times, [place[own] for own in self._series])
+            series = [place[own] for own in self._series]
+            found = spacing.inferred(times, series)
             if found is None:
                 raise self._uneven(times, rows, "the rows are not evenly spaced")
+            if self._tags is not None and _may_be_polled_in_turn(times, found, series):
+                raise self._uneven(times, rows, "no tag is read in two steps running")
             placed = found
         length = placed.length
         if times.dated and times.offsets is None and length and length.scale == "seconds":
@@ -265,7 +297,7 @@ class Placing:
         self, times: Times, rows: Indices, placed: Spacing, labels: list[str]
     ) -> Iterator[str]:
         if placed.length and placed.length != ONE:
-            rounded = " Times were rounded to the nearest step." * (placed.jitter > 0.02)
+            rounded = " Times were rounded to the nearest step." * (placed.jitter > _SLIGHT_JITTER)
             yield f"One step of the model is taken to be {placed.length}.{rounded}"
         elif self._options.step_length == UNEVEN:
             yield "Each time in the log is one step, however far it is from the last."
@@ -278,6 +310,14 @@ class Placing:
             yield f"Steps that have no row pass without readings: {len(empty):,}, from {first}."
         if self._tags is None and (joined := len(rows) + len(empty) - len(labels)):
             yield f"Rows that were joined with another of the same step: {joined:,}."
+
+
+def _may_be_polled_in_turn(times: Times, placed: Spacing, series: Sequence[Indices]) -> bool:
+    """The time from one tag to the next is no step, if each is read only once in a round."""
+    if times.counted or placed.length is None or placed.length.scale != "seconds":
+        return False
+    read_again = any((np.diff(np.unique(placed.steps[rows])) == 1).any() for rows in series)
+    return placed.length.amount < DAY and not read_again
 
 
 def _is_gapless(placed: Spacing) -> bool:

@@ -44,6 +44,10 @@ class TimeColumns:
     """The rows' times, once for each order of day and month that is possible."""
     steps: tuple[Column, Times] | None = None
     """The column that numbers the steps."""
+    rivals: list[Column] = field(default_factory=list)
+    """Other columns of dates that say as much as the one that is used."""
+    unreadable: list[Column] = field(default_factory=list)
+    """Those that are headed as times but hold none, such as "morning" beside a date."""
 
     def texts(self, rows: Sequence[int]) -> list[str]:
         """Return the times of `rows` as the log writes them."""
@@ -82,12 +86,38 @@ def find_time_columns(
         elif readings and not readings[0].counted:
             strangers[column] = readings
     timed = {column: readings for column, readings in found.items() if readings}
-    if not any(readings[0].dated for readings in timed.values()):
-        timed |= strangers  # Their cells show what they are, whatever the language of the heading.
     used, readings = _joined(timed)
+    if not any(readings[0].dated for readings in timed.values()):
+        # Their cells show what they are, whatever the language of the heading.
+        with_strangers = _joined(timed | strangers)
+        if not used or _varies(with_strangers[1][0]):
+            used, readings = with_strangers
     steps = next(((c, r[0]) for c, r in timed.items() if _numbers_steps(c, r[0])), None)
-    labels += [column for column in used if column not in labels]
-    return TimeColumns(labels, used or labels[:1], readings, steps)
+    spare = [column for column in labels if used and column not in used]
+    measured = [c for c in spare if not stated and _may_be_a_sensor(c, found[c], readings[0])]
+    labels = [column for column in dict.fromkeys([*labels, *used]) if column not in measured]
+    rivals = [
+        column
+        for column in spare
+        if found[column] and readings[0].dated and _rank(found[column][0]) >= _rank(readings[0])
+    ]
+    unreadable = [column for column in spare if not found[column] and column not in measured]
+    return TimeColumns(labels, used or labels[:1], readings, steps, rivals, unreadable)
+
+
+def _varies(times: Times) -> bool:
+    return bool(np.diff(times.values[np.isfinite(times.values)]).any())
+
+
+def _may_be_a_sensor(column: Column, readings: list[Times], clock: Times) -> bool:
+    """Beside the log's `clock`, "T" and "Min" are times only if they count on as it does."""
+    if _words(column)[:1] not in (["t"], ["min"]) or not readings or not readings[0].counted:
+        return False
+    both = np.isfinite(readings[0].values + clock.values)
+    gaps, elapsed = np.diff(readings[0].values[both]), np.diff(clock.values[both])
+    in_proportion = np.allclose(gaps * elapsed.sum(), elapsed * gaps.sum(), rtol=0.05)
+    one_by_one = (gaps == readings[0].unit.amount).all()
+    return not (one_by_one or (gaps.any() and in_proportion))
 
 
 def _numbers_steps(column: Column, times: Times) -> bool:
@@ -107,20 +137,21 @@ def _is_label(words: list[str], readings: list[Times]) -> bool:
     return words[0] != "t" and len(gaps) > 1 and gaps[0] != 0 and np.allclose(gaps, gaps[0])
 
 
+def _rank(times: Times) -> tuple[bool, bool, bool, bool, bool, float]:
+    """Order columns by how much they say. A date on every row alike may be that of the export."""
+    changing = times.dated and _varies(times)
+    exact = times.dated and bool(np.nansum(times.values % DAY))
+    span = times.unit.amount if times.counted else max(times.cycles, default=0) / 2
+    is_year = times.unit.scale == "months"
+    return times.dated, changing, exact, is_year, times.unit.scale == "seconds", span
+
+
 def _joined(timed: dict[Column, list[Times]]) -> tuple[list[Column], list[Times]]:
     """Take the column that says most about the date, and add the finer parts from others."""
     if not timed:
         return [], []
     by_unit = {t[0].unit: c for c, t in reversed(timed.items()) if t[0].counted}
-
-    def rank(column: Column) -> tuple[bool, bool, bool, bool, float]:
-        times = timed[column][0]
-        exact = times.dated and bool(np.nansum(times.values % DAY))
-        span = times.unit.amount if times.counted else max(times.cycles, default=0) / 2
-        is_year = times.unit.scale == "months"
-        return times.dated, exact, is_year, times.unit.scale == "seconds", span
-
-    used = [max(timed, key=rank)]
+    used = [max(timed, key=lambda column: _rank(timed[column][0]))]
     readings = timed[used[0]]
     if readings[0].unit.scale == "months":
         used, readings = _calendar(used[0], timed, by_unit.get(UNITS["year"]))
@@ -132,6 +163,8 @@ def _joined(timed: dict[Column, list[Times]]) -> tuple[list[Column], list[Times]
         part = timed[column][0]
         whole = {"day": 7 * DAY, "clock": DAY, "hour": DAY, "minute": 60 * MINUTE}[finer]
         within = np.nanmax(part.values) <= whole and not (finer == "day" and readings[0].dated)
+        # Without an hour, a column headed "Min" is likelier a minimum.
+        within &= finer != "minute" or not readings[0].dated or len(used) > 1
         if within and not np.nansum(readings[0].values % whole):
             readings = [_plus(times, part) for times in readings]
             used.append(column)

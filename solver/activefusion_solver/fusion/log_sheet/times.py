@@ -174,8 +174,11 @@ def _date_readings(texts: list[str], stated: DateOrder | None) -> dict[DateOrder
     if "ymd" in orders and len(orders) > 1:
         # Of two digits at either end, the year is the one that changes less.
         first, last = ({day.year for day in readings[o].values()} for o in ("ymd", orders[0]))
-        if len(first) != len(last):
-            orders = ["ymd"] if len(first) < len(last) else orders[:-1]
+        days = list(readings["ymd"].values())
+        if len(first) > len(last):
+            orders.remove("ymd")
+        elif len(first) < len(last) and len(days) > 2 and sorted(days) in (days, days[::-1]):
+            orders = ["ymd"]  # Out of order, they may be the same day of each month: 01/12/25.
     different: dict[DateOrder, dict[str, date]] = {}
     for order in orders:
         if readings[order] not in different.values():
