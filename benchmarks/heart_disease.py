@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from activefusion_solver.effort import WorkBudget
 
 import activefusion_solver as af
 from activefusion_solver.formats.sheets import Sheet, read_sheet
@@ -19,7 +20,6 @@ from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.matching.matching import Matching
 from activefusion_solver.matching.schema import MatchOptions
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.progress import Clock
 from benchmarks.harness import Figure
 from tests.shared_files import CORPUS
 
@@ -70,5 +70,5 @@ def _right(model: Model, test: Sheet, panel: list[str]) -> int:
     scores = []
     for guess in range(len(model.states(0))):
         codes[:, 0] = guess
-        scores.append(Rows(cells, codes, Clock()).log_likelihoods(cells.current))
+        scores.append(Rows(cells, codes, WorkBudget()).log_likelihoods(cells.current))
     return int((np.argmax(scores, axis=0) == truth).sum())

@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
+from activefusion_solver.effort import WorkBudget
 
 import activefusion_solver as af
 from activefusion_solver.learning import path
@@ -13,7 +14,6 @@ from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 from benchmarks.harness import Figure, median_time, run_cli, timed
 from benchmarks.learning_problems import PROBLEMS, Problem, as_csv, saved, wide_problem
 
@@ -33,7 +33,7 @@ def _anchored(problem: Problem, smoothing: float) -> tuple[Mixture, Rows]:
     cells = Cells(af.load(problem.document).network, range(len(problem.cards)), ())
     labelled = problem.sources["labelled"]
     anchor = Mixture(cells, cells.count(labelled) + smoothing, len(labelled))
-    return anchor, Rows(cells, problem.sources["log"], Clock())
+    return anchor, Rows(cells, problem.sources["log"], WorkBudget())
 
 
 def own_em(problem: Problem, iterations: int) -> dict[int, Array]:
@@ -86,7 +86,7 @@ def _beside_pyagrum(folder: Path, iterations: int, rows: int) -> Iterator[Figure
 def _trace(problem: Problem, smoothing: float) -> None:
     """Trace the path with its margins, to the first critical point or else to full weight."""
     anchor, log = _anchored(problem, smoothing)
-    points = path.Path(anchor, anchor.anchor, log, Clock()).trace(len(log))
+    points = path.Path(anchor, anchor.anchor, log, WorkBudget()).trace(len(log))
     list(takewhile(lambda point: not point.critical, points))
 
 

@@ -11,15 +11,15 @@ from statistics import fmean, median
 from typing import Any
 
 import numpy as np
+from activefusion_solver.search.valuer import SetValuer
 
 import activefusion_solver as af
 from activefusion_solver.examples.generators import paper_style
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.search.sets import set_of
 from activefusion_solver.value.clt import CentralLimit
-from activefusion_solver.value.masks import mask_of
-from activefusion_solver.value.problem import reduce
+from activefusion_solver.value.reduction import reduce_diagram
 from activefusion_solver.value.schema import ProblemOptions
-from activefusion_solver.value.valuer import Valuer
 from benchmarks.harness import Figure
 from benchmarks.headline import FIRST_SEED
 from benchmarks.paper_plots import Curves, plot_evaluators, plot_searches
@@ -64,7 +64,7 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 def _papers_clt(model: Model, sensors: list[str]) -> float:
     """The paper's form, in which the log-likelihood ratios are taken to be independent."""
-    problem = reduce(model, ProblemOptions(), sensors, candidates=False)
+    problem = reduce_diagram(model, ProblemOptions(), sensors, candidates=False)
     chosen = problem.market.mask(sensors)
     limits = [(CentralLimit(q, 0, diagonal=True), q.seen) for q in problem.questions or ()]
     return sum(limit.gain(chosen | seen) - limit.gain(seen) for limit, seen in limits)
@@ -80,7 +80,7 @@ def _evaluators(models: Sequence[Model]) -> tuple[Curves, Curves]:
     errors, times = defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
     rng = np.random.default_rng(0)
     for model in models:
-        order = rng.permutation(reduce(model, ProblemOptions()).market.names).tolist()
+        order = rng.permutation(reduce_diagram(model, ProblemOptions()).market.names).tolist()
         for size in SIZES:
             seconds, truth = timed(af.voi, model, order[:size], "exact")
             times["exact"][size].append(seconds)
@@ -99,13 +99,13 @@ def _summarised(samples: dict, summary: Callable[[list[float]], float]) -> Curve
     }
 
 
-def _valuer(model: Model) -> Valuer:
-    valuer = Valuer(reduce(model, ProblemOptions()), ProblemOptions())
+def _valuer(model: Model) -> SetValuer:
+    valuer = SetValuer(reduce_diagram(model, ProblemOptions()), ProblemOptions())
     valuer.prepare(valuer.problem.market.offered)
     return valuer
 
 
-def _net(valuer: Valuer, mask: int) -> float:
+def _net(valuer: SetValuer, mask: int) -> float:
     return valuer.exact(mask) - valuer.problem.market.cost(mask)
 
 
@@ -117,7 +117,7 @@ def _brute_force(model: Model) -> list[str]:
 def _one_at_a_time(model: Model) -> list[str]:
     """Take every sensor that pays for itself alone."""
     valuer = _valuer(model)
-    return valuer.problem.market.named(mask_of(s for s in range(11) if _net(valuer, 1 << s) > 0))
+    return valuer.problem.market.named(set_of(s for s in range(11) if _net(valuer, 1 << s) > 0))
 
 
 def _searches(models: Sequence[Model]) -> dict[str, tuple[float, float]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 from uuid import UUID
 
+from activefusion_solver.search.schema import Method, Optimality, Unit
 from django.db.models import Count, QuerySet
 
 from activefusion.experiments.design import Value
@@ -13,8 +14,6 @@ from activefusion.jobs.models import Job
 from activefusion_solver.formats.sheets import write_csv
 from activefusion_solver.model.document import Question
 from activefusion_solver.schema import Output
-from activefusion_solver.selection.schema import Optimality
-from activefusion_solver.value.schema import Method, Unit
 
 
 class ExperimentCounts(Output):

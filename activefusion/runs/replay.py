@@ -8,9 +8,9 @@ from activefusion.jobs.running import model_of, run_analysis
 from activefusion.jobs.services import JobRequest, submit
 from activefusion.library.models import Revision
 from activefusion_solver.formats.sheets import read_sheet
-from activefusion_solver.fusion.log_sheet.reading import Log, log_headings
-from activefusion_solver.fusion.log_sheet.schema import LogOptions
-from activefusion_solver.fusion.persistence import over_time, watched
+from activefusion_solver.monitoring.log_sheet.reading import Log, log_headings
+from activefusion_solver.monitoring.log_sheet.schema import LogOptions
+from activefusion_solver.monitoring.persistence import over_time, watched
 from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Result
 

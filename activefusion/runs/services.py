@@ -16,9 +16,9 @@ from activefusion.runs.steps import loop_of, open_row, resume, row_of
 from activefusion.runs.turns import turn
 from activefusion.storage import quota
 from activefusion_solver.errors import InputError
-from activefusion_solver.fusion.live import Loop
-from activefusion_solver.fusion.schema import LiveOptions, Readings, RunStep
 from activefusion_solver.model.question import parse_options
+from activefusion_solver.monitoring.live import LiveModel
+from activefusion_solver.monitoring.schema import LiveOptions, Readings, RunStep
 
 LONGEST_SEARCH = 10
 """Seconds. Advice goes ahead of batch jobs, so it may not hold a worker for long."""
@@ -45,7 +45,7 @@ def start_run(owner: User, revision: Revision, given: Mapping[str, Any], name: s
         options=options,
     )
     with turn(owner.pk):
-        first = row_of(run, Loop(revision.load(), options).first_step(), 0)
+        first = row_of(run, LiveModel(revision.load(), options).first_step(), 0)
     quota.reserve(owner.pk, run.document, first.start, first.summary)
     with transaction.atomic():
         run.save()

@@ -6,19 +6,19 @@ from uuid import UUID
 from django.http import Http404
 
 from activefusion.runs.models import Run, StoredStep
-from activefusion_solver.fusion.live import Loop, OpenStep
-from activefusion_solver.fusion.schema import Checkpoint, LiveOptions, RunStep
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import parse_document
+from activefusion_solver.monitoring.live import LiveModel, OpenStep
+from activefusion_solver.monitoring.schema import Checkpoint, LiveOptions, RunStep
 
 _CHANGING = ("version", "step", "spent", "advice", "advice_error", "advice_job", "updated")
 
 
 @lru_cache(maxsize=64)
-def loop_of(run_id: UUID) -> Loop:
+def loop_of(run_id: UUID) -> LiveModel:
     """Return the run's model and options, ready to use. Neither ever changes."""
     document, options = Run.objects.values_list("document", "options").get(pk=run_id)
-    return Loop(Model(parse_document(document)), LiveOptions.parse(options))
+    return LiveModel(Model(parse_document(document)), LiveOptions.parse(options))
 
 
 def open_row(run: Run) -> StoredStep:

@@ -33,9 +33,9 @@ class Analysis:
 
 
 ANALYSES = {
-    "infer": Analysis("inference.infer:infer", "Show each node's probabilities, given evidence."),
-    "solve": Analysis("inference.solve:solve", "Find the best policy and its expected utility."),
-    "voi": Analysis("value.voi:voi", "Value one set of sensors."),
+    "infer": Analysis("decision.infer:infer", "Show each node's probabilities, given evidence."),
+    "solve": Analysis("decision.solve:solve", "Find the best policy and its expected utility."),
+    "voi": Analysis("selection.voi:voi", "Value one set of sensors."),
     "select": Analysis("selection.select:select", "Rank the sensor sets by net value."),
     "explain": Analysis("explanation.explain:explain", "Show why a set is worth what it is."),
     "frontier": Analysis("explanation.frontier:frontier", "Find the best set at every cost."),
@@ -48,8 +48,8 @@ ANALYSES = {
     "uncertainty": Analysis(
         "explanation.uncertainty:uncertainty", "Give each set's chance of being best."
     ),
-    "plan": Analysis("fusion.plan:plan", "Plan what to read first, and what after each result."),
-    "track": Analysis("fusion.track:track", "Fuse a log of readings over time."),
-    "compare": Analysis("fusion.compare:compare", "Compare sensing strategies by simulation."),
+    "plan": Analysis("plans.plan:plan", "Plan what to read first, and what after each result."),
+    "track": Analysis("monitoring.track:track", "Fuse a log of readings over time."),
+    "compare": Analysis("monitoring.compare:compare", "Compare sensing strategies by simulation."),
     "learn": Analysis("learning.learn:learn", "Learn a model's tables from partial data."),
 }

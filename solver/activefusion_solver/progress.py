@@ -25,7 +25,7 @@ Monitor = Callable[[Progress], bool | None]
 """Hears of progress about ten times a second, and returns True to stop the work."""
 
 
-class Clock:
+class WorkBudget:
     """Paces reports to a monitor and keeps the time limit. Cheap enough for inner loops."""
 
     def __init__(self, monitor: Monitor | None = None, time_limit: float | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Schemathesis, against every endpoint. FUZZ_EXAMPLES=200 makes a long run with a new seed."""
+"""Schemathesis, against every endpoint. FUEXAMPLES=200 makes a long run with a new seed."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from activefusion.jobs.models import Worker
 from activefusion.rest.openapi import openapi_json
 from tests.server.sharing.world import build, requests_naming
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
+EXAMPLES = int(os.environ.get("FUEXAMPLES", 0))
 IDS = {"model", "datasets", "collection", "team", "items_of"}
 
 

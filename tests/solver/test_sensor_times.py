@@ -3,14 +3,14 @@
 import json
 
 import pytest
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.plans.schema import PlanOptions
 
 import activefusion_solver as af
 from activefusion_solver.formats.expansion import expand
-from activefusion_solver.fusion.planner import best_plan
-from activefusion_solver.fusion.schema import PlanOptions
-from activefusion_solver.fusion.situation import situation_of
-from activefusion_solver.fusion.tree import plan_tree
-from activefusion_solver.progress import Clock
+from activefusion_solver.plans.planner import best_plan
+from activefusion_solver.plans.problem import planning_problem
+from activefusion_solver.plans.tree import plan_tree
 from tests import oracle
 from tests.oracle.plans import plan_net
 from tests.oracle.sensors import feasible_sets, on_offer
@@ -71,11 +71,11 @@ def test_rankings_and_plans_match_enumeration(seed):
 @pytest.mark.parametrize("seed", range(0, 36, 3))
 def test_following_a_tree_earns_its_value_even_with_no_time_to_plan(seed):
     document = oracle.random_timed_diagram(seed)
-    situation = situation_of(af.load(document), PlanOptions(), Clock())
+    situation = planning_problem(af.load(document), PlanOptions(), WorkBudget())
     for effort in (0, 1e9):
         planned = best_plan(situation, effort)
         assert (planned.remark is None) == bool(effort)
-        tree, _ = plan_tree(situation, planned, 10_000, Clock())
+        tree, _ = plan_tree(situation, planned, 10_000, WorkBudget())
         gain = utility_of_following(document, tree) - oracle.expected_utility(document)
         assert gain == pytest.approx(planned.gross, abs=1e-9)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from activefusion_solver.search.schema import SetValue
 from rich.console import Group, RenderableType
 
 from activefusion.cli.output import bar, render, styled, table
@@ -17,7 +18,6 @@ from activefusion_solver.explanation.schema import (
     Tornado,
     Uncertainty,
 )
-from activefusion_solver.value.schema import SetValue
 
 
 def _titled(title: str, *blocks: RenderableType) -> Group:

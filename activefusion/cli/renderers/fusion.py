@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from activefusion_solver.plans.schema import PlanNode, SequentialPlan
 from rich.console import RenderableType
 from rich.text import Text
 from rich.tree import Tree
@@ -9,9 +10,7 @@ from rich.tree import Tree
 from activefusion.cli.output import render, styled, table
 from activefusion.cli.renderers.value import ceiling
 from activefusion.cli.text import amount, names, percent
-from activefusion_solver.fusion.schema import (
-    PlanNode,
-    SequentialPlan,
+from activefusion_solver.monitoring.schema import (
     SimulatedMean,
     StrategyComparison,
     Track,

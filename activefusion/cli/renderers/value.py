@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from activefusion_solver.search.schema import SetValue, Unit
 from rich.console import RenderableType
 
 from activefusion.cli.output import render, table
 from activefusion.cli.text import amount, names
-from activefusion_solver.value.schema import SetValue, Unit, Valuation
+from activefusion_solver.value.schema import Valuation
 
 VALUE_COLUMNS = [">Net", ">Gross", ">Cost", "Method"]
 

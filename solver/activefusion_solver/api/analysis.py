@@ -6,8 +6,8 @@ from typing import Any
 
 from activefusion_solver.analyses import ANALYSES
 from activefusion_solver.api.files import ModelSource, load, open_costs
+from activefusion_solver.decision.schema import Inference, Solution
 from activefusion_solver.errors import InputError, did_you_mean
-from activefusion_solver.inference.schema import Inference, Solution
 from activefusion_solver.model.question import parse_options
 from activefusion_solver.progress import Monitor
 from activefusion_solver.selection.schema import Selection

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 from activefusion_solver.api.analysis import SAVED, Saved, run
 from activefusion_solver.api.files import FilePath, ModelSource, load, open_costs, open_sheet
 from activefusion_solver.errors import InputError
-from activefusion_solver.fusion.schema import (
+from activefusion_solver.model.question import parse_options
+from activefusion_solver.monitoring.schema import (
     Advice,
     LiveOptions,
     NewReadings,
     RunStep,
-    SequentialPlan,
     StrategyComparison,
     Track,
 )
-from activefusion_solver.model.question import parse_options
+from activefusion_solver.plans.schema import SequentialPlan
 
 if TYPE_CHECKING:
-    from activefusion_solver.fusion.present import Moment
+    from activefusion_solver.monitoring.present import StepStart
 
 Step = Mapping[str, str | None]
 
@@ -39,8 +39,8 @@ def track(model: ModelSource, readings: FilePath | Sequence[Step], **options: An
     """
     if not isinstance(readings, str | os.PathLike):
         return run("track", model, readings=readings, **options)
-    from activefusion_solver.fusion.log_sheet.reading import Log, log_headings
-    from activefusion_solver.fusion.log_sheet.schema import LogOptions
+    from activefusion_solver.monitoring.log_sheet.reading import Log, log_headings
+    from activefusion_solver.monitoring.log_sheet.schema import LogOptions
 
     encoding, monitor = options.pop("encoding", None), options.pop("monitor", None)
     loaded, parsed = load(model, encoding=encoding), LogOptions.parse(options)
@@ -62,16 +62,16 @@ class LiveRun:
     """
 
     def __init__(self, model: ModelSource, *, encoding: str | None = None, **options: Any) -> None:
-        from activefusion_solver.fusion.live import Loop
+        from activefusion_solver.monitoring.live import LiveModel
 
         loaded = load(model, encoding=encoding)
         checked = parse_options(
             LiveOptions, loaded.document, open_costs(loaded, options, encoding=encoding)
         )
-        self._open = Loop(loaded, checked).first_step()
+        self._open = LiveModel(loaded, checked).first_step()
         self.history: list[RunStep] = []
         """The steps that have ended."""
-        self._starts: list[tuple[Moment, float]] = []
+        self._starts: list[tuple[StepStart, float]] = []
         self._spent_before = 0.0
 
     @property

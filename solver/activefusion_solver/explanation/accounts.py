@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.explanation.cases import Cases
+from activefusion_solver.decision.timeline import NO_READING, reading_names
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.explanation.cases import PolicyTable
 from activefusion_solver.explanation.schema import (
     ActionRule,
     DecisionAccount,
@@ -16,10 +18,8 @@ from activefusion_solver.explanation.schema import (
     Scorecard,
 )
 from activefusion_solver.explanation.tree import Indices, Leaf, fit_tree
-from activefusion_solver.inference.timeline import NO_READING, reading_names
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
-from activefusion_solver.value.problem import Problem
+from activefusion_solver.value.reduction import ReducedDiagram
 
 _MOST_ACTIONS = 24
 _MOST_TRUE_STATES = 24
@@ -34,25 +34,27 @@ class _Card(NamedTuple):
     bands: list[Leaf]
 
 
-def account_for(problem: Problem, cases: Cases, max_rules: int, clock: Clock) -> DecisionAccount:
+def account_for(
+    diagram: ReducedDiagram, cases: PolicyTable, max_rules: int, work: WorkBudget
+) -> DecisionAccount:
     """Give the rules or the scorecard, whichever keeps more of the best policy's value."""
-    model, network = problem.model, problem.timeline.network
+    model, network = diagram.model, diagram.timeline.network
     regrets = cases.payoffs.max(axis=1, keepdims=True) - cases.payoffs
     regrets[regrets <= 1e-12 * np.abs(cases.payoffs)] = 0
     at_stake = float(regrets.sum(axis=0).min())
     actions = _largest(cases.outcomes.sum(axis=0), _MOST_ACTIONS, _ALWAYS_SHOWN)
     regrets = regrets[:, actions]
-    spelt = [_spell(problem, cases.decisions, options) for options in cases.options[actions]]
+    spelt = [_spell(diagram, cases.decisions, options) for options in cases.options[actions]]
     observed = []
     for variable in cases.observed:
         node, states = reading_names(model, network, variable)
         observed.append((node, [None if state is NO_READING else state for state in states]))
 
-    leaves = fit_tree(cases.readings, regrets, max_rules, clock)
+    leaves = fit_tree(cases.readings, regrets, max_rules, work)
     card = None
     if cases.leanings and _lost(leaves) > _ROUNDING * at_stake:
         bands = min(max_rules, int(cases.outcomes.any(axis=0).sum()))
-        card = _fit_card(cases, regrets, bands, at_stake, clock)
+        card = _fit_card(cases, regrets, bands, at_stake, work)
     if card and len(card.bands) > 1 and _lost(card.bands) < _lost(leaves):
         leaves, rules = card.bands, []
         readings = [
@@ -79,11 +81,11 @@ def account_for(problem: Problem, cases: Cases, max_rules: int, clock: Clock) ->
         ]
     lost = _lost(leaves)
     return DecisionAccount(
-        decisions=[model.ids[decision] for decision in _real(problem, cases.decisions)],
+        decisions=[model.ids[decision] for decision in _real(diagram, cases.decisions)],
         rules=rules,
         scorecard=scorecard,
         retained=max(1 - lost / at_stake, 0) if lost > _ROUNDING * at_stake > 0 else 1,
-        outcomes=_outcome_table(problem, cases, actions, spelt),
+        outcomes=_outcome_table(diagram, cases, actions, spelt),
         estimated=cases.estimated,
     )
 
@@ -92,7 +94,9 @@ def _lost(leaves: Sequence[Leaf]) -> float:
     return sum(leaf.regret for leaf in leaves)
 
 
-def _fit_card(cases: Cases, regrets: Array, most: int, at_stake: float, clock: Clock) -> _Card:
+def _fit_card(
+    cases: PolicyTable, regrets: Array, most: int, at_stake: float, work: WorkBudget
+) -> _Card:
     """Round the readings' weights to whole points: as few as will do nearly as well as any."""
     weights = [leaning - leaning.min() for leaning in cases.leanings]
     heaviest = max(weight.max() for weight in weights) or 1.0
@@ -100,7 +104,7 @@ def _fit_card(cases: Cases, regrets: Array, most: int, at_stake: float, clock: C
     for top in _TOP_SCORES:
         points = [np.rint(weight * top / heaviest).astype(np.intp) for weight in weights]
         totals = sum(own[states] for own, states in zip(points, cases.readings.T, strict=True))
-        bands = fit_tree(np.reshape(totals, (-1, 1)), regrets, most, clock, ordered=True)
+        bands = fit_tree(np.reshape(totals, (-1, 1)), regrets, most, work, ordered=True)
         cards.append(_Card(points, bands))
     good_enough = min(_lost(card.bands) for card in cards) + _WORTH_FINER_POINTS * at_stake
     return next(card for card in cards if _lost(card.bands) <= good_enough)
@@ -121,16 +125,16 @@ def _bands(leaves: Sequence[Leaf], spelt: Sequence[list[str]], chances: Array) -
 
 
 def _outcome_table(
-    problem: Problem, cases: Cases, actions: Indices, spelt: list[list[str]]
+    diagram: ReducedDiagram, cases: PolicyTable, actions: Indices, spelt: list[list[str]]
 ) -> OutcomeTable:
     rows: dict[tuple[str, ...], Array] = {}
     for truth, chances in zip(cases.truths, cases.outcomes, strict=True):
-        state = tuple(_spell(problem, cases.hypothesis, truth))
+        state = tuple(_spell(diagram, cases.hypothesis, truth))
         rows[state] = rows.get(state, 0) + chances
     states, table = list(rows), np.array(list(rows.values()))
     shown = _largest(table.sum(axis=1), _MOST_TRUE_STATES)
     return OutcomeTable(
-        hypothesis=[problem.model.ids[variable] for variable in _real(problem, cases.hypothesis)],
+        hypothesis=[diagram.model.ids[variable] for variable in _real(diagram, cases.hypothesis)],
         states=[list(states[row]) for row in shown],
         actions=spelt,
         probabilities=table[shown][:, actions].tolist(),
@@ -145,11 +149,11 @@ def _largest(chances: Array, most: int, all_up_to: int = 0) -> Indices:
     return np.sort(likeliest[chances[likeliest] > 0])
 
 
-def _real(problem: Problem, variables: Sequence[int]) -> list[int]:
+def _real(diagram: ReducedDiagram, variables: Sequence[int]) -> list[int]:
     """Leave out the solver's own helper variables, which have no names."""
-    return [variable for variable in variables if variable < len(problem.model.ids)]
+    return [variable for variable in variables if variable < len(diagram.model.ids)]
 
 
-def _spell(problem: Problem, variables: Sequence[int], states: Indices) -> list[str]:
+def _spell(diagram: ReducedDiagram, variables: Sequence[int], states: Indices) -> list[str]:
     state_of = dict(zip(variables, states.tolist(), strict=True))
-    return [problem.model.states(v)[state_of[v]] for v in _real(problem, variables)]
+    return [diagram.model.states(v)[state_of[v]] for v in _real(diagram, variables)]

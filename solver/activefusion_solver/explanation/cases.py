@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
 from activefusion_solver.explanation.tree import Indices
+from activefusion_solver.graph import reachable
 from activefusion_solver.inference.posteriors import joint
-from activefusion_solver.inference.strategy import Policy, Strategy, best_strategy
-from activefusion_solver.model.graph import reachable
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.bank import Bank
-from activefusion_solver.value.draws import Sampler
-from activefusion_solver.value.masks import members
-from activefusion_solver.value.problem import Problem, Question
-from activefusion_solver.value.sampled import bank_rounds
-from activefusion_solver.value.valuer import Valuer
+from activefusion_solver.search.sets import members
+from activefusion_solver.search.valuer import SetValuer
+from activefusion_solver.value.importance_sampling import ImportanceSampler
+from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
+from activefusion_solver.value.sample_batch import SampleBatch
+from activefusion_solver.value.sampled import batch_rounds
 
 _MOST_CASES = 2**14
 _MOST_CELLS = 2**21
@@ -28,7 +28,7 @@ _TIE = 1e-12
 
 
 @dataclass(frozen=True)
-class Cases:
+class PolicyTable:
     decisions: Scope
     observed: Scope
     readings: Indices
@@ -48,33 +48,33 @@ class Cases:
     """For each observed variable, how each state weighs between the two commonest actions."""
 
 
-def cases_of(valuer: Valuer, mask: int) -> Iterator[Cases]:
+def policy_tables(valuer: SetValuer, mask: int) -> Iterator[PolicyTable]:
     """Yield the cases of each decision; of only the first in a sequence with very many readings."""
-    problem = valuer.problem
-    if follows_every_decision(problem, mask):
-        strategy = best_strategy(problem.reading(mask), valuer.clock)
+    diagram = valuer.diagram
+    if follows_every_decision(diagram, mask):
+        strategy = best_policy(diagram.reading(mask), valuer.work)
         for position, policy in enumerate(strategy.policies):
             if policy.utilities:
-                hypothesis = _hinges_on(problem, position, policy)
+                hypothesis = _hinges_on(diagram, position, policy)
                 yield _policy_cases(strategy, policy, hypothesis, valuer.seed)
     else:
-        for question in problem.questions or ():
-            if question.moves or question.groups.hypothesis:
-                yield _question_cases(valuer, question, mask)
+        for problem in diagram.problems or ():
+            if problem.moves or problem.groups.hypothesis:
+                yield _question_cases(valuer, problem, mask)
 
 
-def follows_every_decision(problem: Problem, mask: int) -> bool:
+def follows_every_decision(diagram: ReducedDiagram, mask: int) -> bool:
     """Tell whether the cases come from solving the whole diagram, one decision at a time."""
-    if problem.questions is None:
+    if diagram.problems is None:
         return True
-    return any(len(q.moves) > 1 for q in problem.questions) and all(
-        q.groups.outcomes(mask | q.seen) <= _MOST_CASES for q in problem.questions
+    return any(len(q.moves) > 1 for q in diagram.problems) and all(
+        q.groups.outcomes(mask | q.seen) <= _MOST_CASES for q in diagram.problems
     )
 
 
-def _hinges_on(problem: Problem, position: int, policy: Policy) -> Scope:
+def _hinges_on(diagram: ReducedDiagram, position: int, policy: DecisionRule) -> Scope:
     """Return the chance nodes that a decision's payoff depends on, and that it cannot change."""
-    timeline = problem.timeline
+    timeline = diagram.timeline
     network = timeline.network
     influenced = timeline.influenced(timeline.decisions[position:])
     inner = reachable(network.causes, policy.utilities) & influenced
@@ -85,7 +85,9 @@ def _hinges_on(problem: Problem, position: int, policy: Policy) -> Scope:
     return tuple(found)
 
 
-def _policy_cases(strategy: Strategy, policy: Policy, hypothesis: Scope, seed: int) -> Cases:
+def _policy_cases(
+    strategy: Policy, policy: DecisionRule, hypothesis: Scope, seed: int
+) -> PolicyTable:
     network, findings = strategy.network, strategy.findings
     actions = network.cards[policy.decision]
     everything = joint(network, policy.observes, findings).ravel()
@@ -95,7 +97,7 @@ def _policy_cases(strategy: Strategy, policy: Policy, hypothesis: Scope, seed: i
         counts = np.random.default_rng([seed, _STREAM]).multinomial(_MOST_CASES, chances)
         rows, chances = rows[counts > 0], counts[counts > 0] / _MOST_CASES
     outcomes = joint(network, (*hypothesis, policy.decision), findings).reshape(-1, actions)
-    return Cases(
+    return PolicyTable(
         decisions=(policy.decision,),
         observed=policy.observes,
         readings=_states(rows, policy.observes, network.cards),
@@ -109,67 +111,67 @@ def _policy_cases(strategy: Strategy, policy: Policy, hypothesis: Scope, seed: i
     )
 
 
-def _question_cases(valuer: Valuer, question: Question, mask: int) -> Cases:
-    groups, cards = question.groups, question.groups.network.cards
-    parts = groups.split(mask | question.seen) if question.perfect > 0 else []
+def _question_cases(valuer: SetValuer, problem: DecisionProblem, mask: int) -> PolicyTable:
+    groups, cards = problem.groups, problem.groups.network.cards
+    parts = groups.split(mask | problem.seen) if problem.evpi > 0 else []
     sensors = [sensor for part in parts for sensor in members(part)]
     observed = tuple(groups.readings[sensor] for sensor in sensors)
     count = groups.outcomes(sum(parts))
     if estimated := count > 1 and (count > _MOST_CASES or count * groups.states > _MOST_CELLS):
-        bank = _simulated(valuer, question)
-        table = bank.joint(sum(parts))
+        batch = _simulated(valuer, problem)
+        table = batch.joint(sum(parts))
         table *= (groups.prior / table.sum(axis=1).clip(min=np.finfo(float).tiny))[:, None]
-        readings = np.column_stack([bank.drawn[variable] for variable in observed])
+        readings = np.column_stack([batch.drawn[variable] for variable in observed])
     else:
         table = groups.joint(sum(parts))
         rows = np.flatnonzero(table.any(axis=0))
         table, readings = table[:, rows], _states(rows, observed, cards)
 
-    payoffs = _action_values(question, table)
+    payoffs = _action_values(problem, table)
     best = payoffs.max(axis=1, keepdims=True)
     choices = (payoffs >= best - _TIE * np.abs(best)).argmax(axis=1)
     outcomes = np.stack([np.bincount(choices, row, payoffs.shape[1]) for row in table], dtype=float)
     truths = _states(groups.support, groups.hypothesis, cards)
-    decisions = question.moves[0] if question.moves else groups.hypothesis
-    return Cases(
+    decisions = problem.moves[0] if problem.moves else groups.hypothesis
+    return PolicyTable(
         decisions=decisions,
         observed=observed,
         readings=readings,
         chances=table.sum(axis=0),
         payoffs=payoffs,
-        options=_states(np.arange(payoffs.shape[1]), decisions, cards)
-        if question.moves
-        else truths,
+        options=_states(np.arange(payoffs.shape[1]), decisions, cards) if problem.moves else truths,
         hypothesis=groups.hypothesis,
         truths=truths,
         outcomes=outcomes,
         estimated=estimated,
-        leanings=_leanings(question, sensors, outcomes.sum(axis=0)),
+        leanings=_leanings(problem, sensors, outcomes.sum(axis=0)),
     )
 
 
-def _simulated(valuer: Valuer, question: Question) -> Bank:
-    sampler = Sampler(question, np.random.default_rng([valuer.seed, _STREAM]), every_state=True)
-    return Bank(sampler, bank_rounds(question, _DRAWS), valuer.clock, capacity=0)
+def _simulated(valuer: SetValuer, problem: DecisionProblem) -> SampleBatch:
+    sampler = ImportanceSampler(
+        problem, np.random.default_rng([valuer.seed, _STREAM]), every_state=True
+    )
+    return SampleBatch(sampler, batch_rounds(problem, _DRAWS), valuer.work, capacity=0)
 
 
-def _action_values(question: Question, table: Array) -> Array:
+def _action_values(problem: DecisionProblem, table: Array) -> Array:
     """Return [column, first action] for beliefs `table[θ, column]`, with later moves made well."""
-    if question.utilities is None:
+    if problem.utilities is None:
         return table.T
-    values = np.tensordot(table.T, question.utilities, axes=1)
+    values = np.tensordot(table.T, problem.utilities, axes=1)
     while values.ndim > 2:
         values = values.max(axis=-1).sum(axis=-1)
     return values
 
 
-def _leanings(question: Question, sensors: Sequence[int], frequencies: Array) -> list[Array]:
+def _leanings(problem: DecisionProblem, sensors: Sequence[int], frequencies: Array) -> list[Array]:
     """Return each reading's log likelihood ratio, between the states that favour either action."""
-    groups = question.groups
+    groups = problem.groups
     if np.count_nonzero(frequencies) < 2 or len(groups.prior) > _MOST_TRUE_STATES:
         return []
     commonest, second = np.argsort(-frequencies, kind="stable")[:2]
-    informed = _action_values(question, np.diag(groups.prior))
+    informed = _action_values(problem, np.diag(groups.prior))
     gain = informed[:, second] - informed[:, commonest]
     sides = np.stack([gain.clip(min=0), (-gain).clip(min=0)])
     if not sides.any(axis=1).all():

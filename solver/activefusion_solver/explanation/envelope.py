@@ -11,10 +11,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.explanation.schema import SweepRange
-from activefusion_solver.explanation.study import Names, Study, leader
-from activefusion_solver.progress import Clock
-from activefusion_solver.selection.schema import Optimality
+from activefusion_solver.explanation.selection_problem import Names, SelectionProblem, leader
+from activefusion_solver.search.schema import Optimality
 
 _PRECISION = 1e-10
 _HAIR = 1e-7
@@ -22,20 +22,20 @@ _HAIR = 1e-7
 
 
 class Envelope:
-    """`study_at` gives the problem at a value of the number, or None if it has no answer there.
+    """`problem_at` gives the problem at a value of the number, or None if it has no answer there.
 
     The first `searches` values get a full search, and the rest a climb from a neighbour's leader.
     """
 
     def __init__(
         self,
-        study_at: Callable[[float], Study | None],
+        problem_at: Callable[[float], SelectionProblem | None],
         grid: Sequence[float],
         start: Names,
         searches: float,
-        clock: Clock,
+        work: WorkBudget,
     ) -> None:
-        self._study_at, self._grid, self._searches, self._clock = study_at, grid, searches, clock
+        self._problem_at, self._grid, self._searches, self._work = problem_at, grid, searches, work
         self._width = grid[-1] - grid[0]
         self._pool = [start]
         """Every set that has been found best somewhere."""
@@ -47,27 +47,27 @@ class Envelope:
 
     def visit(self, value: float, *, search: bool) -> None:
         """Value the known sets at `value`, having first looked for a better one if asked."""
-        if (study := self._study_at(value)) is None:
+        if (selection := self._problem_at(value)) is None:
             return
         if search:
             nearest = min(self.leaders, key=lambda other: abs(other - value), default=value)
             near = self.leaders.get(nearest, self._pool[0])
-            best, claim = study.find_best(near, thorough=self._searches > 0)
+            best, claim = selection.find_best(near, thorough=self._searches > 0)
             self._searches -= 1
             self.claims.add(claim)
             self._pool += [best] * (best not in self._pool)
         known = self._nets.get(value, {})
-        nets = {s: known[s] if s in known else self._net(study, s) for s in self._pool}
+        nets = {s: known[s] if s in known else self._net(selection, s) for s in self._pool}
         if max(nets.values()) > -math.inf:
             self._nets[value] = nets
-            self.leaders[value] = leader(nets, study.cost, study.resolution)
+            self.leaders[value] = leader(nets, selection.cost, selection.resolution)
 
     def refine(self) -> None:
         """Locate the changes between the steps; those of estimates can only be interpolated."""
         self._fill_in()
         brackets = [] if self.estimated else list(pairwise(sorted(self.leaders)))
         for done, (low, high) in enumerate(brackets):
-            self._clock.check(0.7 + 0.3 * done / len(brackets), "Locating the changes")
+            self._work.check(0.7 + 0.3 * done / len(brackets), "Locating the changes")
             self._locate(low, high)
         self._fill_in()
 
@@ -100,11 +100,11 @@ class Envelope:
         line = np.interp(values, self.values, np.where(np.isfinite(nets), nets, math.nan))
         return [net if math.isfinite(net) else None for net in line.tolist()]
 
-    def _net(self, study: Study, sensors: Names) -> float:
-        if not study.market.allows(study.market.mask(sensors)):
+    def _net(self, selection: SelectionProblem, sensors: Names) -> float:
+        if not selection.catalogue.allows(selection.catalogue.mask(sensors)):
             return -math.inf
-        self.estimated |= study.estimate(sensors).method != "exact"
-        return study.net(sensors)
+        self.estimated |= selection.estimate(sensors).method != "exact"
+        return selection.net(sensors)
 
     def _fill_in(self) -> None:
         """Value the sets that were found late at the values that were visited early."""
@@ -122,11 +122,15 @@ class Envelope:
 
         def lead(value: float) -> float:
             """Return by how much the first set beats the second; a tie counts for its winner."""
-            if (study := self._study_at(value)) is None:
+            if (selection := self._problem_at(value)) is None:
                 return 0.0
             tied = dict.fromkeys((s for s in self._pool if s in (first, second)), 0.0)
-            edge = study.resolution if leader(tied, study.cost, 0) == first else -study.resolution
-            gap = self._net(study, first) - self._net(study, second) + edge
+            edge = (
+                selection.resolution
+                if leader(tied, selection.cost, 0) == first
+                else -selection.resolution
+            )
+            gap = self._net(selection, first) - self._net(selection, second) + edge
             # Over the budget a set is infinitely behind, which the root finder cannot work with.
             return float(np.nan_to_num(gap, nan=1.0, posinf=1.0, neginf=-1.0))
 

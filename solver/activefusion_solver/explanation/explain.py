@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from activefusion_solver.effort import AFFORDABLE, WorkBudget
 from activefusion_solver.explanation.accounts import account_for
-from activefusion_solver.explanation.cases import cases_of, follows_every_decision
+from activefusion_solver.explanation.cases import follows_every_decision, policy_tables
 from activefusion_solver.explanation.schema import (
     BaselineComparison,
     DecisionAccount,
@@ -12,25 +13,28 @@ from activefusion_solver.explanation.schema import (
     Explanation,
     SensorWorth,
 )
-from activefusion_solver.explanation.study import SharedClock, Study, chosen_set, until_stopped
+from activefusion_solver.explanation.selection_problem import (
+    SelectionProblem,
+    chosen_set,
+    until_stopped,
+)
 from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
+from activefusion_solver.search.schema import Method, SetValue, Unit
+from activefusion_solver.search.sets import members
 from activefusion_solver.value.framing import violation_notes, violations_of
-from activefusion_solver.value.masks import members
-from activefusion_solver.value.schema import Method, SetValue, Unit
-from activefusion_solver.value.valuer import AFFORDABLE
 
 
 def explain(model: Model, options: ExplainOptions, monitor: Monitor | None = None) -> Explanation:
     """Explain any set, allowed or not. Stopped early, it gives the parts that are finished."""
-    clock = SharedClock(monitor, options.time_limit)
+    work = WorkBudget(monitor, options.time_limit)
     worths: list[SensorWorth] = []
     accounts: list[DecisionAccount] = []
 
     def answer() -> Explanation:
-        perfect, unit = study.valuer.perfect.gross, study.problem.unit
-        share = min(max(value.gross / perfect, 0), 1) if perfect else 0.0
+        evpi, unit = selection.valuer.evpi.gross, selection.diagram.unit
+        share = min(max(value.gross / evpi, 0), 1) if evpi else 0.0
         ranked = sorted(worths, key=lambda member: -member.loss_if_dropped)
         sentences = [_headline(model, value, share, unit), _standing(model, ranked, unit)]
         if comparison:
@@ -39,70 +43,72 @@ def explain(model: Model, options: ExplainOptions, monitor: Monitor | None = Non
             **dict(value),
             summary=" ".join(filter(None, sentences)),
             unit=unit,
-            perfect_information=perfect,
+            perfect_information=evpi,
             share=share,
             members=ranked,
             accounts=accounts,
             comparison=comparison,
             violations=violations,
-            notes=[*notes, *violation_notes(violations), *study.valuer.remarks()],
-            cut_short=clock.cut_short,
+            notes=[*notes, *violation_notes(violations), *selection.valuer.remarks()],
+            cut_short=work.cut_short,
         )
 
-    with until_stopped(clock):
-        sensors, notes = chosen_set(model, options, clock)
+    with until_stopped(work):
+        sensors, notes = chosen_set(model, options, work)
         sets = [sensors] if options.baseline is None else [sensors, options.baseline]
-        study = Study(model, options, clock, picked=[name for own in sets for name in own])
-        masks = [study.market.mask(own) for own in sets]
-        value, *baseline = map(study.valuer.describe, masks, study.valuer.values(masks))
+        selection = SelectionProblem(
+            model, options, work, picked=[name for own in sets for name in own]
+        )
+        masks = [selection.catalogue.mask(own) for own in sets]
+        value, *baseline = map(selection.valuer.describe, masks, selection.valuer.values(masks))
         comparison = _compare(value, baseline[0]) if baseline else None
         violations = violations_of(model, options, sensors)
-        notes += _caveats(study, options, masks[0])
-        clock.best = answer
-        for member in _members(study, masks[0]):
+        notes += _caveats(selection, options, masks[0])
+        work.best = answer
+        for member in _members(selection, masks[0]):
             worths.append(member)
-            clock.check(0.6 * len(worths) / len(value.sensors), "Dropping each sensor in turn")
-        for cases in cases_of(study.valuer, masks[0]):
-            clock.check(0.6, "Finding the rule")
-            accounts.append(account_for(study.problem, cases, options.max_rules, clock))
+            work.check(0.6 * len(worths) / len(value.sensors), "Dropping each sensor in turn")
+        for cases in policy_tables(selection.valuer, masks[0]):
+            work.check(0.6, "Finding the rule")
+            accounts.append(account_for(selection.diagram, cases, options.max_rules, work))
     return answer()
 
 
-def _members(study: Study, mask: int) -> Iterator[SensorWorth]:
-    market = study.market
+def _members(selection: SelectionProblem, mask: int) -> Iterator[SensorWorth]:
+    catalogue = selection.catalogue
     for sensor in members(mask):
-        rest = market.without(mask, 1 << sensor)
-        alone = study.estimate([market.names[sensor]])
-        loss, method = _loss(study, mask, rest)
-        saved = market.cost(mask, owned=rest) - market.costs[sensor]
+        rest = catalogue.without(mask, 1 << sensor)
+        alone = selection.estimate([catalogue.names[sensor]])
+        loss, method = _loss(selection, mask, rest)
+        saved = catalogue.cost(mask, owned=rest) - catalogue.costs[sensor]
         yield SensorWorth(
-            sensor=market.names[sensor],
-            cost=market.costs[sensor],
+            sensor=catalogue.names[sensor],
+            cost=catalogue.costs[sensor],
             alone=alone.gross,
             loss_if_dropped=loss,
-            break_even_price=loss - saved if market.priced else None,
-            required=bool(market.required >> sensor & 1),
-            dependants=market.named(mask & ~rest & ~(1 << sensor)),
+            break_even_price=loss - saved if catalogue.priced else None,
+            required=bool(catalogue.required >> sensor & 1),
+            dependants=catalogue.named(mask & ~rest & ~(1 << sensor)),
             method=alone.method if method == "exact" else method,
         )
 
 
-def _loss(study: Study, mask: int, rest: int) -> tuple[float, Method]:
+def _loss(selection: SelectionProblem, mask: int, rest: int) -> tuple[float, Method]:
     """Return the gross value that `mask` has over its subset `rest`."""
-    valuer = study.valuer
+    valuer = selection.valuer
     if valuer.method == "clt":
         return valuer.clt(mask) - valuer.clt(rest), "clt"
     if valuer.method == "exact" or (
         valuer.method == "auto" and valuer.effort(mask) * mask.bit_count() <= AFFORDABLE
     ):
         loss = valuer.exact(mask) - valuer.exact(rest)
-        return loss if loss > study.resolution else 0.0, "exact"
+        return loss if loss > selection.resolution else 0.0, "exact"
     # The difference of two estimates would drown in their noise; single steps have little.
     loss = 0.0
     for sensor in members(mask & ~rest):
-        loss += study.judge.gains(rest, [sensor])[0]
+        loss += selection.judge.gains(rest, [sensor])[0]
         rest |= 1 << sensor
-    return loss if loss > study.resolution else 0.0, "sampled"
+    return loss if loss > selection.resolution else 0.0, "sampled"
 
 
 def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
@@ -116,12 +122,12 @@ def _compare(value: SetValue, baseline: SetValue) -> BaselineComparison:
     )
 
 
-def _caveats(study: Study, options: ExplainOptions, mask: int) -> Iterator[str]:
-    problem = study.problem
+def _caveats(selection: SelectionProblem, options: ExplainOptions, mask: int) -> Iterator[str]:
+    diagram = selection.diagram
     if options.objective == "information":
         yield "Information calls for no action, so the rule names the likeliest state."
-    in_sequence = any(len(question.moves) > 1 for question in problem.questions or ())
-    if in_sequence and not follows_every_decision(problem, mask):
+    in_sequence = any(len(problem.moves) > 1 for problem in diagram.problems or ())
+    if in_sequence and not follows_every_decision(diagram, mask):
         yield "With so many readings, only the first of the decisions in sequence gets a rule."
 
 

@@ -13,13 +13,7 @@ from activefusion_solver.explanation.places import (
     find_setup,
     find_utility,
 )
-from activefusion_solver.model.document import (
-    LARGEST_AMOUNT,
-    ChanceNode,
-    Document,
-    Node,
-    Rows,
-)
+from activefusion_solver.model.document import LARGEST_AMOUNT, ChanceNode, Document, Node, Rows
 from activefusion_solver.schema import Record
 from activefusion_solver.value.schema import ProblemOptions
 

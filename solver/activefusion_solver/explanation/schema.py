@@ -4,8 +4,9 @@ from pydantic import Field
 
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.schema import Output, Result
-from activefusion_solver.selection.schema import LimitOptions, Optimality
-from activefusion_solver.value.schema import Method, SetValue, Unit, ValueOptions
+from activefusion_solver.search.schema import Method, Optimality, SetValue, Unit
+from activefusion_solver.selection.schema import LimitOptions
+from activefusion_solver.value.schema import ValueOptions
 
 
 class ReasonOptions(LimitOptions, ValueOptions):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.explanation.envelope import Envelope, tidied
 from activefusion_solver.explanation.parameters import (
@@ -14,10 +15,9 @@ from activefusion_solver.explanation.parameters import (
 )
 from activefusion_solver.explanation.places import find_setup, find_utility
 from activefusion_solver.explanation.schema import Sweep, SweepCurve, SweepOptions, SweepRange
-from activefusion_solver.explanation.study import (
+from activefusion_solver.explanation.selection_problem import (
     Names,
-    SharedClock,
-    Study,
+    SelectionProblem,
     affordable,
     until_stopped,
     weakest,
@@ -32,7 +32,7 @@ from activefusion_solver.explanation.wording import (
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
 from activefusion_solver.selection.select import limited_market
-from activefusion_solver.value.problem import reduce
+from activefusion_solver.value.reduction import reduce_diagram
 
 _SHARE_OF_A_SEARCH = 0.3
 _STEPS, _FEWER_STEPS = 40, 12
@@ -45,18 +45,20 @@ _NO_ANSWER = {
 
 def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -> Sweep:
     """Find the best set all along the number's range, and the points at which it changes."""
-    clock = SharedClock(monitor, options.time_limit)
+    work = WorkBudget(monitor, options.time_limit)
     parameter = as_parameter(options.vary)
     current = read_parameter(model.document, parameter, options)
     notes: list[str] = []
 
-    def study_at(value: float) -> Study | None:
-        clock.check()
+    def problem_at(value: float) -> SelectionProblem | None:
+        work.check()
         document, changed = with_parameters(model.document, [(parameter, value)], options)
         try:
             if parameter.is_price:
-                return base.in_market(limited_market(reduce(Model(document), changed), changed))
-            return Study(Model(document), changed, clock, share=_SHARE_OF_A_SEARCH)
+                return base.with_catalogue(
+                    limited_market(reduce_diagram(Model(document), changed), changed)
+                )
+            return SelectionProblem(Model(document), changed, work, share=_SHARE_OF_A_SEARCH)
         except InputError as error:
             if error.code not in _NO_ANSWER:
                 raise
@@ -66,12 +68,12 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
     def answer() -> Sweep:
         ranges, name = envelope.ranges(), label(model, parameter)
         values = sorted({*envelope.values, *(own.high for own in ranges)})
-        optimality = "unproven" if clock.stopped else weakest(envelope.claims)
-        rough = envelope.estimated or clock.stopped
+        optimality = "unproven" if work.stopped else weakest(envelope.claims)
+        rough = envelope.estimated or work.stopped
         doubt = ["These are the best sets that were found; others may beat them."]
         return Sweep(
             summary=_summary(model, name, current, ranges, rough=rough),
-            unit=base.problem.unit,
+            unit=base.diagram.unit,
             parameter=parameter,
             label=name,
             current=current,
@@ -88,15 +90,15 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
                 *dict.fromkeys(notes),
                 *base.valuer.remarks(),
             ],
-            cut_short=clock.cut_short,
+            cut_short=work.cut_short,
         )
 
-    with until_stopped(clock):
-        clock.check(message="Looking for the best set")
-        base = Study(model, options, clock, share=_SHARE_OF_A_SEARCH)
+    with until_stopped(work):
+        work.check(message="Looking for the best set")
+        base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
         search = base.search()
         best = base.ranked(search)[0]
-        searches = affordable(clock, 0.6, base.effort) * (search.optimality == "proven")
+        searches = affordable(work, 0.6, base.effort) * (search.optimality == "proven")
         steps = options.steps or (_STEPS if searches > 2 * _STEPS else _FEWER_STEPS)
         low, high = _span(base, options, parameter, current, best)
         inner = [tidied(value, low, high) for value in np.linspace(low, high, steps + 1).tolist()]
@@ -105,11 +107,11 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
             step = figure((high - low) / steps)
             notes.append(f"A change that is undone within one step of {step} can be missed.")
 
-        envelope = Envelope(study_at, grid, best, searches, clock)
+        envelope = Envelope(problem_at, grid, best, searches, work)
         for done, value in enumerate(_coarse_to_fine(grid, current)):
-            clock.check(0.7 * done / len(grid), "Searching at each step")
+            work.check(0.7 * done / len(grid), "Searching at each step")
             envelope.visit(value, search=True)
-            clock.best = answer if envelope.leaders else None
+            work.best = answer if envelope.leaders else None
         if not envelope.leaders:
             message = f"There is no answer anywhere from {low:g} to {high:g}. Change low and high."
             raise InputError("bad_parameter_value", message, parameter.id)
@@ -118,10 +120,14 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
 
 
 def _span(
-    study: Study, options: SweepOptions, parameter: Parameter, current: float, best: Names
+    selection: SelectionProblem,
+    options: SweepOptions,
+    parameter: Parameter,
+    current: float,
+    best: Names,
 ) -> tuple[float, float]:
     """Return the ends of the sweep: those asked for, or else ones that should show a change."""
-    document = study.problem.model.document
+    document = selection.diagram.model.document
     low, high = 0.0, 3 * current
     if parameter.kind in ("probability", "dropout"):
         high = 10 * current if 0 < current < _RARE else 1.0
@@ -136,8 +142,8 @@ def _span(
         setup = parameter.kind == "setup"
         users = find_setup(document, parameter.id).sensors if setup else [parameter.id]
         rest = [name for name in best if name not in users]
-        loss = study.estimate(best).gross - study.estimate(rest).gross
-        high = float(f"{max(high, 1.25 * loss * study.market.priced):.2g}") or 1.0
+        loss = selection.estimate(best).gross - selection.estimate(rest).gross
+        high = float(f"{max(high, 1.25 * loss * selection.catalogue.priced):.2g}") or 1.0
     least, most = parameter.limits
     low = max(low, least) if options.low is None else options.low
     high = min(high, most) if options.high is None else options.high

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from activefusion_solver.decision.timeline import sensors_of
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.explanation.parameters import (
     Parameter,
@@ -15,22 +17,20 @@ from activefusion_solver.explanation.parameters import (
 )
 from activefusion_solver.explanation.rows import Tables
 from activefusion_solver.explanation.schema import Tornado, TornadoBar, TornadoOptions
-from activefusion_solver.explanation.study import (
-    SharedClock,
-    Study,
+from activefusion_solver.explanation.selection_problem import (
+    SelectionProblem,
     affordable,
     chosen_set,
     until_stopped,
 )
 from activefusion_solver.explanation.wording import figure, label, within_sentence, worth
-from activefusion_solver.inference.timeline import sensors_of
+from activefusion_solver.graph import reachable
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode, UtilityNode
-from activefusion_solver.model.graph import reachable
 from activefusion_solver.model.table_checks import row_states
 from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Monitor
-from activefusion_solver.value.schema import SetValue, Unit
+from activefusion_solver.search.schema import SetValue, Unit
 
 _FEWEST_TRIED = 24
 _DEAREST_ESTIMATE = 2e7
@@ -38,7 +38,7 @@ _DEAREST_ESTIMATE = 2e7
 
 def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = None) -> Tornado:
     """Vary one number at a time. The set stays the same, but is put to the best use each time."""
-    clock = SharedClock(monitor, options.time_limit)
+    work = WorkBudget(monitor, options.time_limit)
     bars: list[TornadoBar] = []
 
     def answer() -> Tornado:
@@ -46,38 +46,40 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
         moving = [bar for bar in bars if options.vary or swing(bar) > base.resolution]
         widest = heapq.nlargest(options.top, moving, key=swing)
         return Tornado(
-            summary=_summary(value, widest, bars, base.problem.unit),
-            unit=base.problem.unit,
+            summary=_summary(value, widest, bars, base.diagram.unit),
+            unit=base.diagram.unit,
             value=value,
             bars=widest,
             varied=len(bars),
             notes=[*notes, *base.valuer.remarks()],
-            cut_short=clock.cut_short,
+            cut_short=work.cut_short,
         )
 
     def net_at(parameter: Parameter, number: float) -> float:
         document, changed = with_parameters(model.document, [(parameter, number)], options)
-        study = Study(Model(document), changed, clock, sensors)
-        return (base.in_market(study.market) if parameter.is_price else study).net(sensors)
+        selection = SelectionProblem(Model(document), changed, work, sensors)
+        return (base.with_catalogue(selection.catalogue) if parameter.is_price else selection).net(
+            sensors
+        )
 
-    with until_stopped(clock):
+    with until_stopped(work):
         named = [as_parameter(name) for name in options.vary or ()]
         for parameter in named:
             read_parameter(model.document, parameter, options)
-        sensors, notes = chosen_set(model, options, clock)
-        base = Study(model, options, clock, sensors)
-        mask = base.market.mask(sensors)
+        sensors, notes = chosen_set(model, options, work)
+        base = SelectionProblem(model, options, work, sensors)
+        mask = base.catalogue.mask(sensors)
         value = base.valuer.describe(mask, base.estimate(sensors))
-        clock.best = answer
+        work.best = answer
         if value.method == "sampled":
             notes.append(
                 "Values are sampled: swings narrower than the set's interval may be noise."
             )
         effort = base.effort + min(base.valuer.effort(mask), _DEAREST_ESTIMATE)
-        room = max(_FEWEST_TRIED, affordable(clock, 0.15, 2 * effort))
+        room = max(_FEWEST_TRIED, affordable(work, 0.15, 2 * effort))
         parameters = named or _parameters(base, options, room, notes)
         for done, parameter in enumerate(parameters):
-            clock.check(done / len(parameters), "Varying each number")
+            work.check(done / len(parameters), "Varying each number")
             current = read_parameter(model.document, parameter, options)
             low, high = _ends(parameter, current, options.spread)
             try:
@@ -114,25 +116,27 @@ def _ends(parameter: Parameter, current: float, spread: float) -> tuple[float, f
 
 
 def _parameters(
-    study: Study, options: TornadoOptions, room: int, notes: list[str]
+    selection: SelectionProblem, options: TornadoOptions, room: int, notes: list[str]
 ) -> list[Parameter]:
     """Return the numbers that bear on the set; if there is no room, those likeliest to matter."""
-    market = study.market
-    everything = (1 << len(market.names)) - 1
+    catalogue = selection.catalogue
+    everything = (1 << len(catalogue.names)) - 1
     prices = [
         (cost, Parameter(kind="cost", id=s))
-        for s, cost in zip(market.names, market.costs, strict=True)
+        for s, cost in zip(catalogue.names, catalogue.costs, strict=True)
     ]
     prices += [
         (cost, Parameter(kind="setup", id=name))
-        for name, users, cost in market.setups
+        for name, users, cost in catalogue.setups
         if users & everything
     ]
     # A price moves net value by just as much as it moves, so only the largest can make the list.
-    dearest = heapq.nlargest(options.top, prices if market.priced else [], key=lambda pair: pair[0])
+    dearest = heapq.nlargest(
+        options.top, prices if catalogue.priced else [], key=lambda pair: pair[0]
+    )
     numbers = [Parameter(kind="stakes")] * (options.stakes is not None)
     numbers += [parameter for cost, parameter in dearest if cost]
-    cells = sorted(_cells(study, options, room), key=lambda cell: -cell[0])
+    cells = sorted(_cells(selection, options, room), key=lambda cell: -cell[0])
     if len(cells) > room:
         notes.append(
             f"Only the {room} probabilities and utilities likeliest to matter were tried. Raise "
@@ -141,25 +145,27 @@ def _parameters(
     return numbers + [parameter for _, parameter in cells[:room]]
 
 
-def _cells(study: Study, options: TornadoOptions, room: int) -> Iterator[tuple[float, Parameter]]:
+def _cells(
+    selection: SelectionProblem, options: TornadoOptions, room: int
+) -> Iterator[tuple[float, Parameter]]:
     """Yield the probabilities and utilities upstream of the payoff or the readings, with a weight.
 
     Utilities and the hypothesis's own tables come first. Other cells go by how far they move and
     how often they apply.
     """
-    problem = study.problem
-    model, tables = problem.model, Tables(problem.model)
+    diagram = selection.diagram
+    model, tables = diagram.model, Tables(diagram.model)
     network, sensors = model.network, sensors_of(model)
-    decides = problem.questions is None or any(question.moves for question in problem.questions)
+    decides = diagram.problems is None or any(problem.moves for problem in diagram.problems)
     payoffs = [*network.utilities] if decides else []
-    hypotheses = [v for question in problem.questions or () for v in question.groups.hypothesis]
+    hypotheses = [v for problem in diagram.problems or () for v in problem.groups.hypothesis]
     central = reachable(network.causes, [*payoffs, *hypotheses])
-    read = [model.index[name] for name in study.market.names]
+    read = [model.index[name] for name in selection.catalogue.names]
     read += [v for v, sensor in sensors.items() if sensor.status == "installed"]
     seen = [
         v for decision in network.decisions for v in network.parents[decision] if v not in sensors
     ]
-    upstream = reachable(network.causes, [*central, *read, *seen, *problem.timeline.findings])
+    upstream = reachable(network.causes, [*central, *read, *seen, *diagram.timeline.findings])
 
     def given(parents: Sequence[str], row: int) -> dict[str, str]:
         return row_states([(name, model.states(model.index[name])) for name in parents], row)

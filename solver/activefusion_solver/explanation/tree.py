@@ -13,8 +13,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 Indices = NDArray[np.intp]
 
@@ -38,7 +38,7 @@ class _Branch:
 
 
 def fit_tree(
-    readings: Indices, regrets: Array, max_leaves: int, clock: Clock, *, ordered: bool = False
+    readings: Indices, regrets: Array, max_leaves: int, work: WorkBudget, *, ordered: bool = False
 ) -> list[Leaf]:
     """Return the leaves of a tree over `readings[case, column]`.
 
@@ -52,7 +52,7 @@ def fit_tree(
     for _ in range(_SPARE_GROWTH * max_leaves):
         if not worst_first:
             break
-        clock.check()
+        work.check()
         branch = heapq.heappop(worst_first)[2]
         if branch.leaf.regret > negligible:
             branch.children = tuple(map(_Branch, _split(branch.leaf, readings, regrets, ordered)))

@@ -12,13 +12,13 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.explanation.rows import Tables
 from activefusion_solver.explanation.schema import SetProspect, Uncertainty, UncertaintyOptions
-from activefusion_solver.explanation.study import (
+from activefusion_solver.explanation.selection_problem import (
     Names,
-    SharedClock,
-    Study,
+    SelectionProblem,
     affordable,
     leader,
     until_stopped,
@@ -29,7 +29,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.tables import Array, normalised
 from activefusion_solver.progress import Monitor
-from activefusion_solver.selection.schema import Optimality
+from activefusion_solver.search.schema import Optimality
 from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
 
 _SHARE_OF_A_SEARCH = 0.3
@@ -44,10 +44,10 @@ def uncertainty(
     model: Model, options: UncertaintyOptions, monitor: Monitor | None = None
 ) -> Uncertainty:
     """Search every draw if time allows; otherwise climb in the first few, for a shortlist."""
-    clock = SharedClock(monitor, options.time_limit)
-    with until_stopped(clock):
-        clock.check(message="Looking for the best set")
-        simulation = _Simulation(model, options, clock)
+    work = WorkBudget(monitor, options.time_limit)
+    with until_stopped(work):
+        work.check(message="Looking for the best set")
+        simulation = _Simulation(model, options, work)
         simulation.run()
     return simulation.answer()
 
@@ -83,13 +83,13 @@ def _drawn(model: Model, alphas: Mapping[int, list[Array]], rng: np.random.Gener
 
 
 class _Simulation:
-    def __init__(self, model: Model, options: UncertaintyOptions, clock: SharedClock) -> None:
-        self._model, self._options, self._clock = model, options, clock
+    def __init__(self, model: Model, options: UncertaintyOptions, work: WorkBudget) -> None:
+        self._model, self._options, self._work = model, options, work
         self._alphas = _concentrations(model, options.sample_size)
-        self._base = base = Study(model, options, clock, share=_SHARE_OF_A_SEARCH)
+        self._base = base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
         search = base.search(options.top)
         self._claims = {search.optimality}
-        searches = affordable(clock, 0.6, base.effort) * (search.optimality == "proven")
+        searches = affordable(work, 0.6, base.effort) * (search.optimality == "proven")
         self._thorough = searches >= options.draws
         self._estimated = False
         self._policies = FixedPolicies(base.valuer)
@@ -98,35 +98,35 @@ class _Simulation:
         self._nets: list[dict[Names, float]] = []
 
     def run(self) -> None:
-        draws, clock = self._options.draws, self._clock
+        draws, work = self._options.draws, self._work
         for draw in range(draws):
-            clock.check(0.8 * draw / draws, "Drawing tables")
+            work.check(0.8 * draw / draws, "Drawing tables")
             self._nets.append(self._visit(draw, {}, search=self._thorough or draw < _SCOUTS))
-            clock.best = self.answer
+            work.best = self.answer
         for draw, nets in enumerate(self._nets):
-            clock.check(0.8 + 0.2 * draw / draws, "Valuing late contenders in earlier draws")
+            work.check(0.8 + 0.2 * draw / draws, "Valuing late contenders in earlier draws")
             if self._shortlist.keys() - nets.keys():
                 self._nets[draw] = self._visit(draw, nets, search=False)
 
     def _visit(self, draw: int, known: dict[Names, float], *, search: bool) -> dict[Names, float]:
         """Score the shortlist in one draw, and if asked look for a better set there."""
-        options, market = self._options, self._base.market
+        options, catalogue = self._options, self._base.catalogue
         rng = np.random.default_rng([options.seed, _STREAM, draw])
         model = _drawn(self._model, self._alphas, rng)
-        study = Study(model, options, self._clock, share=_SHARE_OF_A_SEARCH)
-        scores, nets = PolicyScores(self._policies, study.valuer, rng), dict(known)
+        selection = SelectionProblem(model, options, self._work, share=_SHARE_OF_A_SEARCH)
+        scores, nets = PolicyScores(self._policies, selection.valuer, rng), dict(known)
 
         def score(sensors: Names) -> float:
             if sensors not in nets:
-                self._clock.check()
-                gross = scores.gross(mask := market.mask(sensors))
+                self._work.check()
+                gross = scores.gross(mask := catalogue.mask(sensors))
                 self._estimated |= gross.method != "exact"
-                nets[sensors] = market.net(gross.gross, market.cost(mask))
+                nets[sensors] = catalogue.net(gross.gross, catalogue.cost(mask))
             return nets[sensors]
 
         best = max(map(score, self._shortlist))
         if search:
-            self._claims.add(self._challenge(study, best, scores.lapse(), score))
+            self._claims.add(self._challenge(selection, best, scores.lapse(), score))
             winner = leader(nets, self._base.cost, self._base.resolution)
             if (
                 nets[winner] > best + self._base.resolution
@@ -136,7 +136,11 @@ class _Simulation:
         return nets
 
     def _challenge(
-        self, study: Study, best: float, lapse: float, score: Callable[[Names], float]
+        self,
+        selection: SelectionProblem,
+        best: float,
+        lapse: float,
+        score: Callable[[Names], float],
     ) -> Optimality:
         """Score the sets that could beat `best` in a draw; say whether all of them were.
 
@@ -144,14 +148,17 @@ class _Simulation:
         taken in the order of the draw's own ranking, until that bound falls below the best score.
         """
         if not self._thorough:
-            score(study.find_best(next(iter(self._shortlist)), thorough=False)[0])
+            score(selection.find_best(next(iter(self._shortlist)), thorough=False)[0])
             return "unproven"
-        search = study.search(_MOST_CHALLENGERS, floor=best - lapse)
-        self._clock.check()
+        search = selection.search(_MOST_CHALLENGERS, floor=best - lapse)
+        self._work.check()
         for mask, estimate in search.ranking:
-            if study.market.net(estimate.gross, study.market.cost(mask)) + lapse < best:
+            if (
+                selection.catalogue.net(estimate.gross, selection.catalogue.cost(mask)) + lapse
+                < best
+            ):
                 return search.optimality
-            best = max(best, score(tuple(study.market.named(mask))))
+            best = max(best, score(tuple(selection.catalogue.named(mask))))
         return search.optimality if len(search.ranking) < _MOST_CHALLENGERS else "unproven"
 
     def _mean_net(self, sensors: Names) -> float:
@@ -201,19 +208,19 @@ class _Simulation:
             optimality = "unproven"
         return Uncertainty(
             summary=self._summary(favourite, safest),
-            unit=base.problem.unit,
+            unit=base.diagram.unit,
             sets=shown,
             draws=draws,
             margin=min(1.96 * 0.5 / math.sqrt(draws), 1),
             uncertain=[self._model.ids[variable] for variable in self._alphas],
             optimality=optimality,
             notes=[*notes, *base.valuer.remarks()],
-            cut_short=self._clock.cut_short,
+            cut_short=self._work.cut_short,
         )
 
     def _summary(self, favourite: SetProspect, safest: SetProspect) -> str:
         def regret(prospect: SetProspect) -> str:
-            return worth(prospect.expected_regret, self._base.problem.unit, estimated=True)
+            return worth(prospect.expected_regret, self._base.diagram.unit, estimated=True)
 
         share = percent(favourite.chance_best)
         sentence = f"The best set stays best in {share} of plausible versions of the tables"

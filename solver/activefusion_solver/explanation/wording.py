@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.value.schema import Unit
+from activefusion_solver.search.schema import Unit
 
 _LISTED = 6
 

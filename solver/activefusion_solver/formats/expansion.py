@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from activefusion_solver.decision.purchases import refuse_paying_twice
+from activefusion_solver.decision.solve import timeline_without_purchases
+from activefusion_solver.decision.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import checked_shape
-from activefusion_solver.inference.purchases import refuse_paying_twice
-from activefusion_solver.inference.solve import timeline_without_purchases
-from activefusion_solver.inference.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Question, Sensor, parse_document
 

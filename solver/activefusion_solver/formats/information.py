@@ -10,15 +10,15 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from activefusion_solver.decision.policy import best_policy
+from activefusion_solver.decision.solve import timeline_without_purchases
+from activefusion_solver.decision.timeline import Timeline, reading_names, sensors_of
 from activefusion_solver.errors import InputError
+from activefusion_solver.graph import Adjacency, reachable
 from activefusion_solver.inference.posteriors import joint
 from activefusion_solver.inference.product import aligned
-from activefusion_solver.inference.solve import timeline_without_purchases
-from activefusion_solver.inference.strategy import best_strategy
-from activefusion_solver.inference.timeline import Timeline, reading_names, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import MAX_TABLE_CELLS
-from activefusion_solver.model.graph import Adjacency, reachable
 from activefusion_solver.model.network import Factor, Network
 
 MAX_DECISIONS = 1_000
@@ -142,7 +142,7 @@ def _used_by_best_policies(timeline: Timeline, drawn: _Arcs) -> _Arcs:
     """
     network, known = with_random_decisions(timeline.network), _sequence(timeline)
     used: dict[int, list[int]] = {}
-    for policy in best_strategy(timeline).policies:
+    for policy in best_policy(timeline).policies:
         decision = policy.decision
         given = {*policy.observes, *drawn[decision]}
         scope = tuple(v for v in known[: known.index(decision)] if v in given)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from activefusion_solver.inference.engine import Sweep
-from activefusion_solver.inference.plan import BATCH, Plan, plan_elimination
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.inference.engine import Elimination
+from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
 from activefusion_solver.inference.product import multiply
 from activefusion_solver.inference.sampling import Lookup, States, lookup
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _CELLS_IN_CACHE = 2**18
 _LEAST_CHUNK = 256
@@ -22,11 +22,11 @@ _DRAWS_FOR_AN_OUTCOME = 4
 
 @dataclass(frozen=True)
 class Batched:
-    plan: Plan
+    plan: EliminationPlan
     lookups: list[Lookup]
     size: int
 
-    def run(self, clock: Clock | None = None) -> Array:
+    def run(self, work: WorkBudget | None = None) -> Array:
         """Return the sum with the axes (*keep, draw), up to a factor for each draw."""
         largest = self.plan.largest
         chunk = max(1, min(max(_LEAST_CHUNK, _CELLS_IN_CACHE // largest), _MOST_CELLS // largest))
@@ -34,7 +34,7 @@ class Batched:
         for start in range(0, self.size, chunk):
             draws = slice(start, start + chunk)
             tables = [entry.at(draws) for entry in self.lookups]
-            result[..., draws] = Sweep(self.plan, tables, clock=clock).table
+            result[..., draws] = Elimination(self.plan, tables, work=work).table
         return result
 
 
@@ -51,7 +51,7 @@ def plan_batch(
     those, which is far less work than once for every draw.
     """
 
-    def plan_for(own: Sequence[Factor]) -> Plan:
+    def plan_for(own: Sequence[Factor]) -> EliminationPlan:
         free = [tuple(v for v in factor.scope if v not in drawn) for factor in own]
         scopes = [s if s == f.scope else (*s, BATCH) for s, f in zip(free, own, strict=True)]
         return plan_elimination(scopes, cards, (*keep, BATCH))

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from activefusion_solver.inference.plan import BATCH, Plan, plan_elimination
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
 from activefusion_solver.inference.product import aligned, multiply
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 
-class Sweep:
+class Elimination:
     """One run of a plan. The sum is `table * exp(log_scale)`, with the axes `plan.keep`.
 
     Long products are rescaled on the way, each member of a batch by its own factor.
@@ -23,15 +23,15 @@ class Sweep:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: EliminationPlan,
         tables: Iterable[Array],
         *,
         reversible: bool = False,
-        clock: Clock | None = None,
+        work: WorkBudget | None = None,
     ) -> None:
         plan.require_memory(reversible=reversible)
         self.plan = plan
-        self._clock = clock
+        self._work = work
         self.factors = dict(enumerate(map(Factor, plan.scopes, tables)))
         """The inputs and the steps' results by number; only the last, unless `reversible`."""
         self.scales: dict[int, Array] = {}
@@ -40,8 +40,8 @@ class Sweep:
         self._inputs = len(self.factors)
         take = self.factors.__getitem__ if reversible else self.factors.pop
         for slot, (left, right, scope, rescale) in enumerate(plan.steps, self._inputs):
-            if clock:
-                clock.check()
+            if work:
+                work.check()
             table = multiply(take(left), None if right is None else take(right), scope)
             if rescale:
                 axes = tuple(range(len(scope) - (BATCH in scope)))
@@ -71,8 +71,8 @@ class Sweep:
             return []
         pending = {last: self.pull_back(Factor(self.plan.keep, seed), None, last)}
         for slot in range(last, self._inputs - 1, -1):
-            if self._clock:
-                self._clock.check()
+            if self._work:
+                self._work.check()
             left, right, scope, rescale = self.plan.steps[slot - self._inputs]
             table = pending.pop(slot)
             above = Factor(scope, table / self.scales[slot] if rescale else table)
@@ -100,11 +100,11 @@ def eliminate(
     keep: Scope = (),
     *,
     reversible: bool = False,
-    clock: Clock | None = None,
-) -> Sweep:
+    work: WorkBudget | None = None,
+) -> Elimination:
     """Plan and run the sum of the product of `factors` over all variables but `keep`."""
     plan = plan_elimination([factor.scope for factor in factors], cards, keep)
-    return Sweep(plan, [factor.table for factor in factors], reversible=reversible, clock=clock)
+    return Elimination(plan, [factor.table for factor in factors], reversible=reversible, work=work)
 
 
 def ratio(numerator: Array, denominator: Array) -> Array:

@@ -14,7 +14,7 @@ BATCH = -1
 """The variable that runs over draws or data rows. It comes last in a scope and is always kept."""
 
 MEMORY_LIMIT = 4 * 2**30
-LONGEST_EFFORT = 1e12
+LONGEST = 1e12
 """In rough nanoseconds: a quarter of an hour."""
 _RESCALE_EVERY = 8
 """A product of this many tables is scaled back to a peak of 1, lest it underflow."""
@@ -37,7 +37,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class EliminationPlan:
     """How to sum a product of tables down to `keep`. Sizes are for one member of a batch."""
 
     scopes: tuple[Scope, ...]
@@ -79,7 +79,7 @@ def too_dense(needed: float, advice: str | None = None) -> InputError:
     return InputError("too_dense", message)
 
 
-def plan_elimination(scopes: Sequence[Scope], cards: Sequence[int], keep: Scope) -> Plan:
+def plan_elimination(scopes: Sequence[Scope], cards: Sequence[int], keep: Scope) -> EliminationPlan:
     """Plan the sum of the product of tables over `scopes`, leaving the axes `keep`."""
     sizes = {v: cards[v] for scope in (*scopes, keep) for v in scope if v != BATCH}
     builder = _Builder(scopes, sizes, keep)
@@ -91,7 +91,7 @@ def plan_elimination(scopes: Sequence[Scope], cards: Sequence[int], keep: Scope)
         order = elimination_order(plain, sizes, set(keep), _NOMINAL_BATCH if BATCH in keep else 1)
         builder = _Builder(scopes, sizes, keep)
         builder.follow(order, _BEYOND_COUNTING)
-    return Plan(
+    return EliminationPlan(
         tuple(builder.scopes),
         tuple(builder.steps),
         keep,

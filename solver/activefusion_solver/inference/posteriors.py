@@ -4,20 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError, quoted
-from activefusion_solver.inference.engine import Sweep, eliminate, ratio
-from activefusion_solver.inference.plan import Plan, plan_elimination
+from activefusion_solver.graph import reachable
+from activefusion_solver.inference.engine import Elimination, eliminate, ratio
+from activefusion_solver.inference.plan import EliminationPlan, plan_elimination
 from activefusion_solver.inference.product import multiply
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.graph import reachable
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _COST_OF_A_STEP = 20_000
 """Planning and calling one product takes as long as about this many multiplications."""
 
-_Pass = tuple[list[Factor], Plan]
+_Pass = tuple[list[Factor], EliminationPlan]
 
 
 def joint(network: Network, scope: Scope, findings: Mapping[int, int]) -> Array:
@@ -30,13 +30,13 @@ def marginals(
     network: Network,
     variables: Iterable[int],
     findings: Mapping[int, int],
-    clock: Clock | None = None,
+    work: WorkBudget | None = None,
 ) -> dict[int, Array]:
     """Return the posterior of each of `variables`, given findings that are possible."""
     wanted = dict.fromkeys(variables)
     found = {v: np.eye(network.cards[v])[findings[v]] for v in wanted if v in findings}
     for factors, plan in _passes(network, [v for v in wanted if v not in found], findings):
-        sweep = Sweep(plan, [factor.table for factor in factors], reversible=True, clock=clock)
+        sweep = Elimination(plan, [factor.table for factor in factors], reversible=True, work=work)
         for factor, gradient in zip(factors, sweep.gradients(np.ones(())), strict=True):
             for variable in factor.scope[-1:]:
                 if variable in wanted and variable not in found:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from activefusion_solver.inference.engine import Sweep
+from activefusion_solver.inference.engine import Elimination
 from activefusion_solver.inference.plan import BATCH
 from activefusion_solver.inference.product import aligned, multiply
 from activefusion_solver.model.network import Factor, Scope
@@ -63,7 +63,7 @@ def draw(factors: Sequence[Factor], drawn: MutableMapping[int, States], uniform:
 
 
 def draw_eliminated(
-    sweep: Sweep, drawn: MutableMapping[int, States], uniforms: Iterator[Array]
+    sweep: Elimination, drawn: MutableMapping[int, States], uniforms: Iterator[Array]
 ) -> None:
     """Draw what a reversible sweep summed out, given draws of what it kept."""
     for left, right, _, _ in reversed(sweep.plan.steps):

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from activefusion_solver.inference.engine import Sweep
-from activefusion_solver.inference.plan import BATCH, Plan, plan_elimination
+from activefusion_solver.inference.engine import Elimination
+from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
 from activefusion_solver.inference.product import aligned
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
 from activefusion_solver.learning.tangent import CountingSweep
@@ -84,14 +84,14 @@ def hidden_variables(cells: Cells, codes: Codes) -> list[int]:
     return [v for v in cells.variables if lacking[v] and v not in cells.leaves]
 
 
-def widest_plan(cells: Cells, hidden: Collection[int]) -> Plan:
+def widest_plan(cells: Cells, hidden: Collection[int]) -> EliminationPlan:
     """Plan for rows that lack `hidden`, to learn their cost before laying out any block."""
     scopes = {(*sorted(set(cells.family(v)) & set(hidden)), BATCH) for v in cells.variables}
     return _plan(tuple(sorted(scopes)), cells.network.cards)
 
 
 @lru_cache(maxsize=64)
-def _plan(scopes: tuple[Scope, ...], cards: tuple[int, ...]) -> Plan:
+def _plan(scopes: tuple[Scope, ...], cards: tuple[int, ...]) -> EliminationPlan:
     return plan_elimination(scopes, cards, (BATCH,))
 
 
@@ -133,7 +133,7 @@ class Block:
     def log_likelihoods(self, logs: Array) -> Array:
         """Return log P(row) of each row; no more than `LOG_ZERO` if it is impossible."""
         tables, shift = self._tables(logs)
-        return _log_sum(Sweep(self.plan, tables)) + shift
+        return _log_sum(Elimination(self.plan, tables)) + shift
 
     def sweep(self, logs: Array) -> tuple[CountingSweep, float]:
         """Run both sweeps, and return them with the weighted log likelihood."""
@@ -165,6 +165,6 @@ class Block:
         return tables, shift
 
 
-def _log_sum(sweep: Sweep) -> Array:
+def _log_sum(sweep: Elimination) -> Array:
     logs = np.log(sweep.table, where=sweep.table > 0, out=np.full(sweep.table.shape, LOG_ZERO))
     return logs + sweep.log_scale

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
@@ -17,7 +18,6 @@ from activefusion_solver.matching.schema import MatchOptions
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.table_checks import when
-from activefusion_solver.progress import Clock
 
 _MOST_CODES = 250_000_000
 
@@ -32,9 +32,11 @@ class Cases:
     notes: list[str]
 
 
-def read_cases(model: Model, sheets: Sequence[Sheet], options: MatchOptions, clock: Clock) -> Cases:
+def read_cases(
+    model: Model, sheets: Sequence[Sheet], options: MatchOptions, work: WorkBudget
+) -> Cases:
     """Encode the sheets, or raise `InputError` with everything that is wrong in them."""
-    encoded = _encoded(model, sheets, options, clock)
+    encoded = _encoded(model, sheets, options, work)
     shown = np.any([(codes != MISSING).any(axis=0) for codes in encoded], axis=0)
     cells = _cells(model, np.flatnonzero(shown).tolist())
     cases = Cases(cells, {}, {}, [note for sheet in sheets for note in reading_notes(sheet)])
@@ -46,9 +48,9 @@ def read_cases(model: Model, sheets: Sequence[Sheet], options: MatchOptions, clo
         complete = cells.complete(codes)
         cases.complete[name] = codes[complete]
         if not complete.all():
-            cases.incomplete[name] = Rows(cells, codes[~complete], clock)
+            cases.incomplete[name] = Rows(cells, codes[~complete], work)
         if cells.has_zeros:
-            flaws += _impossible_rows(model, cells, sheet, codes, clock)
+            flaws += _impossible_rows(model, cells, sheet, codes, work)
     if flaws:
         raise InputError.from_flaws(flaws)
     return cases
@@ -67,7 +69,7 @@ def source_names(sheets: Sequence[Sheet]) -> list[str]:
 
 
 def _encoded(
-    model: Model, sheets: Sequence[Sheet], options: MatchOptions, clock: Clock
+    model: Model, sheets: Sequence[Sheet], options: MatchOptions, work: WorkBudget
 ) -> list[Codes]:
     if not 0 < len(sheets) <= MAX_SOURCES:
         message = f"Give from 1 to {MAX_SOURCES} sources of data; there are {len(sheets)}."
@@ -79,7 +81,7 @@ def _encoded(
     flaws = list(unused_options(model, options, headings))
     encoded = []
     for sheet in sheets:
-        clock.check(message=f"Reading {sheet.name}")
+        work.check(message=f"Reading {sheet.name}")
         matching = Matching(model, sheet, options)
         flaws += matching.flaws
         encoded.append(matching.encode())
@@ -118,9 +120,9 @@ def _missing_decisions(model: Model, cells: Cells, sheet: Sheet, codes: Codes) -
 
 
 def _impossible_rows(
-    model: Model, cells: Cells, sheet: Sheet, codes: Codes, clock: Clock
+    model: Model, cells: Cells, sheet: Sheet, codes: Codes, work: WorkBudget
 ) -> Iterator[Flaw]:
-    likelihoods = Rows(cells, codes, clock).log_likelihoods(cells.current)
+    likelihoods = Rows(cells, codes, work).log_likelihoods(cells.current)
     if not len(impossible := np.flatnonzero(likelihoods < LOG_ZERO / 2)):
         return
     row = codes[impossible[0]]

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from activefusion_solver.graph import reachable
 from activefusion_solver.matching.columns import MISSING, Codes, Indices
-from activefusion_solver.model.graph import reachable
 from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.blocks import Block, hidden_variables, widest_plan
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.tangent import CountingSweep
 from activefusion_solver.matching.columns import MISSING, Codes, Indices
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _MOST_ROWS_A_BLOCK = 8_192
 _ROWS_WORTH_A_CALL = 1_024
@@ -25,8 +25,8 @@ _WORK_OF_A_CALL = 8_000
 class Rows:
     """The rows of a source, with duplicates merged, in blocks of bounded memory."""
 
-    def __init__(self, cells: Cells, codes: Codes, clock: Clock) -> None:
-        self.cells, self.codes, self._clock = cells, codes, clock
+    def __init__(self, cells: Cells, codes: Codes, work: WorkBudget) -> None:
+        self.cells, self.codes, self._work = cells, codes, work
         # Sorting by what is missing first gives each block few variables to eliminate.
         inner = [v for v in cells.variables if v not in cells.leaves]
         pattern = np.packbits(codes[:, inner] == MISSING, axis=1)
@@ -46,7 +46,7 @@ class Rows:
         dense = distinct.size <= _MOST_DENSE_CODES
         self.blocks = []
         for start in range(0, len(distinct), size):
-            clock.check()
+            work.check()
             part = slice(start, start + size)
             self.blocks.append(Block(cells, distinct[part], weights[part], dense))
         self.can_keep = cells_a_row * len(distinct) <= _MOST_CELLS_KEPT
@@ -58,7 +58,7 @@ class Rows:
         return len(self.codes)
 
     def subset(self, chosen: Indices | NDArray[np.bool_]) -> "Rows":
-        return Rows(self.cells, self.codes[chosen], self._clock)
+        return Rows(self.cells, self.codes[chosen], self._work)
 
     def log_likelihoods(self, theta: Array) -> Array:
         """Return log P(row) for each row, in the order given."""
@@ -86,7 +86,7 @@ class Rows:
 
     def _paced(self) -> Iterator[Block]:
         for block in self.blocks:
-            self._clock.check()
+            self._work.check()
             yield block
 
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from activefusion_solver.inference.engine import Sweep
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.graph import reachable, reverse
+from activefusion_solver.inference.engine import Elimination
 from activefusion_solver.inference.plan import BATCH, MEMORY_LIMIT, plan_elimination
 from activefusion_solver.matching.columns import MISSING, Codes
-from activefusion_solver.model.graph import reachable, reverse
 from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _SIGNIFICANCE = 0.01
 _MOST_STATES_TESTED = 2_000
@@ -25,7 +25,7 @@ class Misfit(NamedTuple):
     p_value: float
 
 
-def worst_pair(network: Network, codes: Codes, clock: Clock) -> Misfit | None:
+def worst_pair(network: Network, codes: Codes, work: WorkBudget) -> Misfit | None:
     """G-test each pair's table against the network's; return the worst, if it fails at 1%."""
     # What follows a decision has no distribution until a policy is given.
     steered = reachable(reverse(network.causes), network.decisions)
@@ -33,7 +33,7 @@ def worst_pair(network: Network, codes: Codes, clock: Clock) -> Misfit | None:
     cards = np.array([network.cards[v] for v in shown], np.intp)
     cards = cards[np.cumsum(cards) <= _MOST_STATES_TESTED]
     tested = shown[: len(cards)]
-    if len(tested) < 2 or (predicted := _pair_probabilities(network, tested, clock)) is None:
+    if len(tested) < 2 or (predicted := _pair_probabilities(network, tested, work)) is None:
         return None
     starts = np.cumsum(cards) - cards
 
@@ -60,7 +60,9 @@ def worst_pair(network: Network, codes: Codes, clock: Clock) -> Misfit | None:
     return Misfit(tested[pairs[0][worst]], tested[pairs[1][worst]], float(p_values[worst]))
 
 
-def _pair_probabilities(network: Network, variables: Sequence[int], clock: Clock) -> Array | None:
+def _pair_probabilities(
+    network: Network, variables: Sequence[int], work: WorkBudget
+) -> Array | None:
     """Return P(a, b) for all the states a and b of `variables`; None if that is too large a job.
 
     Each member of the batch observes one state a, and the derivative by b's indicator is P(a, b).
@@ -77,7 +79,7 @@ def _pair_probabilities(network: Network, variables: Sequence[int], clock: Clock
     for start in range(0, len(owner), size):
         findings = np.split(indicators[:, start : start + size], np.cumsum(cards)[:-1])
         tables = findings + [factor.table for factor in factors]
-        sweep = Sweep(plan, tables, reversible=True, clock=clock)
+        sweep = Elimination(plan, tables, reversible=True, work=work)
         seed = np.ones_like(sweep.table) * np.exp(sweep.log_scale)
         parts.append(np.vstack(sweep.gradients(seed)[: len(variables)]))
     return np.hstack(parts)

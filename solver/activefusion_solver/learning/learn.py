@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Sheet, read_sheet
 from activefusion_solver.learning.cases import Cases, read_cases
@@ -27,7 +28,7 @@ from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.matching.matching import expected_headings
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock, Monitor
+from activefusion_solver.progress import Monitor
 
 _SMALLEST_JURY = 10
 
@@ -46,13 +47,13 @@ def learn_from(
     model: Model, sheets: Sequence[Sheet], settings: LearnSettings, monitor: Monitor | None = None
 ) -> Learning:
     """Learn from spreadsheets whose columns are the model's nodes."""
-    clock = Clock(monitor)
+    work = WorkBudget(monitor)
     if settings.target is not None:
         model.chance_variable(settings.target, "the target")
-    cases = read_cases(model, sheets, settings, clock)
+    cases = read_cases(model, sheets, settings, work)
     cells, complete = cases.cells, np.concatenate(list(cases.complete.values()))
     prior_rows = _prior_rows(model, cases, settings, len(complete))
-    anchor = _anchor(cases, complete, prior_rows, settings.smoothing, clock)
+    anchor = _anchor(cases, complete, prior_rows, settings.smoothing, work)
 
     jury = None
     if settings.rule == "validated" and len(complete) and cases.incomplete:
@@ -61,10 +62,10 @@ def learn_from(
         few = len(complete) < _SMALLEST_JURY
         sitting = [name for name in cases.incomplete if few or len(cases.complete[name])]
         jury = Jury(complete, sitting, _targets(model, complete, settings.target))
-    weighing = Weighing(anchor, cases.incomplete, jury, settings, clock)
+    weighing = Weighing(anchor, cases.incomplete, jury, settings, work)
     fit = weighing.fit()
     start = fit.counts if len(cases.incomplete) == 1 else anchor.anchor
-    warnings = [] if settings.rule == "complete" else _warnings(model, weighing, start, clock)
+    warnings = [] if settings.rule == "complete" else _warnings(model, weighing, start, work)
 
     chosen = {stage.name: stage.weight for stage in fit.stages}
     weights = {name: chosen[name] for name in cases.incomplete}
@@ -137,7 +138,7 @@ def _prior_rows(
 
 
 def _anchor(
-    cases: Cases, complete: Codes, prior_rows: dict[int, float], smoothing: float, clock: Clock
+    cases: Cases, complete: Codes, prior_rows: dict[int, float], smoothing: float, work: WorkBudget
 ) -> Mixture:
     """Return the trusted counts: those of the complete rows, and of the current tables."""
     cells = cases.cells
@@ -152,7 +153,7 @@ def _anchor(
         # least one. Those shares are the expected counts of rows that show only the decisions.
         blank = np.concatenate([complete, *(rows.codes for rows in cases.incomplete.values())])
         blank[:, list(cells.network.tables)] = MISSING
-        shares = cells.row_totals(Rows(cells, blank, clock).expect(cells.current).counts)
+        shares = cells.row_totals(Rows(cells, blank, work).expect(cells.current).counts)
         worth = cells.per_table([prior_rows.get(v, 0.0) for v in cells.variables])
         counts += cells.current * np.maximum(worth * shares, np.minimum(worth, 1.0))
     return Mixture(cells, counts, len(complete) + float(np.median(list(prior_rows.values()))))
@@ -176,10 +177,10 @@ def _targets(model: Model, complete: Codes, stated: str | None) -> list[int]:
     return sorted(v for v in about if v in network.tables and always[v])
 
 
-def _warnings(model: Model, weighing: Weighing, start: Array, clock: Clock) -> list[FitWarning]:
+def _warnings(model: Model, weighing: Weighing, start: Array, work: WorkBudget) -> list[FitWarning]:
     warnings = []
     for name in weighing.samples:
-        clock.check(0.95, f"Testing the fit to {name}")
+        work.check(0.95, f"Testing the fit to {name}")
         if misfit := weighing.misfit(name, start):
             pair = model.ids[misfit.first], model.ids[misfit.second]
             message = (

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _TOLERANCE = 1e-8
 _MOST_CYCLES = 500
@@ -45,7 +45,7 @@ class Mixture:
         return counts, objective
 
     def settle(
-        self, start: Array, clock: Clock, tolerance: float = _TOLERANCE, gain: float = 0.0
+        self, start: Array, work: WorkBudget, tolerance: float = _TOLERANCE, gain: float = 0.0
     ) -> Array:
         """Return the counts at the fixed point that EM reaches from the counts `start`.
 
@@ -58,7 +58,7 @@ class Mixture:
         normalised = self.cells.normalised
         theta, longest = normalised(start), 1.0
         for _ in range(_MOST_CYCLES):
-            clock.check()
+            work.check()
             counts, before = self.step(theta)
             once = normalised(counts)
             if np.abs(once - theta).max() <= tolerance:

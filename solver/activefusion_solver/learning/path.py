@@ -14,11 +14,11 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import brentq
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.stability import Linearised
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _LONGEST_STEP = 0.3
 _SHORTEST_STEP = 1e-5
@@ -58,8 +58,8 @@ class _LostError(Exception):
 class Path:
     """The fixed points met as `source` is added to `base`, which has settled at `counts`."""
 
-    def __init__(self, base: Mixture, counts: Array, source: Rows, clock: Clock, seed: int = 0):
-        self._base, self._counts, self._source, self._clock = base, counts, source, clock
+    def __init__(self, base: Mixture, counts: Array, source: Rows, work: WorkBudget, seed: int = 0):
+        self._base, self._counts, self._source, self._work = base, counts, source, work
         self._random = np.random.default_rng(seed)
         self._along_tau = np.append(np.zeros(len(counts)), 1.0)
 
@@ -100,7 +100,7 @@ class Path:
         counts, weakest = self._counts, np.zeros(len(self._counts))
         for weight in weights:
             mixture = self._base.adding(self._source, weight)
-            counts = mixture.settle(counts, self._clock, 1e-5)
+            counts = mixture.settle(counts, self._work, 1e-5)
             at = self._linearise(counts / mixture.masses, math.log(mixture.rows / self._base.rows))
             margin, weakest = at.weakest(self._shaken(weakest), 1e-2)
             # EM rests on an unstable point only if symmetry holds it there.
@@ -109,7 +109,7 @@ class Path:
                 return
 
     def _linearise(self, m: Array, tau: float) -> Linearised:
-        return Linearised(self._base, self._source, m, tau, self._clock)
+        return Linearised(self._base, self._source, m, tau, self._work)
 
     def _point(self, at: _Foothold) -> Point:
         weight = self._base.rows * math.expm1(at.tau)

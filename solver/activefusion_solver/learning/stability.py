@@ -12,10 +12,10 @@ import math
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh, gmres
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _LANCZOS_VECTORS = 10
 _MOST_PRODUCTS = 120
@@ -24,9 +24,9 @@ _MOST_PRODUCTS = 120
 class Linearised:
     """The map that adds `source` to `base`, expanded around the state `m` at `tau`."""
 
-    def __init__(self, base: Mixture, source: Rows, m: Array, tau: float, clock: Clock) -> None:
+    def __init__(self, base: Mixture, source: Rows, m: Array, tau: float, work: WorkBudget) -> None:
         self.m, self.tau = m, tau
-        self._cells, self._clock = base.cells, clock
+        self._cells, self._work = base.cells, work
         self._root = np.sqrt(m)
         self._theta = base.cells.normalised(m)
         weight = base.rows * math.expm1(tau)
@@ -42,7 +42,7 @@ class Linearised:
 
     def jacobian(self, change: Array) -> Array:
         """Return J·change."""
-        self._clock.check()
+        self._work.check()
         relative = change / self._root
         log_change = relative - self._cells.row_totals(self._theta * relative)
         product = np.zeros_like(change)

@@ -15,6 +15,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import xlogy
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Names, Sheet
 from activefusion_solver.learning.cells import Cells
@@ -29,19 +30,19 @@ from activefusion_solver.learning.weights import Weighing
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document, parse_document
-from activefusion_solver.progress import Clock, Monitor
+from activefusion_solver.progress import Monitor
 
 MAX_TREE_COLUMNS = 300
 
 
 def build_model(sheet: Sheet, options: BuildOptions, monitor: Monitor | None = None) -> Document:
     """Return a model in which the target explains every other column, and they are its sensors."""
-    clock = Clock(monitor)
+    work = WorkBudget(monitor)
     features, notes = read_features(sheet, options)
     target, *sensors = features
     codes = np.column_stack([feature.codes for feature in features])
     labelled = codes[target.codes != MISSING]
-    partners = _tree(labelled, features, clock) if options.structure == "tree" else {}
+    partners = _tree(labelled, features, work) if options.structure == "tree" else {}
     costs = _costs(sensors, sheet, options)
 
     nodes = [_chance_node(target, [])]
@@ -68,8 +69,8 @@ def build_model(sheet: Sheet, options: BuildOptions, monitor: Monitor | None = N
     counts, weight = anchor.anchor, 0.0
     if len(unlabelled := codes[target.codes == MISSING]):
         jury = Jury(labelled, sources=(), targets=[0])
-        source = {"the unlabelled rows": Rows(cells, unlabelled, clock)}
-        fit = Weighing(anchor, source, jury, LearnSettings(seed=options.seed), clock).fit()
+        source = {"the unlabelled rows": Rows(cells, unlabelled, work)}
+        fit = Weighing(anchor, source, jury, LearnSettings(seed=options.seed), work).fit()
         counts, weight = fit.counts, fit.stages[0].weight
         notes.append(
             f"The {len(unlabelled):,} rows that lack '{target.name}' count as {weight:,.0f}, "
@@ -101,7 +102,7 @@ def _costs(sensors: Sequence[Feature], sheet: Sheet, options: BuildOptions) -> d
     return {names.match(name, "The costs"): cost for name, cost in options.costs.items()}
 
 
-def _tree(labelled: Codes, features: Sequence[Feature], clock: Clock) -> dict[int, int]:
+def _tree(labelled: Codes, features: Sequence[Feature], work: WorkBudget) -> dict[int, int]:
     """Return the second parent of each sensor but the first, which is the tree's root."""
     size = len(features)
     if size - 1 > MAX_TREE_COLUMNS:
@@ -113,7 +114,7 @@ def _tree(labelled: Codes, features: Sequence[Feature], clock: Clock) -> dict[in
     columns = [replace(f, codes=labelled[:, v].copy()) for v, f in enumerate(features)]
     lengths = np.zeros((size, size))
     for first, second in combinations(range(1, size), 2):
-        clock.check(first / size / 2, "Choosing the tree")
+        work.check(first / size / 2, "Choosing the tree")
         # SciPy takes a length of 0 for no edge, and seeks the shortest tree.
         lengths[first, second] = -1 - _information(columns[0], columns[first], columns[second])
     _, parents = breadth_first_order(minimum_spanning_tree(lengths), 1, directed=False)

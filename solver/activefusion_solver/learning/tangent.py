@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from activefusion_solver.inference.engine import Sweep, ratio
-from activefusion_solver.inference.plan import Plan
+from activefusion_solver.inference.engine import Elimination, ratio
+from activefusion_solver.inference.plan import EliminationPlan
 from activefusion_solver.inference.product import multiply
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
 
 
-class CountingSweep(Sweep):
+class CountingSweep(Elimination):
     """Both sweeps over a batch of data rows, each of which stands for `weights` cases."""
 
-    def __init__(self, plan: Plan, tables: Iterable[Array], weights: Array) -> None:
+    def __init__(self, plan: EliminationPlan, tables: Iterable[Array], weights: Array) -> None:
         super().__init__(plan, tables, reversible=True)
         self._adjoints: dict[int, Array] = {}
         self._seed = ratio(weights, self.table)

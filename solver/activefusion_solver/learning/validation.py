@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _FOLDS = 5
 _MOST_ROWS_SCORED = 20_000
@@ -39,9 +39,9 @@ class Folds:
     """The jury's rows in parts stratified by the targets, and all that is left without each."""
 
     def __init__(
-        self, anchor: Mixture, sources: Mapping[str, Rows], jury: Jury, seed: int, clock: Clock
+        self, anchor: Mixture, sources: Mapping[str, Rows], jury: Jury, seed: int, work: WorkBudget
     ) -> None:
-        cells, targets, self._clock = anchor.cells, jury.targets, clock
+        cells, targets, self._work = anchor.cells, jury.targets, work
         sitting = [sources[name] for name in jury.sources]
         parts = [jury.anchored, *(rows.codes for rows in sitting)]
         pool = np.concatenate(parts)
@@ -63,8 +63,8 @@ class Folds:
         }
         questions = pool[chosen]
         questions[:, targets] = MISSING
-        self._answers = Rows(cells, pool[chosen], clock)
-        self._questions = Rows(cells, questions, clock) if targets else None
+        self._answers = Rows(cells, pool[chosen], work)
+        self._questions = Rows(cells, questions, work) if targets else None
 
     def climb(
         self,
@@ -81,7 +81,7 @@ class Folds:
             if weight:
                 mixture = base.adding(source, weight)
                 counts = [
-                    self._without(fold, mixture).settle(start, self._clock, _TOLERANCE)
+                    self._without(fold, mixture).settle(start, self._work, _TOLERANCE)
                     for fold, start in enumerate(counts)
                 ]
             loss = sum(self._loss(*each) for each in enumerate(counts)) / len(self._fold)

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.fit import Misfit, worst_pair
 from activefusion_solver.learning.mixture import Mixture
@@ -16,7 +17,6 @@ from activefusion_solver.learning.schema import LearnSettings
 from activefusion_solver.learning.validation import Folds, Jury, Trial
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
 
 _MOST_WORK_TRACED = 1_500_000
 _DEAR_WORK = 10_000_000
@@ -76,13 +76,13 @@ class Weighing:
         sources: Mapping[str, Rows],
         jury: Jury | None,
         settings: LearnSettings,
-        clock: Clock,
+        work: WorkBudget,
     ) -> None:
         self._anchor, self._sources = anchor, sources
-        self._settings, self._clock = settings, clock
+        self._settings, self._work = settings, work
         self.samples = {name: self._sample(rows) for name, rows in sources.items()}
         """What the search reads in place of each source: all of it, unless it is very large."""
-        self._folds = jury and Folds(anchor, self.samples, jury, settings.seed, clock)
+        self._folds = jury and Folds(anchor, self.samples, jury, settings.seed, work)
         self._tracing: Literal["exact", "grid", "none"]
         if settings.tracing != "auto":
             self._tracing = settings.tracing
@@ -117,7 +117,7 @@ class Weighing:
             counts = [point for point in stage.allowed if point.weight <= stage.weight][-1].counts
             if self._tracing != "none":
                 counts = self._settled(base, counts)
-        self._clock.check(_SEARCH, "Fitting the tables")
+        self._work.check(_SEARCH, "Fitting the tables")
         return self._finish(stages, self._plain_start() if self._settings.rule == "em" else counts)
 
     def misfit(self, name: str, start: Array) -> Misfit | None:
@@ -125,10 +125,10 @@ class Weighing:
         if name not in self._misfits:
             cells, rows = self._anchor.cells, self.samples[name]
             mixture = self._anchor.adding(rows, len(self._sources[name]))
-            tables = cells.tables(cells.normalised(mixture.settle(start, self._clock, 1e-4)))
+            tables = cells.tables(cells.normalised(mixture.settle(start, self._work, 1e-4)))
             fitted = [Factor(tuple(cells.family(v)), table) for v, table in tables.items()]
             network = cells.network.with_chance(fitted)
-            self._misfits[name] = worst_pair(network, rows.codes, self._clock)
+            self._misfits[name] = worst_pair(network, rows.codes, self._work)
         return self._misfits[name]
 
     def _plain_start(self) -> Array:
@@ -136,7 +136,7 @@ class Weighing:
         mixture = self._anchor
         for rows in self.samples.values() if self.sampled else ():
             mixture = mixture.adding(rows, len(rows))
-        return mixture.settle(self._anchor.anchor, self._clock, 1e-4)
+        return mixture.settle(self._anchor.anchor, self._work, 1e-4)
 
     def _finish(self, stages: list[Stage], counts: Array) -> Fit:
         mixture = self._anchor
@@ -151,7 +151,7 @@ class Weighing:
         # The dearer a pass, the less it pays to crawl along a ridge of equally good tables.
         work = sum(rows.work for rows, _ in mixture.parts)
         gain = 1e-6 if work > _DEAR_WORK else 1e-9 if work > _MOST_WORK_TRACED else 0.0
-        return mixture.settle(start, self._clock, gain=gain)
+        return mixture.settle(start, self._work, gain=gain)
 
     def _best_first(self) -> list[str]:
         """Order the sources: those that the model fits, and then by how well each does alone."""
@@ -177,7 +177,7 @@ class Weighing:
         if self._tracing == "none":
             return Stage(name, base.rows, [Point(0.0, counts, 1.0)], "none")
         report, full = self._begin(f"Tracing the path of {name}"), float(len(self._sources[name]))
-        path = Path(base, counts, self.samples[name], self._clock, self._settings.seed)
+        path = Path(base, counts, self.samples[name], self._work, self._settings.seed)
         if self._tracing == "exact":
             found = _some_way_past(path.trace(full))
         else:
@@ -199,7 +199,7 @@ class Weighing:
 
     def _begin(self, message: str) -> Callable[[float], None]:
         done, self._tasks_begun = self._tasks_begun, self._tasks_begun + 1
-        return lambda part: self._clock.check(_SEARCH * (done + part) / self._tasks, message)
+        return lambda part: self._work.check(_SEARCH * (done + part) / self._tasks, message)
 
     def _sample(self, rows: Rows) -> Rows:
         affordable = len(rows) * _WORK_OF_A_SAMPLE // rows.work

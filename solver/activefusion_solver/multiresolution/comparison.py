@@ -9,13 +9,14 @@ import numpy as np
 from pydantic import Field
 from scipy.special import entr
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.multiresolution.descent import descend
 from activefusion_solver.multiresolution.items import MAX_ITEMS, Items
 from activefusion_solver.multiresolution.schema import LocateOptions
 from activefusion_solver.multiresolution.search import Search
 from activefusion_solver.multiresolution.simulation import Truth
-from activefusion_solver.progress import Clock, Monitor
+from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Output, Result
 
 Contender = Literal["default", "greedy", "descent", "published"]
@@ -74,7 +75,7 @@ def compare_searches(
     items: Items | None, options: SimulationOptions, monitor: Monitor | None = None
 ) -> SearchComparison:
     """Vary one thing at a time. With no `items`, equal ones are made up, in varied numbers."""
-    methods, clock = _methods(options), Clock(monitor)
+    methods, work = _methods(options), WorkBudget(monitor)
     plan = [(name, value) for name in _SETTINGS for value in _SETTINGS[name]]
     plan = [(name, value) for name, value in plan if name != "size" or items is None]
     usual = items or Items.numbered(options.size)
@@ -84,9 +85,9 @@ def compare_searches(
         searched = Items.numbered(own.size) if name == "size" else usual
         outcomes = []
         for method in methods:
-            clock.should_stop(len(settings) / len(plan), f"{name} = {value:,}: {method}")
-            runs = list(_runs(searched, own, method, clock))
-            if clock.cancelled:
+            work.should_stop(len(settings) / len(plan), f"{name} = {value:,}: {method}")
+            runs = list(_runs(searched, own, method, work))
+            if work.cancelled:
                 return SearchComparison(settings=settings, cut_short=True)
             outcomes.append(_outcome(method, runs))
         bound = information_bound(searched, own)
@@ -119,13 +120,13 @@ def _methods(options: SimulationOptions) -> list[Contender]:
 
 
 def _runs(
-    items: Items, options: SimulationOptions, method: Contender, clock: Clock
+    items: Items, options: SimulationOptions, method: Contender, work: WorkBudget
 ) -> Iterator[_Run]:
     for run in range(options.runs):
-        if clock.cancelled:
+        if work.cancelled:
             return
         # Every method meets the same hidden items.
-        yield _run(items, options, method, np.random.default_rng([options.seed, run]), clock)
+        yield _run(items, options, method, np.random.default_rng([options.seed, run]), work)
 
 
 def _run(
@@ -133,7 +134,7 @@ def _run(
     options: SimulationOptions,
     method: Contender,
     random: np.random.Generator,
-    clock: Clock,
+    work: WorkBudget,
 ) -> _Run:
     truth = Truth.drawn(items, options.goal == "several", random)
     if method == "descent":
@@ -145,7 +146,7 @@ def _run(
         )
         return _Run(queries, found is not None, found == truth.positions[0])
     search = Search(items, options.model_copy(update={"method": method}))
-    while not (search.done or len(search.steps) == options.max_queries or clock.should_stop()):
+    while not (search.done or len(search.steps) == options.max_queries or work.should_stop()):
         search.answer(truth.answer([cluster.node for cluster in search.query()], options, random))
     # Noisy-OR answers tell which items are relevant, and nothing of their order.
     sought = truth.ids if options.response == "noisy_or" else truth.ids[:1]

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from activefusion_solver.schema import Result
-from activefusion_solver.value.schema import SetValue, SpendingOptions, Unit, ValueOptions
+from activefusion_solver.search.schema import SetValue, Unit
+from activefusion_solver.value.schema import SpendingOptions, ValueOptions
 
 Optimality = Literal["proven", "confident", "unproven"]
 SearchName = Literal["branch and bound", "local search", "greedy"]

@@ -2,17 +2,18 @@
 
 from contextlib import suppress
 
+from activefusion_solver.decision.timeline import sensors_of
+from activefusion_solver.effort import QUICK, WorkBudget
 from activefusion_solver.errors import InputError, StoppedError
-from activefusion_solver.inference.timeline import sensors_of
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.progress import Clock, Monitor
-from activefusion_solver.selection.judge import QUICK, Judge
+from activefusion_solver.progress import Monitor
+from activefusion_solver.search.catalogue import SensorCatalogue
+from activefusion_solver.search.set_search import SetSearch
+from activefusion_solver.search.sets import members
+from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.selection.schema import LimitOptions, RankedSet, Selection, SelectOptions
-from activefusion_solver.selection.search import Search
-from activefusion_solver.value.market import Market
-from activefusion_solver.value.masks import members
-from activefusion_solver.value.problem import Problem, reduce
-from activefusion_solver.value.valuer import Valuer
+from activefusion_solver.value.common_sample import Judge
+from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
 
 _LARGEST_SET_CHECKED_FOR_IDLERS = 40
 _NOTHING = 1e-11
@@ -23,68 +24,70 @@ _MOST_SETS_IN_A_REPORT = 100
 
 def select(model: Model, options: SelectOptions, monitor: Monitor | None = None) -> Selection:
     """Rank the allowed sets. A cancel or the time limit returns the best so far."""
-    clock = Clock(monitor, options.time_limit)
-    problem = reduce(model, options)
-    nothing_to_buy = not problem.market.names and bool(sensors_of(model))
-    market = problem.market if nothing_to_buy else limited_market(problem, options)
-    judge = Judge(Valuer(problem, options, clock))
+    work = WorkBudget(monitor, options.time_limit)
+    diagram = reduce_diagram(model, options)
+    nothing_to_buy = not diagram.catalogue.names and bool(sensors_of(model))
+    catalogue = diagram.catalogue if nothing_to_buy else limited_market(diagram, options)
+    judge = Judge(SetValuer(diagram, options, work))
     if nothing_to_buy:
         note = "Every sensor is installed, excluded or already read, so none can be bought."
         judge.valuer.notes.append(note)
-    search = Search(judge, market, options.top)
-    clock.best = lambda: _selection(search, judge.valuer, {}, _MOST_SETS_IN_A_REPORT)
+    search = SetSearch(judge, catalogue, options.top)
+    work.best = lambda: _selection(search, judge.valuer, {}, _MOST_SETS_IN_A_REPORT)
     search.run(options.search, options.m)
-    clock.best = None
+    work.best = None
     idle: dict[int, list[str]] = {}
     with suppress(StoppedError):
         for mask, _ in search.ranking:
-            clock.check()
-            idle[mask] = [market.names[sensor] for sensor in _idlers(judge, mask)]
+            work.check()
+            idle[mask] = [catalogue.names[sensor] for sensor in _idlers(judge, mask)]
     return _selection(search, judge.valuer, idle, options.top)
 
 
-def limited_market(problem: Problem, options: LimitOptions) -> Market:
+def limited_market(diagram: ReducedDiagram, options: LimitOptions) -> SensorCatalogue:
     """Apply the budget and size limit, and refuse a search that has no meaning."""
-    market = problem.market
-    if not market.names:
+    catalogue = diagram.catalogue
+    if not catalogue.names:
         message = (
             "There are no candidate sensors. Mark some nodes as sensors that are not installed, "
             "excluded or already read, or give the costs of some nodes."
         )
         raise InputError("no_sensors", message)
-    if not market.priced and options.budget is None and options.max_size is None:
+    if not catalogue.priced and options.budget is None and options.max_size is None:
         message = (
-            f"Value is measured in {problem.unit} here, and costs cannot be subtracted from that. "
+            f"Value is measured in {diagram.unit} here, and costs cannot be subtracted from that. "
             "Give stakes to turn it into money, or a budget or a max_size."
         )
         raise InputError("needs_stakes", message)
-    return market.limited(options.budget, options.max_size)
+    return catalogue.limited(options.budget, options.max_size)
 
 
 def _idlers(judge: Judge, mask: int) -> list[int]:
     """Return the members whose loss would change nothing."""
     valuer, sensors = judge.valuer, members(mask)
-    nothing = _NOTHING * valuer.ceiling
+    nothing = _NOTHING * valuer.scale
     if valuer.is_prepared(mask) or valuer.method == "exact" or valuer.effort(mask) <= QUICK:
         gross = valuer.exact(mask)
         return [s for s in sensors if gross - valuer.exact(mask ^ 1 << s) <= nothing]
     if len(sensors) <= _LARGEST_SET_CHECKED_FOR_IDLERS:
         return [s for s in sensors if judge.gains(mask ^ 1 << s, [s])[0] <= nothing]
-    return [s for s in sensors if not any(q.groups.relevant >> s & 1 for q in valuer.questions)]
+    return [s for s in sensors if not any(q.groups.relevant >> s & 1 for q in valuer.problems)]
 
 
-def _selection(search: Search, valuer: Valuer, idle: dict[int, list[str]], top: int) -> Selection:
+def _selection(
+    search: SetSearch, valuer: SetValuer, idle: dict[int, list[str]], top: int
+) -> Selection:
     ranking = search.ranking[:top]
     doubt = {mask: e.margin if e.method == "sampled" else 0.0 for mask, e in ranking}
-    values = {mask: valuer.describe(mask, e, search.market) for mask, e in ranking}
+    values = {mask: valuer.describe(mask, e, search.catalogue) for mask, e in ranking}
     if any(doubt.values()):
         # An estimate outside what is possible has been moved inside, maybe past another set.
         values = dict(sorted(values.items(), key=lambda entry: (-entry[1].net, entry[1].cost)))
     first = next(iter(values))
     floor = values[first].net - doubt[first] - search.board.resolution
     notes = valuer.remarks()
-    if valuer.clock.stopped and search.optimality == "unproven":
-        cause = "was cancelled" if valuer.clock.cancelled else "reached its time limit"
+    if valuer.work.stopped and search.optimality == "unproven":
+        cause = "was cancelled" if valuer.work.cancelled else "reached its time limit"
         notes.append(f"The search {cause}; these are the best sets it had found.")
     return Selection(
         sets=[
@@ -97,10 +100,10 @@ def _selection(search: Search, valuer: Valuer, idle: dict[int, list[str]], top: 
         ],
         optimality=search.optimality,
         upper_bound=max(search.upper_bound, values[first].net),
-        perfect_information=valuer.perfect.gross,
-        unit=valuer.problem.unit,
+        perfect_information=valuer.evpi.gross,
+        unit=valuer.diagram.unit,
         search=search.name,
         sets_valued=search.sets_valued,
         notes=notes,
-        cut_short=valuer.clock.stopped,
+        cut_short=valuer.work.stopped,
     )

@@ -13,11 +13,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from activefusion_solver.decision.payoff import SingleDecision
 from activefusion_solver.errors import InputError
+from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.memo import Memo
-from activefusion_solver.value.payoff import Choice
-from activefusion_solver.value.problem import Question
+from activefusion_solver.value.reduction import DecisionProblem
 
 _POINTS = 2**11
 _MAX_CELLS = 2**25
@@ -27,8 +27,8 @@ _MAX_STATES = 256
 class CentralLimit:
     """Approximate gains for one question. With `diagonal`, the ratios are independent."""
 
-    def __init__(self, question: Question, seed: int, *, diagonal: bool = False) -> None:
-        self._groups, self._payoff = question.groups, question.payoff
+    def __init__(self, problem: DecisionProblem, seed: int, *, diagonal: bool = False) -> None:
+        self._groups, self._payoff = problem.groups, problem.payoff
         self._seed, self._diagonal = seed, diagonal
         self._moments = Memo(self._group_moments, lambda moments: moments[2].size)
 
@@ -43,7 +43,7 @@ class CentralLimit:
             raise InputError("too_dense", message)
         if not parts:
             return 0.0
-        if isinstance(self._payoff, Choice) and len(groups.prior) == 2:
+        if isinstance(self._payoff, SingleDecision) and len(groups.prior) == 2:
             return self._two_states(parts, self._payoff)
         return self._many_states(parts)
 
@@ -70,7 +70,7 @@ class CentralLimit:
             covariance += own_covariance
         return chance, mean + np.log(self._groups.prior), covariance
 
-    def _two_states(self, parts: Sequence[int], payoff: Choice) -> float:
+    def _two_states(self, parts: Sequence[int], payoff: SingleDecision) -> float:
         """Each action is best on an interval of the log odds: a difference of normal CDFs."""
         chance, mean, covariance = self._summed(parts)
         gains, switches = payoff.envelope

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.effort import LONGEST, WorkBudget
 from activefusion_solver.errors import InputError
-from activefusion_solver.inference.plan import LONGEST_EFFORT, MEMORY_LIMIT, Plan, too_dense
+from activefusion_solver.inference.plan import MEMORY_LIMIT, EliminationPlan, too_dense
+from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
+from activefusion_solver.search.sets import members
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.marginals import Marginals
-from activefusion_solver.value.masks import members
-from activefusion_solver.value.memo import Memo
 from activefusion_solver.value.merging import merge_proportional, tallies, tally_table
-from activefusion_solver.value.problem import Question
+from activefusion_solver.value.reduction import DecisionProblem
 from activefusion_solver.value.separator import Cut, find_cut
 from activefusion_solver.value.stream import Streamer
 
@@ -61,19 +61,19 @@ class _Layout:
     def effort(self) -> float:
         return self.building + self.streaming
 
-    def charge(self, plan: Plan) -> None:
+    def charge(self, plan: EliminationPlan) -> None:
         self.building += _EFFORT_OF_A_CELL * plan.work + _EFFORT_OF_A_STEP * len(plan.steps)
         self.memory = max(self.memory, plan.memory())
 
 
-class Exact:
+class ExactEvaluator:
     """Exact gains over the status quo for one of `sharing` questions."""
 
-    def __init__(self, question: Question, clock: Clock, sharing: int = 1) -> None:
+    def __init__(self, problem: DecisionProblem, work: WorkBudget, sharing: int = 1) -> None:
         self._capacity = _CELLS_KEPT // sharing
-        self._groups = groups = question.groups
+        self._groups = groups = problem.groups
         compiled = groups.outcomes(groups.relevant) >= _WORTH_COMPILING
-        self.streamer = Streamer(question.payoff, clock, compiled=compiled)
+        self.streamer = Streamer(problem.payoff, work, compiled=compiled)
         self._merged = Memo(self._merge, lambda merged: 2 * merged[1].size)
         self._cuts = Memo(partial(find_cut, groups), lambda _: 4_000)
         self._layouts = Memo(self._lay_out, lambda _: 2**14)
@@ -147,7 +147,7 @@ class Exact:
             outcomes, group = sized.pop(0)
             if outcomes >= _HOPELESS:
                 return _Layout(memory=_HOPELESS)
-            if self.streamer.effort(root := math.isqrt(outcomes), root, 2) > LONGEST_EFFORT:
+            if self.streamer.effort(root := math.isqrt(outcomes), root, 2) > LONGEST:
                 return _Layout(streaming=math.inf)
             layout.cut = cut = self._cuts[group]
             for half, side in enumerate((cut.left, cut.right)):
@@ -210,7 +210,7 @@ def _extend(half: Array, parts: list[_Part]) -> Array:
 def _affordable(layout: _Layout) -> _Layout:
     if layout.memory > MEMORY_LIMIT:
         raise too_dense(layout.memory, _ADVICE)
-    if layout.effort > LONGEST_EFFORT:
+    if layout.effort > LONGEST:
         message = f"Valuing these sensors exactly would take over a quarter of an hour. {_ADVICE}"
         raise InputError("too_dense", message)
     return layout

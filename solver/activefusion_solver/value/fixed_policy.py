@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from activefusion_solver.inference.strategy import Strategy, best_strategy
+from activefusion_solver.decision.policy import Policy, best_policy
+from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.bank import Bank
-from activefusion_solver.value.draws import Sampler
-from activefusion_solver.value.memo import Memo
-from activefusion_solver.value.problem import Question
-from activefusion_solver.value.sampled import bank_rounds
-from activefusion_solver.value.valuer import Estimate, Valuer
+from activefusion_solver.search.valuer import Estimate, SetValuer
+from activefusion_solver.value.importance_sampling import ImportanceSampler
+from activefusion_solver.value.reduction import DecisionProblem
+from activefusion_solver.value.sample_batch import SampleBatch
+from activefusion_solver.value.sampled import batch_rounds
 
 _MOST_CELLS = 2**16
 """A policy is scored on every joint reading up to this many cells, and beyond that on a sample."""
@@ -25,39 +25,41 @@ _DRAWS = 2**11
 class FixedPolicies:
     """The best policy for each set in the `believed` problem, worked out when first needed."""
 
-    def __init__(self, believed: Valuer) -> None:
+    def __init__(self, believed: SetValuer) -> None:
         self.believed = believed
-        problem = believed.problem
-        self.strategies = Memo[int, Strategy](
-            lambda mask: best_strategy(problem.reading(mask), believed.clock),
+        diagram = believed.diagram
+        self.strategies = Memo[int, Policy](
+            lambda mask: best_policy(diagram.reading(mask), believed.work),
             lambda strategy: sum(2 * policy.values.size for policy in strategy.policies),
         )
         self.actions = Memo[tuple[int, int], np.ndarray](self._actions, np.size)
         """By question and set: the action for every joint reading."""
 
     def _actions(self, key: tuple[int, int]) -> np.ndarray:
-        question = (self.believed.problem.questions or ())[key[0]]
-        return question.payoff.act(question.groups.joint(key[1]))
+        problem = (self.believed.diagram.problems or ())[key[0]]
+        return problem.payoff.act(problem.groups.joint(key[1]))
 
 
 class PolicyScores:
     """Scores `policies` in the problem of `actual`, which differs from theirs in its CPTs alone."""
 
-    def __init__(self, policies: FixedPolicies, actual: Valuer, rng: np.random.Generator) -> None:
+    def __init__(
+        self, policies: FixedPolicies, actual: SetValuer, rng: np.random.Generator
+    ) -> None:
         self._policies, self._actual, self._rng = policies, actual, rng
-        believed = policies.believed.problem.questions or ()
-        self._questions = list(zip(believed, actual.problem.questions or (), strict=True))
-        self._banks = Memo(self._draw)
+        believed = policies.believed.diagram.problems or ()
+        self._problems = list(zip(believed, actual.diagram.problems or (), strict=True))
+        self._batches = Memo(self._draw)
         self._unread = Memo[tuple[int, bool], float](lambda key: self._score(key[0], 0, key[1]))
         self._solved = Memo(self._expected_utility)
 
     def gross(self, mask: int) -> Estimate:
         """Return what following the set's policy gains over following that of no sensors."""
-        if self._actual.problem.questions is None:
+        if self._actual.diagram.problems is None:
             return Estimate(self._solved[mask] - self._solved[0])
         total, is_sampled = 0.0, False
-        for number, (believed, _) in enumerate(self._questions):
-            if mask & believed.groups.relevant and believed.perfect:
+        for number, (believed, _) in enumerate(self._problems):
+            if mask & believed.groups.relevant and believed.evpi:
                 sampled = self._needs_sampling(believed, mask)
                 total += self._score(number, mask, sampled) - self._unread[number, sampled]
                 is_sampled |= sampled
@@ -68,11 +70,11 @@ class PolicyScores:
 
         No set's `gross` exceeds its EVSI in the actual problem by more than this.
         """
-        if self._actual.problem.questions is None:
-            best = best_strategy(self._actual.problem.timeline, self._actual.clock)
+        if self._actual.diagram.problems is None:
+            best = best_policy(self._actual.diagram.timeline, self._actual.work)
             return best.expected_utility() - self._solved[0]
         lapse = 0.0
-        for number, (believed, actual) in enumerate(self._questions):
+        for number, (believed, actual) in enumerate(self._problems):
             if self._needs_sampling(believed, 0):
                 return math.inf
             best = actual.payoff.gain(actual.groups.joint(actual.seen)).sum()
@@ -81,29 +83,29 @@ class PolicyScores:
 
     def _expected_utility(self, mask: int) -> float:
         strategy = self._policies.strategies[mask]
-        return strategy.followed_in(self._actual.problem.timeline.network).expected_utility()
+        return strategy.followed_in(self._actual.diagram.timeline.network).expected_utility()
 
-    def _needs_sampling(self, question: Question, mask: int) -> bool:
+    def _needs_sampling(self, problem: DecisionProblem, mask: int) -> bool:
         if self._actual.method == "sampled":
             return True
-        groups = question.groups
-        return groups.cells((mask | question.seen) & groups.relevant) > _MOST_CELLS
+        groups = problem.groups
+        return groups.cells((mask | problem.seen) & groups.relevant) > _MOST_CELLS
 
     def _score(self, number: int, mask: int, sampled: bool) -> float:
         """Return the actual expected gain of a set's policy, over the actual status quo."""
-        believed, actual = self._questions[number]
+        believed, actual = self._problems[number]
         read = (mask | believed.seen) & believed.groups.relevant
         joint: Array
         if sampled:
-            as_believed, as_it_is = self._banks[number]
+            as_believed, as_it_is = self._batches[number]
             actions, joint = believed.payoff.act(as_believed.joint(read)), as_it_is.joint(read)
         else:
             actions, joint = self._policies.actions[number, read], actual.groups.joint(read)
         return float(np.vdot(joint, actual.payoff.earned(actions)))
 
-    def _draw(self, number: int) -> tuple[Bank, Bank]:
+    def _draw(self, number: int) -> tuple[SampleBatch, SampleBatch]:
         """Draw readings from the actual problem, with their posteriors as believed and in fact."""
-        believed, actual = self._questions[number]
-        sampler = Sampler(actual, self._rng, every_state=True)
-        as_it_is = Bank(sampler, bank_rounds(actual, _DRAWS), self._actual.clock)
+        believed, actual = self._problems[number]
+        sampler = ImportanceSampler(actual, self._rng, every_state=True)
+        as_it_is = SampleBatch(sampler, batch_rounds(actual, _DRAWS), self._actual.work)
         return as_it_is.read_as(believed), as_it_is

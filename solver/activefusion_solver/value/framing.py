@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from activefusion_solver.decision.pricing import build_catalogue
+from activefusion_solver.decision.timeline import Timeline, reading_names, sensors_of
 from activefusion_solver.errors import InputError, did_you_mean, quoted
-from activefusion_solver.inference.timeline import Timeline, reading_names, sensors_of
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor
-from activefusion_solver.value.market import build_market
 from activefusion_solver.value.schema import ProblemOptions, SpendingOptions
 
 
@@ -15,8 +15,8 @@ def violations_of(model: Model, options: SpendingOptions, picked: Sequence[str])
     sensors = {model.ids[v]: sensor for v, sensor in priced_sensors(model, options.costs).items()}
     installed = {name for name, sensor in sensors.items() if sensor.status == "installed"}
     traded = {n: s for n, s in sensors.items() if n not in installed and n not in options.evidence}
-    market = build_market(model.document, traded, installed, options.evidence, priced=True)
-    return market.within(options.budget, options.max_size).objections(market.mask(picked))
+    catalogue = build_catalogue(model.document, traded, installed, options.evidence, priced=True)
+    return catalogue.within(options.budget, options.max_size).objections(catalogue.mask(picked))
 
 
 def violation_notes(violations: Sequence[str]) -> list[str]:

@@ -10,20 +10,20 @@ from functools import cached_property
 
 import numpy as np
 
-from activefusion_solver.inference.engine import Sweep, eliminate, ratio
-from activefusion_solver.inference.plan import Plan, plan_elimination
-from activefusion_solver.model.graph import components, reachable
+from activefusion_solver.graph import components, reachable
+from activefusion_solver.inference.engine import Elimination, eliminate, ratio
+from activefusion_solver.inference.plan import EliminationPlan, plan_elimination
+from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
+from activefusion_solver.search.sets import members, set_of
 from activefusion_solver.value.marginals import Marginals
-from activefusion_solver.value.masks import mask_of, members
-from activefusion_solver.value.memo import Memo
 
 SMALL_TABLE = 2**16
 """A group with at most this many cells is tabulated once, and its subsets summed from that."""
 
 
-class Groups:
+class SensorGroups:
     """The prior over the hypothesis θ and the likelihoods of the sensors, given the evidence.
 
     θ runs over the joint states of the hypothesis variables that are possible: `support`.
@@ -97,7 +97,7 @@ class Groups:
     def _partition(self, sensors: Sequence[int]) -> list[int]:
         footprints = [self._footprints[sensor] for sensor in sensors]
         return [
-            mask_of(sensors[position] for position in part)
+            set_of(sensors[position] for position in part)
             for part in components(footprints)
             if any(footprints[position] & self._telling for position in part)
         ]
@@ -172,12 +172,12 @@ class Groups:
             table = (table[:, :, None] * self.table(group)[:, None, :]).reshape(len(table), -1)
         return table
 
-    def _plan(self, group: int) -> Plan:
+    def _plan(self, group: int) -> EliminationPlan:
         keep = self.hypothesis + tuple(self.readings[sensor] for sensor in members(group))
         scopes = [factor.scope for factor in self.factors(group)]
         return plan_elimination(scopes, self.network.cards, keep)
 
     def _tabulate(self, group: int) -> Array:
-        sweep = Sweep(self.plan[group], [factor.table for factor in self.factors(group)])
+        sweep = Elimination(self.plan[group], [factor.table for factor in self.factors(group)])
         table = self.over_support(sweep.table).reshape(len(self.prior), -1)
         return ratio(table, table.sum(axis=1, keepdims=True))

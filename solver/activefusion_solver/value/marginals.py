@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.masks import mask_of
+from activefusion_solver.search.sets import set_of
 
 
 class Marginals:
@@ -15,7 +15,7 @@ class Marginals:
         self, table: Array, sensors: Sequence[int], cards: Sequence[int], capacity: int
     ) -> None:
         self._capacity = capacity
-        self.mask = mask_of(sensors)
+        self.mask = set_of(sensors)
         self._axes = [(1 << sensor, cards[sensor]) for sensor in sensors]
         self._tables = {self.mask: np.ascontiguousarray(table)}
         self._cells = 0

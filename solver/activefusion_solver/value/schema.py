@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from activefusion_solver.inference.schema import EvidenceOptions
+from activefusion_solver.decision.schema import EvidenceOptions
 from activefusion_solver.model.document import Amount
 from activefusion_solver.schema import Output, Result
 

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from activefusion_solver.inference.engine import Sweep, ratio
-from activefusion_solver.inference.plan import Plan, plan_elimination
+from activefusion_solver.inference.engine import Elimination, ratio
+from activefusion_solver.inference.plan import EliminationPlan, plan_elimination
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.groups import Groups
-from activefusion_solver.value.masks import mask_of, members
+from activefusion_solver.search.sets import members, set_of
+from activefusion_solver.value.groups import SensorGroups
 
 _COST_OF_A_CELL = 100
 """Building a cell of a half costs about as much as this many steps of the stream."""
@@ -18,7 +18,7 @@ _COST_OF_A_CELL = 100
 class Side:
     sensors: int
     factors: list[Factor]
-    plan: Plan
+    plan: EliminationPlan
 
 
 @dataclass(frozen=True)
@@ -29,18 +29,18 @@ class Cut:
     right: Side
     width: int
 
-    def tables(self, groups: Groups) -> tuple[Array, Array]:
+    def tables(self, groups: SensorGroups) -> tuple[Array, Array]:
         left, right = (
-            groups.over_support(Sweep(side.plan, [f.table for f in side.factors]).table).reshape(
-                len(groups.prior), self.width, -1
-            )
+            groups.over_support(
+                Elimination(side.plan, [f.table for f in side.factors]).table
+            ).reshape(len(groups.prior), self.width, -1)
             for side in (self.left, self.right)
         )
         mass = (left.sum(axis=2) * right.sum(axis=2)).sum(axis=1)
         return ratio(left, mass[:, None, None]), right
 
 
-def find_cut(groups: Groups, group: int) -> Cut:
+def find_cut(groups: SensorGroups, group: int) -> Cut:
     """Choose the branch of the group's elimination tree that is the cheapest to stream against."""
     factors, plan, cards = groups.factors(group), groups.plan[group], groups.network.cards
     sensor_of = {groups.readings[sensor]: sensor for sensor in members(group)}
@@ -63,7 +63,7 @@ def find_cut(groups: Groups, group: int) -> Cut:
             stack += [s for s in plan.steps[slot - len(factors)][:2] if s is not None]
 
     def side(own: list[Factor]) -> Side:
-        sensors = mask_of(sensor_of[v] for f in own for v in f.scope if v in sensor_of)
+        sensors = set_of(sensor_of[v] for f in own for v in f.scope if v in sensor_of)
         readings = tuple(groups.readings[sensor] for sensor in members(sensors))
         keep = groups.hypothesis + hidden(best) + readings
         return Side(sensors, own, plan_elimination([f.scope for f in own], cards, keep))

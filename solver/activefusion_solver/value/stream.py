@@ -10,10 +10,15 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver.decision.payoff import (
+    DecisionSequence,
+    MutualInformation,
+    Payoff,
+    SingleDecision,
+)
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.engine import ratio
 from activefusion_solver.model.tables import Array
-from activefusion_solver.progress import Clock
-from activefusion_solver.value.payoff import Choice, Information, Payoff, Sequential
 
 _CELLS_IN_CACHE = 2**16
 _EFFORT_BETWEEN_CHECKS = 5e7
@@ -29,11 +34,11 @@ class Streamer:
     `compiled` off.
     """
 
-    def __init__(self, payoff: Payoff, clock: Clock, *, compiled: bool) -> None:
-        self._payoff, self._clock = payoff, clock
+    def __init__(self, payoff: Payoff, work: WorkBudget, *, compiled: bool) -> None:
+        self._payoff, self._work = payoff, work
         self.spent = 0.0
         self._states = len(payoff.regret)
-        self._choice = payoff if isinstance(payoff, Choice) else None
+        self._choice = payoff if isinstance(payoff, SingleDecision) else None
         self._sortable = self._choice is not None and self._states == 2
         self._compiled = (
             compiled and self._choice is not None and max(self._choice.gains.shape) <= 3
@@ -49,9 +54,11 @@ class Streamer:
             return _KERNEL_PER_PAIR
         if self._choice is not None:
             return 0.5 + len(self._choice.gains) * (0.6 + 0.06 * self._states * width)
-        if isinstance(self._payoff, Sequential):
+        if isinstance(self._payoff, DecisionSequence):
             return self._states * width + self._payoff.width * (2 + 0.06 * self._states)
-        return self._states * (0.1 * width + (8 if isinstance(self._payoff, Information) else 1))
+        return self._states * (
+            0.1 * width + (8 if isinstance(self._payoff, MutualInformation) else 1)
+        )
 
     def totals(self, left: Array, right: Array) -> Array:
         """Return, for each column of `left`, its gains added over the columns of `right`."""
@@ -66,7 +73,7 @@ class Streamer:
             return self._directly(left, right)
         parts = []
         for start in range(0, count, block):
-            self._clock.check()
+            self._work.check()
             parts.append(self._directly(left[:, :, start : start + block].copy(), right))
         return np.concatenate(parts)
 

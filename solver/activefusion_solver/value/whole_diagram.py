@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver.decision.policy import best_policy
+from activefusion_solver.decision.timeline import Timeline
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
-from activefusion_solver.inference.strategy import best_strategy
-from activefusion_solver.inference.timeline import Timeline
-from activefusion_solver.progress import Clock
-from activefusion_solver.value.masks import members
-from activefusion_solver.value.problem import Problem
+from activefusion_solver.search.sets import members
+from activefusion_solver.value.reduction import ReducedDiagram
 
 _EFFORT_OF_A_SOLVE = 2e6
 _EFFORT_OF_AN_OUTCOME = 500
@@ -24,9 +24,9 @@ _ROUNDING = 1e-12
 
 
 class WholeDiagram:
-    def __init__(self, problem: Problem, clock: Clock) -> None:
-        self._problem, self._clock = problem, clock
-        self._timeline = _without_offsets(problem.timeline)
+    def __init__(self, diagram: ReducedDiagram, work: WorkBudget) -> None:
+        self._diagram, self._work = diagram, work
+        self._timeline = _without_offsets(diagram.timeline)
         self.spent = 0.0
 
     @property
@@ -36,9 +36,9 @@ class WholeDiagram:
 
     def effort(self, mask: int) -> float:
         """Estimate the nanoseconds that `gross` would take; infinite if it is out of reach."""
-        problem = self._problem
-        cards = problem.timeline.network.cards
-        outcomes = math.prod(cards[problem.readings[sensor]] for sensor in members(mask))
+        diagram = self._diagram
+        cards = diagram.timeline.network.cards
+        outcomes = math.prod(cards[diagram.readings[sensor]] for sensor in members(mask))
         if outcomes > _MOST_OUTCOMES:
             return math.inf
         return _EFFORT_OF_A_SOLVE + _EFFORT_OF_AN_OUTCOME * outcomes
@@ -52,28 +52,28 @@ class WholeDiagram:
             )
             raise InputError("too_dense", message)
         self.spent += effort
-        return self._gain_from(self._problem.reading(mask, self._timeline))
+        return self._gain_from(self._diagram.reading(mask, self._timeline))
 
     def perfect_information(self) -> tuple[float, bool]:
         """Return the value of seeing all that can be seen, and whether that is exact or a bound."""
         informed = self._timeline
-        for time in self._problem.occasions:
+        for time in self._diagram.occasions:
             later = [v for stage in self._timeline.stages[time + 1 :] for v in stage.observed]
             hypothesis = informed.hypothesis(informed.decisions[time:], later)
             informed = informed.observing(hypothesis, time)
         try:
             return self._gain_from(informed), True
         except InputError:
-            ceiling = sum(float(table.max()) for table in informed.network.utilities.values())
-            return ceiling - self._baseline, False
+            scale = sum(float(table.max()) for table in informed.network.utilities.values())
+            return scale - self._baseline, False
 
     def _gain_from(self, informed: Timeline) -> float:
-        gain = best_strategy(informed, self._clock).expected_utility() - self._baseline
+        gain = best_policy(informed, self._work).expected_utility() - self._baseline
         return gain if gain > _ROUNDING * abs(self._baseline) else 0.0
 
     @cached_property
     def _baseline(self) -> float:
-        return best_strategy(self._timeline, self._clock).expected_utility()
+        return best_policy(self._timeline, self._work).expected_utility()
 
 
 def _without_offsets(timeline: Timeline) -> Timeline:

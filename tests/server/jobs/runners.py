@@ -6,8 +6,9 @@ python -m tests.server.jobs.runners MODEL LANE RUNNER COUNT [RUNNER COUNT ...]
 import sys
 import time
 
+from activefusion_solver.effort import WorkBudget
+
 from activefusion.serving.startup import set_up_django
-from activefusion_solver.progress import Clock
 from activefusion_solver.schema import Result
 
 
@@ -20,8 +21,8 @@ def slow_select(job, monitor):
 
 
 def endless(job, monitor):
-    clock = Clock(monitor)
-    while not clock.should_stop(0.5, "Searching", lambda: Result(notes=["So far"])):
+    work = WorkBudget(monitor)
+    while not work.should_stop(0.5, "Searching", lambda: Result(notes=["So far"])):
         time.sleep(0.01)
     return Result(notes=["At the end"], cut_short=True)
 

@@ -6,7 +6,7 @@ from activefusion.jobs import advice, queue
 from activefusion.jobs.models import Job
 from activefusion.jobs.running import execute
 from activefusion.runs.models import Run
-from activefusion_solver.fusion.live import OpenStep
+from activefusion_solver.monitoring.live import OpenStep
 from tests.server.jobs.test_queue import enqueue, next_owners
 from tests.server.runs.test_runs import Device, fault
 from tests.solver.fusion.documents import machine

@@ -1,11 +1,7 @@
 import pytest
 
 from activefusion_solver.errors import InputError
-from activefusion_solver.explanation.parameters import (
-    as_parameter,
-    read_parameter,
-    with_parameters,
-)
+from activefusion_solver.explanation.parameters import as_parameter, read_parameter, with_parameters
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import parse_document
 from activefusion_solver.value.schema import ProblemOptions

@@ -2,11 +2,11 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from activefusion_solver.search.valuer import SetValuer
 
 import activefusion_solver as af
 from activefusion_solver import progress
 from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.value.valuer import Valuer
 
 ASKED = {
     "explain": {},
@@ -41,11 +41,11 @@ def test_no_time_for_any_answer_is_an_input_error(analysis):
 @pytest.fixture
 def stall(monkeypatch):
     """`stall(seconds)` makes the first search lose that long, as imports and compiling do."""
-    lost, prepare = [], Valuer.prepare
+    lost, prepare = [], SetValuer.prepare
     clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(lost[:1]))
     monkeypatch.setattr(progress, "time", clock)
     return lambda seconds: monkeypatch.setattr(
-        Valuer, "prepare", lambda *given: (lost.append(seconds), prepare(*given))
+        SetValuer, "prepare", lambda *given: (lost.append(seconds), prepare(*given))
     )
 
 

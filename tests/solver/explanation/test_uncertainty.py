@@ -4,14 +4,14 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
+from activefusion_solver.search.valuer import SetValuer
 from scipy import stats
 
 import activefusion_solver as af
 from activefusion_solver.value import fixed_policy
 from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
-from activefusion_solver.value.problem import reduce
+from activefusion_solver.value.reduction import reduce_diagram
 from activefusion_solver.value.schema import ValueOptions
-from activefusion_solver.value.valuer import Valuer
 from tests import oracle
 from tests.oracle.decisions import utility_of_policy
 from tests.shared_files import FAULTS, needs_shared
@@ -79,7 +79,9 @@ def shaken(document, seed):
 
 def scores_of(believed, actual):
     options = ValueOptions()
-    mean, drawn = (Valuer(reduce(af.load(d), options), options) for d in (believed, actual))
+    mean, drawn = (
+        SetValuer(reduce_diagram(af.load(d), options), options) for d in (believed, actual)
+    )
     return drawn, PolicyScores(FixedPolicies(mean), drawn, np.random.default_rng(0))
 
 

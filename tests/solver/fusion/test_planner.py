@@ -3,13 +3,13 @@
 from functools import cache
 
 import pytest
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.plans.schema import PlanOptions
 
 import activefusion_solver as af
 from activefusion_solver.examples.generators import paper_style
-from activefusion_solver.fusion.planner import best_plan
-from activefusion_solver.fusion.schema import PlanOptions
-from activefusion_solver.fusion.situation import situation_of
-from activefusion_solver.progress import Clock
+from activefusion_solver.plans.planner import best_plan
+from activefusion_solver.plans.problem import planning_problem
 from tests.solver.diagrams import chance
 from tests.solver.fusion.documents import machine
 
@@ -18,7 +18,7 @@ ALARMS, PRICE = 40, 0.6
 
 def planned(document, effort):
     options = PlanOptions()
-    return best_plan(situation_of(af.load(document), options, Clock()), effort)
+    return best_plan(planning_problem(af.load(document), options, WorkBudget()), effort)
 
 
 @cache

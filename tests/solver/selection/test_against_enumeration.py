@@ -3,7 +3,7 @@
 import pytest
 
 import activefusion_solver as af
-from activefusion_solver.selection import branch_and_bound, search
+from activefusion_solver.search import branch_and_bound, set_search
 from tests import oracle
 from tests.solver.questions import random_question
 
@@ -28,9 +28,9 @@ def figures(sets):
 @pytest.mark.parametrize("route", ["at once", "after local search", "with few bounds"])
 def test_branch_and_bound_proves_the_true_ranking(route, monkeypatch):
     if route == "after local search":
-        monkeypatch.setattr(search, "proof_is_quick", lambda _: False)
+        monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
     if route == "with few bounds":
-        monkeypatch.setattr(search, "exact_bounds_are_affordable", lambda *_: False)
+        monkeypatch.setattr(set_search, "exact_bounds_are_affordable", lambda *_: False)
         monkeypatch.setattr(branch_and_bound, "_WORTH_ONE_PASS", 1)
     for document, options, truth in cases(range(72 if route == "at once" else 36)):
         found = af.select(document, top=6, **options)
@@ -43,8 +43,8 @@ def test_branch_and_bound_proves_the_true_ranking(route, monkeypatch):
 def test_inexact_searches_come_close_and_claim_no_proof(route, monkeypatch):
     how = {"sampled": {"method": "sampled"}, "greedy": {"search": "greedy", "m": 5}}.get(route, {})
     if route == "local search":
-        monkeypatch.setattr(search, "proof_is_quick", lambda _: False)
-        monkeypatch.setattr(search.Search, "_branch", lambda *_: None)
+        monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
+        monkeypatch.setattr(set_search.Search, "_branch", lambda *_: None)
     for document, options, truth in cases(range(36)):
         found = af.select(document, top=3, **options, **how)
         nets = {frozenset(row["sensors"]): row["net"] for row in truth}

@@ -6,8 +6,7 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver.errors import StoppedError
 from activefusion_solver.examples.generators import independent_sensors, paper_style
-from activefusion_solver.selection import judge
-from activefusion_solver.value import bank
+from activefusion_solver.value import common_sample, sample_batch
 from tests import oracle
 from tests.solver.diagrams import chance, decision, faults_and_repairs, pump, sensor_ids, utility
 
@@ -175,7 +174,7 @@ def test_small_sets_are_found_where_all_sensors_together_are_too_dense():
 
 
 def test_a_search_that_meets_too_dense_a_set_keeps_what_it_found(monkeypatch):
-    monkeypatch.setattr(bank, "LONGEST_EFFORT", 0)
+    monkeypatch.setattr(sample_batch, "LONGEST_EFFORT", 0)
     with pytest.raises(af.InputError, match="even sampling"):
         af.voi(entangled(), sensor_ids(entangled())[:30], "sampled")
     found = af.select(entangled(), stakes=100)
@@ -187,7 +186,7 @@ def test_a_search_stopped_before_any_draws_has_a_set_to_show(monkeypatch):
     def stop(*_):
         raise StoppedError
 
-    monkeypatch.setattr(judge, "Sampler", stop)
+    monkeypatch.setattr(common_sample, "Sampler", stop)
     document = independent_sensors(1, 50)
     best = af.select(document).sets[0]
     assert best.net > 0

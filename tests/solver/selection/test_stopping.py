@@ -7,9 +7,9 @@ import pytest
 
 import activefusion_solver as af
 from activefusion_solver import progress
-from activefusion_solver.selection import search
-from activefusion_solver.selection.judge import Judge
-from activefusion_solver.value import valuer
+from activefusion_solver.search import set_search
+from activefusion_solver.value import tabular
+from activefusion_solver.value.common_sample import Judge
 from tests import oracle
 from tests.solver.diagrams import alike_alarms
 from tests.solver.questions import random_question
@@ -45,7 +45,7 @@ def check_claims(found, truth):
 @pytest.mark.parametrize("seed", [0, 4, 5, 9])
 def test_a_cancel_at_any_moment_leaves_an_honest_answer(seed, route, monkeypatch):
     if route == "after local search":
-        monkeypatch.setattr(search, "proof_is_quick", lambda _: False)
+        monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
     document, options = random_question(seed, sensors=5, hidden=2)
     model, truth = af.load(document), oracle.ranking(document, **options)
     options |= ROUTES[route] | {"top": 3, "time_limit": None}
@@ -64,7 +64,7 @@ def test_a_cancel_at_any_moment_leaves_an_honest_answer(seed, route, monkeypatch
 def test_an_overrated_estimate_cannot_rule_out_the_best_set(monkeypatch):
     document = alike_alarms(3, 0.5, 0.7, 0.3, 2, cost=0.01)
     document["nodes"][1]["sensor"]["status"] = "required"
-    monkeypatch.setattr(Judge, "value", lambda *_: valuer.Estimate(0.3, 0.1, "sampled"))
+    monkeypatch.setattr(Judge, "value", lambda *_: tabular.Estimate(0.3, 0.1, "sampled"))
     found = af.select(document, top=1)
     assert found.optimality == "proven"
     assert found.sets[0].net == pytest.approx(oracle.ranking(document)[0]["net"])

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import activefusion_solver as af
-from activefusion_solver.value import bank, clusters, draws, exact, groups, stream
+from activefusion_solver.decision import clusters
+from activefusion_solver.value import exact, groups, importance_sampling, sample_batch, stream
 from tests import oracle
 from tests.solver.questions import random_question
 
@@ -58,9 +59,9 @@ def test_solving_the_whole_diagram_for_each_set(monkeypatch):
 @pytest.mark.parametrize("tabulated", [True, False])
 def test_sampled_intervals_hold_the_truth(tabulated, monkeypatch):
     if not tabulated:
-        for module in (groups, draws, bank):
+        for module in (groups, importance_sampling, sample_batch):
             monkeypatch.setattr(module, "SMALL_TABLE", 0)
-        monkeypatch.setattr(bank.Bank, "_is_tabled", lambda *_: False)
+        monkeypatch.setattr(sample_batch.Bank, "_is_tabled", lambda *_: False)
     held = 0
     for seed in range(80):
         document, options = random_question(seed)

@@ -7,13 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from activefusion_solver.errors import InputError
-from activefusion_solver.formats.draft import (
-    Draft,
-    DraftNode,
-    Kind,
-    check_state_count,
-    point,
-)
+from activefusion_solver.formats.draft import Draft, DraftNode, Kind, check_state_count, point
 from activefusion_solver.formats.readers.scanner import (
     BLOCK_COMMENT,
     OPEN_STRING,

@@ -6,25 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from activefusion_solver.formats.carrying import (
-    Unconfirmed,
-    table_axes,
-)
+from activefusion_solver.formats.carrying import Unconfirmed, table_axes
 from activefusion_solver.formats.diagnosis import Marks, likely_faults, marked
 from activefusion_solver.formats.draft import Draft, DraftNode, Gate
 from activefusion_solver.formats.writers.dialect import Dialect
-from activefusion_solver.formats.writers.naming import (
-    distinct,
-    printable,
-    renamed,
-)
-from activefusion_solver.model.document import (
-    ChanceNode,
-    Node,
-    Previous,
-    Rows,
-    UtilityNode,
-)
+from activefusion_solver.formats.writers.naming import distinct, printable, renamed
+from activefusion_solver.model.document import ChanceNode, Node, Previous, Rows, UtilityNode
 from activefusion_solver.model.tables import Array
 
 Fields = dict[str, Any]

@@ -19,18 +19,10 @@ from activefusion_solver.formats.carrying import (
 from activefusion_solver.formats.draft import Draft, DraftNode
 from activefusion_solver.formats.information import informing_arcs
 from activefusion_solver.formats.writers.dialect import Dialect
-from activefusion_solver.formats.writers.naming import (
-    distinct,
-    paragraphs,
-    renamed,
-)
+from activefusion_solver.formats.writers.naming import distinct, paragraphs, renamed
 from activefusion_solver.formats.writers.nodes import Fields, define, describe, diagnose, over_time
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import (
-    ChanceNode,
-    DecisionNode,
-    Previous,
-)
+from activefusion_solver.model.document import ChanceNode, DecisionNode, Previous
 from activefusion_solver.model.tables import Array
 
 _SPACING = (180.0, 120.0)

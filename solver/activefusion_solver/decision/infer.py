@@ -1,0 +1,41 @@
+"""`infer`: the probabilities of nodes, given evidence."""
+
+from activefusion_solver.decision.policy import best_policy
+from activefusion_solver.decision.schema import Inference, InferOptions
+from activefusion_solver.decision.solve import timeline_without_purchases
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.errors import InputError, quoted
+from activefusion_solver.inference.posteriors import marginals
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.progress import Monitor
+
+
+def infer(model: Model, options: InferOptions, monitor: Monitor | None = None) -> Inference:
+    """Return posteriors. A decision that the evidence leaves open follows its best policy."""
+    work = WorkBudget(monitor)
+    variables = _reported(model, options.nodes)
+    timeline = timeline_without_purchases(model, options.evidence)
+    network, notes = timeline.network, []
+    if not timeline.influenced(timeline.decisions).isdisjoint(variables):
+        network = best_policy(timeline, work).network
+        names = quoted(model.ids[decision] for decision in timeline.decisions)
+        notes = [f"The best policy is followed for {names}.", *timeline.notes]
+    found = marginals(network, variables, timeline.findings, work)
+    return Inference(
+        posteriors={
+            model.ids[v]: dict(zip(model.states(v), found[v].tolist(), strict=True))
+            for v in variables
+        },
+        evidence_probability=timeline.evidence_probability,
+        notes=notes,
+    )
+
+
+def _reported(model: Model, names: list[str] | None) -> list[int]:
+    if not names:
+        return [v for v in range(len(model.ids)) if model.states(v)]
+    for name in names:
+        if not model.states(model.variable(name)):
+            message = f"'{name}' is a utility and has no probabilities. Use solve for its value."
+            raise InputError("not_a_chance_node", message, name)
+    return [model.variable(name) for name in names]

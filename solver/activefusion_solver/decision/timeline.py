@@ -1,0 +1,178 @@
+"""The order of the decisions and what each one knows. Nothing once known is forgotten."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from activefusion_solver.errors import InputError, quoted
+from activefusion_solver.graph import reachable
+from activefusion_solver.inference.posteriors import evidence_probability
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.document import ChanceNode, Sensor
+from activefusion_solver.model.network import Factor, Network, Scope
+
+NO_READING = "(no reading)"
+
+
+class Stage(NamedTuple):
+    observed: Scope
+    """What becomes known just before the decision."""
+    decision: int
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A diagram under evidence, with its open decisions in order."""
+
+    network: Network
+    findings: Mapping[int, int]
+    stages: tuple[Stage, ...]
+    unheeded: Scope
+    """What is read anyway but informs no open decision."""
+    times: Mapping[int, int]
+    """For each sensor with an arc into a decision, the number of the stage that it precedes.
+
+    If the evidence fixes that decision, it is the next stage; past the last, if there is none.
+    """
+    evidence_probability: float
+    notes: tuple[str, ...]
+
+    @property
+    def decisions(self) -> Scope:
+        return tuple(stage.decision for stage in self.stages)
+
+    def influenced(self, decisions: Iterable[int]) -> set[int]:
+        """Return `decisions` and every variable that they can change."""
+        return reachable(self.network.effects, decisions)
+
+    def hypothesis(self, decisions: Iterable[int], observed: Iterable[int] = ()) -> Scope:
+        """Return the chance nodes that the outcome of `decisions` hinges on but cannot change.
+
+        Whatever is `observed` between the decisions counts as part of that outcome.
+        """
+        network, influenced, observed = self.network, self.influenced(decisions), set(observed)
+        ends = observed | influenced & network.utilities.keys()
+        consequences = reachable(network.causes, ends) & influenced
+        inputs = observed.union(*(network.causes[v] for v in consequences))
+        return tuple(sorted((inputs & network.tables.keys()) - influenced - self.findings.keys()))
+
+    def events_before(self, position: int) -> Scope:
+        """Return all that is seen or decided before the decision of stage number `position`."""
+        events = tuple(v for seen, own in self.stages[: position + 1] for v in (*seen, own))
+        return events[:-1] if position < len(self.stages) else events
+
+    def observing(self, variables: Iterable[int], position: int) -> "Timeline":
+        """Let `variables` be seen before stage number `position`, if they are not already."""
+        if position == len(self.stages):
+            return self
+        known = {v for observed, own in self.stages[: position + 1] for v in (*observed, own)}
+        new = {v: None for v in variables if v not in known and v not in self.findings}
+        stages = [
+            Stage(tuple(v for v in observed if v not in new), decision)
+            for observed, decision in self.stages
+        ]
+        observed, decision = stages[position]
+        stages[position] = Stage((*observed, *new), decision)
+        return replace(self, stages=tuple(stages))
+
+
+def sensors_of(model: Model) -> dict[int, Sensor]:
+    """Return the sensors that the document marks, by variable."""
+    nodes = enumerate(model.nodes)
+    return {v: node.sensor for v, node in nodes if isinstance(node, ChanceNode) and node.sensor}
+
+
+def with_readings(
+    network: Network, dropouts: Iterable[tuple[int, float]]
+) -> tuple[Network, list[int]]:
+    """Add a reading of each variable: its state or, if it can drop out, a last "no reading"."""
+    factors = []
+    for reading, (variable, dropout) in enumerate(dropouts, len(network.cards)):
+        table = np.eye(network.cards[variable]) * (1 - dropout)
+        if dropout:
+            table = np.column_stack([table, np.full(len(table), dropout)])
+        factors.append(Factor((variable, reading), table))
+    readings = [factor.scope[1] for factor in factors]
+    return (network.with_chance(factors) if factors else network), readings
+
+
+def reading_names(model: Model, network: Network, variable: int) -> tuple[str, Sequence[str]]:
+    """Return the id and the states of a node, or of a reading that `with_readings` added."""
+    node = variable
+    while node >= len(model.ids):
+        node = network.parents[node][0]
+    return model.ids[node], [*model.states(node), NO_READING][: network.cards[variable]]
+
+
+def build_timeline(
+    model: Model, evidence: Mapping[str, str], unseen: Collection[int], read: Mapping[int, float]
+) -> Timeline:
+    """Order the decisions and check the evidence.
+
+    An arc from one of the sensors `unseen` into a decision says only when it could be read. The
+    sensors `read`, given with their dropout, are seen just before the first decision that they have
+    an arc into; with no such arc, as soon as no later decision can change them.
+    """
+    findings = model.findings(evidence)
+    order, notes = _decision_order(model, findings)
+    _refuse_consequences(model, [d for d in order if d not in findings], findings)
+    probability = evidence_probability(model, findings) if findings else 1.0
+
+    lossy = {v: dropout for v, dropout in read.items() if dropout and v not in findings}
+    network, readings = with_readings(model.network, lossy.items())
+    reading_of = dict(zip(lossy, readings, strict=True))
+    informing = {parent for decision in order for parent in network.parents[decision]}
+    waiting = [reading_of.get(v, v) for v in read if v not in findings and v not in informing]
+    known, times = set(findings), dict[int, int]()
+    stages, pending = list[Stage](), list[int]()
+    for position, decision in enumerate(order):
+        for parent in filter(network.tables.__contains__, network.parents[decision]):
+            if parent in unseen:
+                times.setdefault(parent, len(stages))
+            if parent in read or parent not in unseen:
+                pending.append(reading_of.get(parent, parent))
+        if decision in findings:
+            continue
+        if waiting:
+            later = [d for d in order[position:] if d not in findings]
+            influenced = reachable(network.effects, later)
+            pending += [v for v in waiting if v not in influenced]
+        observed = tuple(v for v in dict.fromkeys(pending) if v not in known)
+        known.update(observed)
+        stages.append(Stage(observed, decision))
+        pending, waiting = [], [v for v in waiting if v not in known]
+    return Timeline(network, findings, tuple(stages), tuple(waiting), times, probability, notes)
+
+
+def _decision_order(
+    model: Model, findings: Mapping[int, int]
+) -> tuple[Sequence[int], tuple[str, ...]]:
+    network = model.network
+    if len(network.decisions) < 2:
+        return network.decisions, ()
+    waiting = {d: reachable(network.parents, network.parents[d]) for d in network.decisions}
+    order: list[int] = []
+    chosen_by_document = False
+    while waiting:
+        ready = [d for d, earlier in waiting.items() if waiting.keys().isdisjoint(earlier)]
+        chosen_by_document |= len(ready) > 1
+        order.append(ready[0])
+        del waiting[ready[0]]
+    names = [model.ids[decision] for decision in order if decision not in findings]
+    if not chosen_by_document or len(names) < 2:
+        return order, ()
+    note = "The arcs leave the order of the decisions open, so the document's order is used"
+    return order, (f"{note}: {quoted(names)}.",)
+
+
+def _refuse_consequences(model: Model, open_: Sequence[int], findings: Mapping[int, int]) -> None:
+    for decision in open_ if findings else ():
+        for variable in sorted(reachable(model.network.effects, [decision]) & findings.keys()):
+            name, choice = model.ids[variable], model.ids[decision]
+            message = (
+                f"'{name}' depends on the decision '{choice}', which is still open. "
+                f"Fix '{choice}' in the evidence too, or take back the finding."
+            )
+            raise InputError("evidence_after_decision", message, name)

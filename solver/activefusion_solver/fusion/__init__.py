@@ -1,1 +1,0 @@
-"""Active fusion: readings over time, the next best sensor, and sequential plans."""

@@ -1,0 +1,166 @@
+"""`compare`: how ways of choosing sensors fare in the same simulated episodes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from activefusion_solver.decision.timeline import reading_names
+from activefusion_solver.effort import QUICK_PLAN, WorkBudget
+from activefusion_solver.errors import InputError, StoppedError
+from activefusion_solver.inference.cases import UNKNOWN
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.tables import Array
+from activefusion_solver.monitoring.dynamics import Dynamics
+from activefusion_solver.monitoring.persistence import over_time
+from activefusion_solver.monitoring.present import StepStart
+from activefusion_solver.monitoring.schema import (
+    CompareOptions,
+    SimulatedMean,
+    StrategyComparison,
+    StrategyScore,
+)
+from activefusion_solver.plans.planner import effort_within
+from activefusion_solver.plans.problem import PlanningProblem, ReadingPolicy, planning_problem
+from activefusion_solver.plans.schema import StrategyName
+from activefusion_solver.plans.scoring import trial
+from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
+from activefusion_solver.plans.strategies import LABELS, policies_of
+from activefusion_solver.progress import Monitor
+
+_SHORT_EPISODES, _LONG_EPISODES = 20_000, 20
+_CELLS_AT_ONCE = 2**20
+_WORLDS_A_STEP = 200
+_SHARE_FOR_THE_PLAN = 0.25
+
+
+def compare(
+    model: Model, options: CompareOptions, monitor: Monitor | None = None
+) -> StrategyComparison:
+    """Simulate every strategy. A cancel or the time limit reports the episodes done so far."""
+    if options.objective == "information":
+        message = "A comparison scores decisions, not bits. Set the objective to decision."
+        raise InputError("bad_objective", message)
+    work = WorkBudget(monitor, options.time_limit)
+    simulation = _Simulation(model, options, work)
+    wanted = options.episodes or (_SHORT_EPISODES if options.steps == 1 else _LONG_EPISODES)
+    batches: list[tuple[Array, Array]] = []
+    done = 0
+    with suppress(StoppedError):
+        for scores, weights in simulation.episodes(wanted):
+            batches.append((scores, weights))
+            if (done := done + len(weights)) < wanted:
+                work.check(done / wanted, f"{done:,} of {wanted:,} episodes")
+    if done < 2:
+        if work.cancelled:
+            raise StoppedError
+        message = "The time ran out within two episodes. Give a longer time_limit or fewer steps."
+        raise InputError("out_of_time", message)
+    scores, weights = (np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True))
+    return StrategyComparison(
+        strategies=list(_scored(scores, weights)),
+        episodes=done,
+        steps=options.steps,
+        unit=simulation.first.diagram.unit,
+        notes=list(simulation.notes),
+        cut_short=done < wanted or simulation.cut,
+    )
+
+
+class _Simulation:
+    def __init__(self, model: Model, options: CompareOptions, work: WorkBudget) -> None:
+        self._options, self._work = options, work
+        self._start = None
+        if options.steps > 1:
+            self._start = StepStart(Dynamics(over_time(model, options.persist)))
+            model = self._start.model({})
+        self.first = first = planning_problem(model, options, work)
+        self.cut = first.search_first()
+        self.notes = dict.fromkeys(first.valuer.remarks())
+        if first.catalogue.required:
+            self.notes["Every strategy reads the required sensors."] = None
+        if not first.catalogue.allows(first.catalogue.offered):
+            self.notes["'All sensors' is as many as the constraints allow, cheapest first."] = None
+        self._rng = np.random.default_rng(options.seed)
+        self._size = max(first.best_set.bit_count(), 1)
+        effort = effort_within(options.time_limit and options.time_limit * _SHARE_FOR_THE_PLAN)
+        self._policies = [
+            self._policy(n, first, QUICK_PLAN if self._start else effort) for n in LABELS
+        ]
+
+    def episodes(self, count: int) -> Iterator[tuple[Array, Array]]:
+        """Yield batches of scores [strategy, kind, episode], with the episodes' weights."""
+        if self._start:
+            for episode in range(count):
+                scores = [self._episode(self._start, n, episode) for n in range(len(LABELS))]
+                yield np.array(scores)[..., None], np.ones(1)
+            return
+        width = len(self.first.network.cards) + self.first.remaining.width
+        size = max(2, _CELLS_AT_ONCE // width)
+        for start in range(0, count, size):
+            worlds = SimulatedWorlds(
+                self.first, min(size, count - start), (self._options.seed, start)
+            )
+            scores = [trial(self.first, policy, worlds).scores for policy in self._policies]
+            yield np.array(scores), worlds.weights
+
+    def _episode(self, moment: StepStart, strategy: int, episode: int) -> Array:
+        """Return a strategy's mean scores over one episode.
+
+        The belief is exact, so worlds drawn from it are as true as one that is carried along.
+        Many are scored at each step, which costs little, and one of them goes on.
+        """
+        options, planning, policy = self._options, self.first, self._policies[strategy]
+        total = np.zeros(4)
+        for step in range(options.steps):
+            self._work.check()
+            if step:
+                model = moment.model(planning.diagram.timeline.findings)
+                planning = planning_problem(model, options, self._work)
+                policy = self._policy(list(LABELS)[strategy], planning, QUICK_PLAN)
+                if self._work.stopped:
+                    raise StoppedError  # A search that was cut short would wrong its strategy.
+            seed = (options.seed, episode, step)
+            worlds = SimulatedWorlds(planning, _WORLDS_A_STEP, seed)
+            scores, known = trial(planning, policy, worlds)
+            shares = worlds.weights / worlds.weights.sum()
+            total += scores @ shares
+            chosen = np.random.default_rng((*seed, 0, 0)).choice(worlds.size, p=shares)
+            moment = moment.after(_findings(planning, known[chosen]))
+        return total / options.steps
+
+    def _policy(
+        self, name: StrategyName, planning: PlanningProblem, effort: float
+    ) -> list[ReadingPolicy]:
+        policy, doubt = policies_of(name, planning, effort, self._size, self._rng)
+        if doubt:
+            self.notes[doubt] = None
+        return policy
+
+
+def _findings(planning: PlanningProblem, case: np.ndarray) -> dict[int, int]:
+    """Return the evidence, and what a case says of the model's own nodes."""
+    model, findings = planning.diagram.model, dict(planning.diagram.timeline.findings)
+    for variable in np.flatnonzero(case != UNKNOWN).tolist():
+        node = model.index[reading_names(model, planning.network, variable)[0]]
+        if case[variable] < model.network.cards[node]:
+            findings[node] = int(case[variable])
+    return findings
+
+
+def _scored(scores: Array, weights: Array) -> Iterator[StrategyScore]:
+    def mean(values: Array, least: float = -np.inf, most: float = np.inf) -> SimulatedMean:
+        centre, margin = weighted_mean(values, weights)
+        interval = max(centre - margin, least), min(centre + margin, most)
+        return SimulatedMean(mean=centre, interval=interval)
+
+    for (name, label), (net, utility, cost, right) in zip(LABELS.items(), scores, strict=True):
+        yield StrategyScore(
+            strategy=name,
+            label=label,
+            net=mean(net),
+            gain=mean(net - scores[0, 0]),
+            utility=mean(utility),
+            cost=mean(cost, 0),
+            right=mean(right, 0, 1),
+        )

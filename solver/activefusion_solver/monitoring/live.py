@@ -1,0 +1,245 @@
+"""The loop of active fusion, a step at a time: choose, read, fuse, decide, and again.
+
+A step is immutable and depends on the past only through its `StepStart`, so a refused reading
+changes nothing, and a step costs the same however many came before.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from activefusion_solver.decision.hypothesis import hypothesis_nodes
+from activefusion_solver.decision.pricing import build_catalogue
+from activefusion_solver.decision.remaining import (
+    DecisionGroup,
+    RemainingDecisions,
+    remaining_decisions,
+)
+from activefusion_solver.decision.timeline import Timeline, sensors_of
+from activefusion_solver.errors import InputError, quoted
+from activefusion_solver.graph import reachable
+from activefusion_solver.inference.cases import blank_cases
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.document import Sensor, UtilityNode
+from activefusion_solver.monitoring.advice import advise
+from activefusion_solver.monitoring.dynamics import Dynamics
+from activefusion_solver.monitoring.log import evidence_in
+from activefusion_solver.monitoring.persistence import over_time
+from activefusion_solver.monitoring.present import StepStart, acting_now, posteriors_in
+from activefusion_solver.monitoring.schema import (
+    Advice,
+    Checkpoint,
+    LiveOptions,
+    Readings,
+    Recommendation,
+    Role,
+    RunNode,
+    RunStep,
+    StoredBelief,
+)
+from activefusion_solver.progress import Monitor
+
+
+class LiveModel:
+    """What stays the same from step to step: the model over time, the options and the prices."""
+
+    def __init__(self, model: Model, options: LiveOptions) -> None:
+        self.model = model = over_time(model, options.persist)
+        self.options, self.dynamics = options, Dynamics(model)
+        self.sensors = {model.ids[v]: sensor for v, sensor in sensors_of(model).items()}
+        for name, cost in (options.costs or {}).items():
+            model.chance_variable(name, "a sensor")
+            self.sensors[name] = self.sensors.get(name, Sensor()).model_copy(update={"cost": cost})
+        paid = {name: s for name, s in self.sensors.items() if s.status != "installed"}
+        self.prices = build_catalogue(model.document, paid, priced=True)
+        decides = model.network.decisions and model.network.utilities
+        target = options.target or (None if decides else next(iter(model.document.targets), None))
+        self.target = None if target is None else model.chance_variable(target, "the target")
+
+    @cached_property
+    def nodes(self) -> list[RunNode]:
+        model, network = self.model, self.model.network
+        at_stake = hypothesis_nodes(model) if self.target is None else [self.target]
+        roles: dict[str, Role] = dict.fromkeys(self.sensors, "sensor")
+        roles |= {model.ids[decision]: "decision" for decision in network.decisions}
+        effects = reachable(network.effects, network.decisions).difference(network.decisions)
+        return [
+            RunNode(
+                id=node.id,
+                label=node.label or node.id,
+                states=node.states,
+                state_labels=node.state_labels or node.states,
+                role=roles.get(node.id, "hidden"),
+                installed=node.id in self.sensors and self.sensors[node.id].status == "installed",
+                hypothesis=variable in at_stake,
+                after_decision=variable in effects,
+            )
+            for variable, node in enumerate(model.nodes)
+            if not isinstance(node, UtilityNode)
+        ]
+
+    def first_step(self) -> "OpenStep":
+        return OpenStep(self, StepStart(self.dynamics), 1, {}).with_readings({})
+
+    def resume(self, checkpoint: Checkpoint, number: int, entries: Readings) -> "OpenStep":
+        """Return the step that `OpenStep.checkpoint` was taken of."""
+        belief = None
+        if checkpoint.beliefs is not None:
+            stored = {tuple(each.nodes): each.logs for each in checkpoint.beliefs}
+            keys = (tuple(self.model.ids[v] for v in c.carried) for c in self.dynamics.chains)
+            belief = [np.array([-math.inf if x is None else x for x in stored[k]]) for k in keys]
+        moment = StepStart(self.dynamics, belief, self.model.findings(checkpoint.actions))
+        return OpenStep(self, moment, number, entries)
+
+
+@dataclass(frozen=True)
+class OpenStep:
+    loop: LiveModel
+    moment: StepStart
+    number: int
+    entries: Readings
+    """The readings and the actions so far."""
+
+    def with_readings(self, readings: Readings) -> "OpenStep":
+        """Add readings and actions. Giving one again changes nothing."""
+        model, entries = self.loop.model, dict(self.entries)
+        for name, state in readings.items():
+            if state is None:
+                model.chance_variable(name, "missing")
+            standing = self.loop.options.evidence.get(name, state)
+            if (known := entries.setdefault(name, standing)) != state:
+                shown = "missing" if known is None else f"'{known}'"
+                message = (
+                    f"'{name}' is already {shown} at step {self.number}. Take that back first."
+                )
+                raise InputError("already_read", message, name)
+        return self._with_entries(entries)
+
+    def without(self, name: str) -> "OpenStep":
+        """Take back a reading, with its cost, or an action."""
+        self.loop.model.variable(name)
+        return self._with_entries({n: state for n, state in self.entries.items() if n != name})
+
+    def require_empty(self) -> None:
+        """Refuse to drop a step that holds anything."""
+        if self.entries:
+            message = f"Step {self.number} holds {quoted(self.entries)}. Take that back first."
+            raise InputError("step_not_empty", message)
+
+    def completed(self) -> "OpenStep":
+        """Make the open decisions as recommended, each on no more than is known now."""
+        step = self
+        while step._timeline.stages:
+            step = step.with_readings({r.decision: r.option for r in step._recommended_decisions})
+        return step
+
+    def following(self) -> "OpenStep":
+        """Return the step after this one, which is complete."""
+        moment = self.moment.after(self._timeline.findings)
+        return OpenStep(self.loop, moment, self.number + 1, {}).with_readings({})
+
+    def checkpoint(self) -> Checkpoint:
+        model, belief = self.loop.model, self.moment.belief
+        beliefs = [
+            StoredBelief(
+                nodes=[model.ids[variable] for variable in chain.carried],
+                logs=[None if x == -math.inf else x for x in logs.tolist()],
+            )
+            for chain, logs in zip(self.loop.dynamics.chains, belief or (), strict=False)
+        ]
+        actions = {model.ids[d]: model.states(d)[n] for d, n in self.moment.actions.items()}
+        return Checkpoint(beliefs=None if belief is None else beliefs, actions=actions)
+
+    @cached_property
+    def summary(self) -> RunStep:
+        loop, model = self.loop, self.loop.model
+        decisions = {model.ids[decision] for decision in model.network.decisions}
+        posteriors = posteriors_in(self._timeline, loop.dynamics.chance)
+        return RunStep(
+            number=self.number,
+            readings={n: state for n, state in self.entries.items() if n not in decisions},
+            taken={n: state for n, state in evidence_in(self.entries).items() if n in decisions},
+            spent=loop.prices.cost(loop.prices.mask(self.entries)),
+            posteriors={
+                model.ids[v]: dict(zip(model.states(v), belief.tolist(), strict=True))
+                for v, belief in posteriors.items()
+            },
+            recommended=self._recommended(),
+        )
+
+    @cached_property
+    def advice(self) -> Advice:
+        return self.advise()
+
+    def advise(self, monitor: Monitor | None = None) -> Advice:
+        loop = self.loop
+        if (self._timeline.stages and loop.model.network.utilities) or loop.target is not None:
+            return advise(
+                self._model, loop.options, self.entries, self._timeline.decisions, monitor
+            )
+        return Advice(
+            best_set=None,
+            best_set_optimality="proven",
+            next=None,
+            next_optimality="proven",
+            prices={},
+            unit="utility",
+        )
+
+    @cached_property
+    def _evidence(self) -> dict[str, str]:
+        return self.loop.options.evidence | evidence_in(self.entries)
+
+    @cached_property
+    def _model(self) -> Model:
+        return self.moment.model(self.loop.model.findings(self._evidence))
+
+    @cached_property
+    def _timeline(self) -> Timeline:
+        return acting_now(self._model, self._evidence)
+
+    @cached_property
+    def _recommended_decisions(self) -> list[Recommendation]:
+        timeline = self._timeline
+        return self._best_in(
+            remaining_decisions(timeline.network, timeline.findings, timeline.stages)
+        )
+
+    def _with_entries(self, entries: Readings) -> "OpenStep":
+        step = replace(self, entries=entries)
+        _ = step._timeline  # Building it refuses what is unknown or impossible.
+        return step
+
+    def _recommended(self) -> list[Recommendation]:
+        loop, timeline = self.loop, self._timeline
+        network = timeline.network
+        if timeline.stages:
+            return self._recommended_decisions
+        taken = [d for d in network.decisions if loop.model.ids[d] not in loop.options.evidence]
+        if taken:
+            after = {loop.model.ids[v] for v in reachable(loop.model.network.effects, taken)}
+            before = {name: state for name, state in self.entries.items() if name not in after}
+            return replace(self, entries=before)._recommended_decisions
+        if loop.target is None or loop.target in timeline.findings:
+            return []
+        naming = (DecisionGroup((loop.target,), ()),)
+        return self._best_in(
+            RemainingDecisions(network, timeline.findings, naming, loop.options.stakes or 1)
+        )
+
+    def _best_in(self, remaining: RemainingDecisions) -> list[Recommendation]:
+        model = self.loop.model
+        choices = remaining.choices(remaining.given(blank_cases(remaining.network, 1)))
+        return [
+            Recommendation(
+                decision=model.ids[decision],
+                option=model.states(decision)[choice.best[0]],
+                margin=choice.margins[0],
+                expected_utilities=dict(
+                    zip(model.states(decision), choice.values[:, 0].tolist(), strict=True)
+                ),
+            )
+            for decision, choice in choices.items()
+        ]

@@ -1,0 +1,69 @@
+"""The present step of a model over time, as an ordinary model to which any analysis applies."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from activefusion_solver.decision.policy import best_policy
+from activefusion_solver.decision.solve import timeline_without_purchases
+from activefusion_solver.decision.timeline import Stage, Timeline
+from activefusion_solver.inference.cases import Cases, blank_cases
+from activefusion_solver.inference.posteriors import marginals
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.network import Network
+from activefusion_solver.model.tables import Array
+from activefusion_solver.monitoring.dynamics import Dynamics
+from activefusion_solver.monitoring.filtering import Belief, advance, priors
+
+
+@dataclass(frozen=True)
+class StepStart:
+    """The start of a step: all that the steps before it have left behind."""
+
+    dynamics: Dynamics
+    belief: Belief | None = None
+    """None at the first step."""
+    actions: Mapping[int, int] = field(default_factory=dict)
+    """The options taken at the step before."""
+
+    def model(self, findings: Mapping[int, int]) -> Model:
+        """Return this step as a model of its own, in which `findings` may be entered."""
+        dynamics = self.dynamics
+        if self.belief is None:
+            return with_network(dynamics.model, dynamics.first)
+        weights = priors(dynamics, [logs[None] for logs in self.belief], self._case(findings))
+        return with_network(dynamics.model, dynamics.with_belief(weights, self.actions))
+
+    def after(self, findings: Mapping[int, int]) -> "StepStart":
+        """Fuse `findings`, which are possible and name the actions taken, and move on one step."""
+        dynamics = self.dynamics
+        belief = [logs[0] for logs in advance(dynamics, self.belief, self._case(findings))]
+        taken = {d: findings[d] for d in dynamics.first.decisions if d in findings}
+        return StepStart(dynamics, belief, taken)
+
+    def _case(self, findings: Mapping[int, int]) -> Cases:
+        copies = self.dynamics.copies
+        earlier = {copies[d]: option for d, option in self.actions.items() if d in copies}
+        return blank_cases(self.dynamics.first, 1, {**findings, **earlier})
+
+
+def with_network(model: Model, network: Network) -> Model:
+    """Return `model` with other numbers, which its document does not show."""
+    changed = copy(model)
+    changed.network = network
+    return changed
+
+
+def acting_now(model: Model, evidence: Mapping[str, str]) -> Timeline:
+    """Return the timeline in which the next decision is made on `evidence` and nothing more."""
+    timeline = timeline_without_purchases(model, evidence)
+    stages = [Stage((), stage.decision) for stage in timeline.stages[:1]]
+    return replace(timeline, stages=(*stages, *timeline.stages[1:]))
+
+
+def posteriors_in(timeline: Timeline, variables: list[int]) -> dict[int, Array]:
+    """Return posteriors in which every open decision is made well."""
+    network = timeline.network
+    if not timeline.influenced(timeline.decisions).isdisjoint(variables):
+        network = best_policy(timeline).network
+    return marginals(network, variables, timeline.findings)

@@ -1,0 +1,236 @@
+"""Options and results of `track`, `plan` and `compare`, and what a live run shows."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from activefusion_solver.schema import Options, Output, Result
+from activefusion_solver.search.schema import Optimality, SetValue, Unit
+from activefusion_solver.selection.schema import LimitOptions
+
+MAX_STEPS = 1_000_000
+
+Readings = dict[str, str | None]
+"""The state read of each node, or the option taken; None where a reading is missing."""
+Posteriors = dict[str, dict[str, float]]
+Role = Literal["sensor", "hidden", "decision"]
+StrategyName = Literal["none", "all", "random", "ranking", "best_set", "plan"]
+
+
+class PersistOptions(Options):
+    persist: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
+    """Nodes that carry over, each with its chance of keeping its state for a step; 1 is always."""
+
+
+class ReplayOptions(PersistOptions):
+    nodes: list[str] | None = None
+    """The chance nodes to report; by default all."""
+    default_actions: dict[str, str] = {}
+    """For a decision, the option that was taken wherever the log names none."""
+
+
+class TrackOptions(ReplayOptions):
+    readings: list[Readings] = Field(max_length=MAX_STEPS, fail_fast=True)
+    """What was read, and which action was taken, at each step."""
+    times: list[str] = Field(default=[], max_length=MAX_STEPS, fail_fast=True)
+    """A label for each step, such as its date. The result repeats them."""
+
+    @model_validator(mode="after")
+    def _one_time_a_step(self) -> Self:
+        if self.times and len(self.times) != len(self.readings):
+            raise ValueError("give one of 'times' for each step, or none")
+        return self
+
+
+class TrackedStep(Output):
+    posteriors: Posteriors
+    """The belief about each chance node, given the readings up to and including this step."""
+    decision: str | None
+    """The best option of the first decision on that belief, whichever was taken."""
+    margin: float | None
+    """How much more that option is expected to pay than the next best."""
+    actions: dict[str, str]
+    """The best option of that decision and of those made together with it."""
+
+
+class Track(Result):
+    steps: list[TrackedStep]
+    times: list[str] = []
+    """Each step's time, as the log writes it; none if the log has no times."""
+    watched: list[str]
+    """The nodes that matter most: those the payoff depends on, or that carry over in time."""
+
+
+class PlanOptions(LimitOptions):
+    max_nodes: int = Field(default=2_000, ge=1, le=100_000)
+    """How much of the tree to list, the likeliest branches first. The values cover all of it."""
+
+
+class PlanNode(Output):
+    """A point in a plan: it reads a node, or acts, or acts and goes on."""
+
+    result: str | None
+    """The result of the reading above that leads here."""
+    probability: float
+    """The chance of that result."""
+    beliefs: Posteriors
+    """The belief here about what the payoff depends on."""
+    read: str | None
+    """What to read next."""
+    cost: float
+    """The price of that reading, with any set-up that is not yet paid."""
+    actions: dict[str, str]
+    """The option to take for each decision made here, or the state to name for a target."""
+    branches: list["PlanNode"]
+    """What follows each possible result. A node that reads has none if the listing ends there."""
+
+
+class SequentialPlan(Result):
+    net: float
+    """Gross less cost; equal to gross where that is a probability or bits."""
+    gross: float
+    """The gain in expected utility from following the plan."""
+    cost: float
+    """What the plan is expected to spend."""
+    method: Literal["exact", "sampled"]
+    interval: tuple[float, float]
+    """The 95% interval of net: a point if exact."""
+    optimality: Optimality
+    """Proven if no plan is better."""
+    best_fixed: SetValue
+    """The best set that is chosen in advance, under the same costs and constraints."""
+    tree: PlanNode
+    complete: bool
+    """Whether the tree lists every branch."""
+    perfect_information: float
+    unit: Unit
+
+
+class LiveOptions(LimitOptions, PersistOptions):
+    """The evidence, the budget and the largest size hold at every step."""
+
+    time_limit: float | None = Field(default=2, gt=0)
+    """Seconds that one search for the best set may take."""
+
+
+class NewReadings(Options):
+    readings: Readings
+
+
+class Recommendation(Output):
+    decision: str
+    """A decision, or the target whose state is to be named."""
+    option: str
+    margin: float
+    """How much more it is expected to pay than the next best option."""
+    expected_utilities: dict[str, float]
+    """Of each option, on what is known now."""
+
+
+class NextReading(Output):
+    sensor: str
+    cost: float
+    """Its price now, with any set-up that is not yet paid."""
+    net: float
+    """The expected gain, after costs, from reading it and going on as the results suggest."""
+
+
+class Advice(Result):
+    """What to read next, if anything, and what to do on the present belief."""
+
+    best_set: SetValue | None
+    """The best sensors to add all at once; none when every decision is made."""
+    best_set_optimality: Optimality
+    next: NextReading | None
+    """The best sensor to read next. None means: stop and act."""
+    next_optimality: Optimality
+    prices: dict[str, float]
+    """What each sensor that can still be read within the constraints would cost now."""
+    unit: Unit
+
+
+class RunStep(Output):
+    """One step of a live run, so far."""
+
+    number: int
+    """Steps count from 1."""
+    readings: Readings
+    taken: dict[str, str]
+    """The option taken for each decision."""
+    spent: float
+    """The price of this step's readings and their set-ups."""
+    posteriors: Posteriors
+    recommended: list[Recommendation]
+    """The best options of the next decisions; once all are made, what was best for the first."""
+
+    @property
+    def entries(self) -> Readings:
+        return {**self.readings, **self.taken}
+
+
+class RunNode(Output):
+    """A node as the operator of a live run meets it."""
+
+    id: str
+    label: str
+    states: list[str]
+    state_labels: list[str]
+    role: Role
+    installed: bool
+    """It is a sensor that is read at every step, at no cost."""
+    hypothesis: bool
+    """The payoff rests on it, or it is the target."""
+    after_decision: bool
+    """It can be known only once a decision is made."""
+
+
+class StoredBelief(Output):
+    nodes: list[str]
+    logs: list[float | None]
+    """The log probability of each joint state, the last node varying fastest; None if it is 0."""
+
+
+class Checkpoint(Output):
+    """All that earlier steps mean for a step, in a form that can be stored."""
+
+    beliefs: list[StoredBelief] | None
+    """None at the first step."""
+    actions: dict[str, str]
+
+
+class CompareOptions(LimitOptions, PersistOptions):
+    steps: int = Field(default=1, ge=1, le=1_000)
+    """The length of an episode. More than 1 needs a model over time."""
+    episodes: int | None = Field(default=None, ge=2, le=1_000_000)
+    """How many episodes to simulate; by default 20,000 of one step, or 20 longer ones."""
+    time_limit: float | None = Field(default=120, gt=0)
+    """Seconds after which the episodes simulated so far are reported."""
+
+
+class SimulatedMean(Output):
+    mean: float
+    interval: tuple[float, float]
+    """The 95% interval of the mean."""
+
+
+class StrategyScore(Output):
+    """A strategy's averages for one step."""
+
+    strategy: StrategyName
+    label: str
+    net: SimulatedMean
+    """Utility less cost; equal to utility where that is a probability or bits."""
+    gain: SimulatedMean
+    """Net, less the net of buying no sensors in the same episodes."""
+    utility: SimulatedMean
+    """The payoff that was realised."""
+    cost: SimulatedMean
+    right: SimulatedMean
+    """The share of decisions that knowing the true state would not have changed."""
+
+
+class StrategyComparison(Result):
+    strategies: list[StrategyScore]
+    episodes: int
+    steps: int
+    unit: Unit

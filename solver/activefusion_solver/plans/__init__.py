@@ -1,0 +1,1 @@
+"""Sequential plans: what to read first, and what after each result."""

@@ -1,0 +1,1 @@
+"""The search for the best sets of sensors, whatever kind of model values them."""
