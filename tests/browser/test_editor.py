@@ -79,6 +79,8 @@ def test_an_illegal_arc_says_why_before_the_drop_and_time_arcs_are_edited(page, 
     later = {"parents": ["Action"], "table": [[0, 1], [0.1, 0.9]]}
     assert editor.saved_nodes()["Fault"]["previous"] == later
     page.get_by_text("Stays the same").click()
+    expect(editor.dialog).to_contain_text("1 of 2 rows differs from the first step")
+    editor.button("Drop the table").click()
     expect(editor.canvas.locator("[data-earlier]")).to_have_text("same")
 
 
@@ -150,6 +152,7 @@ def test_noisy_or_and_deterministic_nodes_are_edited(page, user):
     expect(editor.node("E").get_by_role("button", name="E is yes 55%")).to_be_visible()
 
     page.get_by_text("Deterministic").click()
+    editor.button("Change definition").click()
     editor.grid("Outcomes").get_by_role("gridcell").nth(1).click()
     editor.press("n")
     assert editor.saved_nodes()["E"]["outcomes"] == ["yes", "no", "yes", "no"]

@@ -1,4 +1,5 @@
 import { Box, Button, Group, Text, Textarea, TextInput, Title } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { Download, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
@@ -6,6 +7,8 @@ import { personName } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
+import { saveAnswer } from "../exchange/saving";
+import { changedText } from "../ui/changes";
 import { confirm } from "../ui/confirm";
 import { FormDialog, type Typed } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
@@ -19,6 +22,14 @@ export function CollectionHeader({ collection }: { collection: Collection }) {
   const { id, name, description, role, owner } = collection;
   const [, navigate] = useLocation();
   const [editing, setEditing] = useState(false);
+  // A plain link could not show why the server refuses a collection that is too large.
+  const save = useMutation({
+    mutationFn: () =>
+      saveAnswer(
+        api.GET("/api/collections/{id}/archive/", { ...byId(id), parseAs: "blob" }),
+        "collection.zip",
+      ),
+  });
   const remove = useChange(LIBRARY, async () => {
     const message = "Its models stay in the library, and are no longer shared through it.";
     if (
@@ -49,9 +60,8 @@ export function CollectionHeader({ collection }: { collection: Collection }) {
         <IconButton label="Delete the collection" icon={Trash2} onClick={() => remove.mutate()} />
       )}
       <Button
-        component="a"
-        href={`/api/collections/${id}/archive/`}
-        download
+        onClick={() => save.mutate()}
+        loading={save.isPending}
         variant="default"
         leftSection={<Download size={15} />}
       >
@@ -62,7 +72,7 @@ export function CollectionHeader({ collection }: { collection: Collection }) {
           kind="collections"
           id={id}
           name={name}
-          note="Whoever may view or edit a collection may do the same to every model in it."
+          note="Whoever may view or edit a collection may do the same to your models in it. Other people's models in it follow once their owners agree."
         />
       )}
       {editing && <CollectionDialog collection={collection} onClose={() => setEditing(false)} />}
@@ -78,13 +88,17 @@ export function CollectionDialog({
   onClose: () => void;
 }) {
   const [, navigate] = useLocation();
+  const [opened] = useState(collection);
   const save = useChange(
     LIBRARY,
     async (typed: Typed) => {
       const body = { name: typed("name"), description: typed("description") };
       const { id } = await ok(
-        collection
-          ? api.PATCH("/api/collections/{id}/", { ...byId(collection.id), body })
+        opened
+          ? api.PATCH("/api/collections/{id}/", {
+              ...byId(opened.id),
+              body: changedText(typed, opened, ["name", "description"]),
+            })
           : api.POST("/api/collections/", { body }),
       );
       navigate(shelfAddress({ collection: id }));
@@ -101,7 +115,7 @@ export function CollectionDialog({
       <TextInput
         name="name"
         label="Name"
-        defaultValue={collection?.name}
+        defaultValue={opened?.name}
         maxLength={200}
         required
         data-autofocus
@@ -109,7 +123,7 @@ export function CollectionDialog({
       <Textarea
         name="description"
         label="Description"
-        defaultValue={collection?.description}
+        defaultValue={opened?.description}
         rows={3}
       />
     </FormDialog>

@@ -2,12 +2,16 @@ import { Button, Checkbox, Group, NativeSelect, ScrollArea, Stack } from "@manti
 import { hashKey, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, ok } from "../api/client";
+import { runJob } from "../api/jobs";
+import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
 import { at } from "../document/lookup";
-import { analysisTitle, inReadingOrder, optionsLine } from "../jobs/names";
+import { asDiagram } from "../document/types";
+import { analysisTitle, inReadingOrder, otherOptionsLine } from "../jobs/names";
+import { questionLine, questionOfJob } from "../results/stamp/stamp";
 import { formatAgo } from "../ui/format";
 import { Loaded } from "../ui/states";
-import { revisionTitle, useRevisions } from "./queries";
+import { revisionTitle, useRevision, useRevisions } from "./queries";
 
 const OFFERED_RESULTS = 30;
 
@@ -43,6 +47,17 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
       return inReadingOrder([...repeats.values()].map((same) => at(same, 0)));
     },
   });
+  // Ticking today's sensors makes a revision too, so the latest may lack the ranking just seen.
+  const rank = useChange("jobs", async () => {
+    const job = await runJob("select", { model: id, revision, options: {} });
+    setJobs((ticked) => [...ticked, job.id]);
+  });
+  const diagram = asDiagram(useRevision(id, revision).data?.document ?? { nodes: [] });
+  const describe = (job: Schemas["Job"]) =>
+    [questionLine(questionOfJob(job, diagram), diagram), otherOptionsLine(job.options)]
+      .filter(Boolean)
+      .join(" · ");
+  const unranked = results.data?.every(({ analysis }) => analysis !== "select");
   const create = useChange(
     "links",
     () => ok(api.POST("/api/models/{id}/links/", { ...byId(id), body: { revision, jobs } })),
@@ -77,7 +92,7 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
                     key={job.id}
                     value={job.id}
                     label={`${analysisTitle(job.analysis)}, ${formatAgo(job.created)}`}
-                    description={optionsLine(job.options)}
+                    description={describe(job)}
                   />
                 ))}
               </Stack>
@@ -86,6 +101,11 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
         )}
       </Loaded>
       <Group justify="flex-end" gap="xs">
+        {unranked && (
+          <Button variant="light" mr="auto" loading={rank.isPending} onClick={() => rank.mutate()}>
+            Add its ranking
+          </Button>
+        )}
         {/* Even moving a node makes a new revision, which has no results of its own. */}
         {solved && results.data?.length === 0 && solved !== revision && (
           <Button variant="light" mr="auto" onClick={() => choose(solved)}>

@@ -1,9 +1,10 @@
 /** All sensors of a model as one sheet, and what writing in it does. */
 
-import { at, isSensor, type SensorNode, titleOf, titleOfId } from "../document/lookup";
+import { at, isSensor, titleOf, titleOfId } from "../document/lookup";
 import { mapSensorLists } from "../document/nodes";
 import { inPlace, numberReader, readField, readWithin, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Sensor, type Setup } from "../document/types";
+import { textWidth } from "../editor/drawing/text";
 import type { Column, Entry, Sheet } from "../tables/sheet";
 import { formatNumber } from "../ui/format";
 
@@ -16,26 +17,34 @@ export const STATUSES: Record<Status, string> = {
   excluded: "Never bought",
 };
 
+const NAME_WIDTH = { least: 72, most: 220 };
+
 const COLUMNS = [
-  { title: "Sensor", kind: "label", width: 108 },
+  { title: "Sensor", kind: "label" },
   { title: "Cost", kind: "number", width: 52 },
   { title: "Status", kind: "text", width: 78, choices: Object.keys(STATUSES) },
-  { title: "Dropout", kind: "number", width: 68 },
-  { title: "Set-up", kind: "text", width: 82 },
-  { title: "Needs", kind: "text", width: 58 },
+  { title: "Dropout", kind: "number", width: 76 },
+  { title: "Set-up", kind: "text", width: 92 },
+  { title: "Needs", kind: "text", width: 64 },
 ] as const satisfies Column[];
 
 export function sensorSheet(diagram: Diagram): Sheet {
   const sensors = diagram.nodes.filter(isSensor);
+  const [names, ...terms] = COLUMNS;
+  // The end of a name may be all that tells two sensors apart, so the sheet scrolls to show it.
+  const widest = sensors.reduce(
+    (most, { id }) => Math.max(most, textWidth(titleOfId(diagram, id), 13) + 14),
+    NAME_WIDTH.least,
+  );
   return {
-    columns: [...COLUMNS],
+    columns: [{ ...names, width: Math.min(widest, NAME_WIDTH.most) }, ...terms],
     rowCount: sensors.length,
     cells(row) {
       const node = at(sensors, row);
       const { cost = 0, status = "candidate", dropout = 0, requires = [] } = node.sensor;
       const setups = diagram.setups.filter((setup) => setup.sensors.includes(node.id));
       return [
-        { text: titleOf(node) },
+        { text: titleOfId(diagram, node.id) },
         { text: formatNumber(cost, 6), exact: writeNumber(cost) },
         { text: status, tone: status === "candidate" ? "quiet" : undefined },
         {
@@ -68,11 +77,17 @@ function readStatus(text: string): Status {
   );
 }
 
-function sensorCalled(sensors: SensorNode[], name: string): string {
-  const found =
-    sensors.find(({ id }) => id === name) ??
-    sensors.find((node) => alike(node.id, name) || alike(titleOf(node), name));
-  if (found) return found.id;
+function sensorCalled(diagram: Diagram, name: string): string {
+  const sensors = diagram.nodes.filter(isSensor);
+  if (sensors.some(({ id }) => id === name)) return name;
+  const called = sensors.filter((node) =>
+    [node.id, titleOf(node), titleOfId(diagram, node.id)].some((own) => alike(own, name)),
+  );
+  if (called.length === 1) return at(called, 0).id;
+  if (called.length > 1) {
+    const ids = called.map(({ id }) => `“${id}”`).join(" or ");
+    throw new EditError(`Several sensors are called “${name}”. Write ${ids}.`);
+  }
   throw new EditError(`No sensor is called “${name}”. Separate several names with semicolons.`);
 }
 
@@ -102,7 +117,7 @@ export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
     const node = at(sensors, row);
     const sensor = { ...(changed.get(node.id) ?? node.sensor) };
     changed.set(node.id, sensor);
-    inPlace(titleOf(node), () => {
+    inPlace(titleOfId(diagram, node.id), () => {
       const { title } = at(COLUMNS, column);
       // A sensor always has a cost, so a gap in a pasted column leaves the one that it has.
       if (title === "Cost" && (text.trim() || clearing))
@@ -111,7 +126,7 @@ export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
       if (title === "Dropout") sensor.dropout = readField("The dropout", text || "0", 0, 1);
       if (title === "Set-up") setups = joining(setups, node.id, namesIn(text));
       if (title === "Needs")
-        sensor.requires = namesIn(text).map((name) => sensorCalled(sensors, name));
+        sensor.requires = namesIn(text).map((name) => sensorCalled(diagram, name));
     });
   }
   return withSensors({ ...diagram, setups }, changed);

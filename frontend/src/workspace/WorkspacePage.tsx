@@ -1,19 +1,19 @@
-import { Box, Button, Splitter } from "@mantine/core";
-import { useLocalStorage, useWindowEvent } from "@mantine/hooks";
+import { Box, Button } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
 import { SearchX } from "lucide-react";
 import { Suspense, useEffect, useState } from "react";
 import { Link, useParams } from "wouter";
-import { ApiError } from "../api/errors";
-import { Editor } from "../editor/Editor";
+import { isGone } from "../api/errors";
 import { useEditor } from "../editor/store";
 import { closeSensorDialog, useSensorDialog } from "../sensors/dialogs";
 import { Empty, ErrorNotice, Loading } from "../ui/states";
-import { closeModel, openModel, reload, secure } from "./autosave";
+import { closeModel, openModel, secure } from "./autosave";
 import { CanvasDialog, preload, SensorDialog } from "./deferred";
+import { Elsewhere } from "./Elsewhere";
 import { Header } from "./Header";
+import { Panes } from "./Panes";
 import { panels } from "./registry";
 import { SaveTrouble } from "./SaveTrouble";
-import { SidePanel } from "./SidePanel";
 import { openTab, requestSolve } from "./store";
 import classes from "./Workspace.module.css";
 
@@ -38,45 +38,24 @@ function Dialogs() {
   );
 }
 
-function Workspace() {
+function Workspace({ onReopen }: { onReopen: () => void }) {
   useEffect(preload, []);
   useEffect(followLink, []);
-  const [panelShare, setPanelShare] = useLocalStorage({
-    key: "activefusion.panel-share",
-    defaultValue: 39,
-    getInitialValueInEffect: false,
-  });
   useWindowEvent("beforeunload", (event) => secure() || event.preventDefault());
   useWindowEvent("pagehide", secure);
-  useWindowEvent("visibilitychange", () => {
-    if (document.hidden) secure();
-    // An open dialog holds edits of this revision; and if the server is away, it is all there is.
-    else if (!document.querySelector("[aria-modal=true]")) reload().catch(() => {});
-  });
+  useWindowEvent("visibilitychange", () => document.hidden && secure());
   return (
     <div className={classes.workspace}>
       <Header />
-      <SaveTrouble />
-      <Splitter
-        className={classes.panes}
-        lineSize={1}
-        handleColor="var(--af-border)"
-        onResizeEnd={(_, sizes) => setPanelShare(Number(sizes[1]))}
-        getHandleProps={() => ({ "aria-label": "Width of the side panel" })}
-      >
-        <Splitter.Pane defaultSize={100 - panelShare} min={25}>
-          <Editor />
-        </Splitter.Pane>
-        <Splitter.Pane defaultSize={panelShare} min={20}>
-          <SidePanel />
-        </Splitter.Pane>
-      </Splitter>
+      <SaveTrouble onReopen={onReopen} />
+      <Elsewhere onRoleChange={onReopen} />
+      <Panes />
       <Dialogs />
     </div>
   );
 }
 
-function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
+function Opening({ id, onReopen }: { id: string; onReopen: () => void }) {
   const [outcome, setOutcome] = useState<Error | "open">();
   useEffect(() => {
     let wanted = true;
@@ -90,8 +69,8 @@ function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
     };
   }, [id]);
 
-  if (outcome === "open") return <Workspace />;
-  if (outcome instanceof ApiError && outcome.status === 404) {
+  if (outcome === "open") return <Workspace onReopen={onReopen} />;
+  if (isGone(outcome)) {
     const hint =
       "It may have been deleted, or it is not shared with you. Ask its owner for access.";
     return (
@@ -105,7 +84,7 @@ function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
   if (!outcome) return <Loading />;
   return (
     <Box p="xl">
-      <ErrorNotice error={outcome} title="The model could not be opened" onRetry={onRetry} />
+      <ErrorNotice error={outcome} title="The model could not be opened" onRetry={onReopen} />
     </Box>
   );
 }
@@ -113,5 +92,5 @@ function Opening({ id, onRetry }: { id: string; onRetry: () => void }) {
 export default function WorkspacePage() {
   const { id } = useParams<{ id: string }>();
   const [attempt, setAttempt] = useState(0);
-  return <Opening key={`${id} ${attempt}`} id={id} onRetry={() => setAttempt(attempt + 1)} />;
+  return <Opening key={`${id} ${attempt}`} id={id} onReopen={() => setAttempt(attempt + 1)} />;
 }

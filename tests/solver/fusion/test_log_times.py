@@ -63,6 +63,16 @@ GAP = [0, 1, 2, 4]
         ("Month", "November|December|January|March", GAP),
         ("Month", "11|12|1|3", GAP),
         ("Quarter", "2025 Q3|2025 Q4|2026 Q1|2026 Q3", GAP),
+        ("Date", "30.01|31.01|01.02|03.02", GAP),
+        ("Date", "260130|260131|260201|260203", GAP),
+        ("Month", "202511|202512|202601|202603", GAP),
+        ("Time", "2200|2300|0000|0200", GAP),
+        ("Time", "830|900|930|1030", GAP),
+        ("Time", "8.30|9.00|9.30|10.30", GAP),
+        ("Time", "22|23|0|2", GAP),
+        ("Time", "0|100|200|400", GAP),
+        ("Time", "08:00-09:00|09:00-10:00|10:00-11:00|12:00-13:00", GAP),
+        ("Timestamp", "20260105220000|20260105230000|20260106000000|20260106020000", GAP),
         ("Year", "2020|2021|2022|2024", GAP),
         ("Week", "2025-W51|2025-W52|2026-W01|2026-W03", GAP),
         ("Week", "Week 51|Week 52|Week 1|Week 3", GAP),
@@ -98,6 +108,17 @@ GAP = [0, 1, 2, 4]
         ("Day,Month,Year", "27&2&2026|28&2&2026|1&3&2026|3&3&2026", GAP),
         ("Date,Day", "2026-01-05&Mon|2026-01-06&Tue|2026-01-07&Wed|2026-01-09&Fri", GAP),
         ("Index,Date", "1&2026-01-09|2&2026-01-07|3&2026-01-06|4&2026-01-05", GAP[::-1]),
+        ("Date", "2026-01-05|2026-03-02|2026-03-09", [0, 8, 9]),
+        ("Date", "01/11/25|01/12/25|01/01/26|01/02/26", [0, 1, 2, 3]),
+        ("Month", "11/25|12/25|01/26|03/26", GAP),
+        ("Date installed,Date", "2020-01-01&2026-01-05|2020-01-01&2026-01-06", [0, 1]),
+        (
+            "Time in,Time out",
+            "2026-01-05 06:00&2026-01-05 06:10|2026-01-06 06:00&2026-01-06 06:25",
+            [0, 1],
+        ),
+        ("Date,t", "2026-01-05&0|2026-01-06&24|2026-01-08&72", [0, 1, 3]),
+        ("Date,Hour,Min", "2026-01-05&6&30|2026-01-05&7&0|2026-01-05&8&0", [0, 1, 3]),
         ("step,Date", "1&2026-01-05|2&2026-01-05|3&2026-01-06", [0, 1, 2]),
         ("step,Date", "1&2026-01-05|2&2026-01-07|3&2026-01-10", [0, 1, 2]),
     ],
@@ -119,6 +140,30 @@ def test_times_give_the_steps(replay, heading, times, steps):
             [0, 1, 3, 5],
         ),
         ("Date", "2026-01-29|2026-02-03|2026-04-20", "step_length", "1 month", [0, 1, 3]),
+        (
+            "Date",
+            "2026-01-05|2026-01-12|2026-01-13|2026-01-19",
+            "step_length",
+            "1 day",
+            [0, 7, 8, 14],
+        ),
+        ("Date", "01/02/2026|02/02/2026|03/03/2026", "date_order", "dmy", [0, 1, 30]),
+        (
+            "Date,Time",
+            "2026-01-05&late|2026-01-06&early|2026-01-06&late",
+            "time_columns",
+            [],
+            [0, 1, 2],
+        ),
+        (
+            "Date entered,Date read",
+            "2026-02-01&2026-01-05|2026-02-02&2026-01-06|2026-02-03&2026-01-08",
+            "time_columns",
+            ["Date read"],
+            [0, 1, 3],
+        ),
+        ("Date", "01/12/25|01/01/26", "date_order", "dmy", [0, 1]),
+        ("Day", "1|8|9|10|17", "step_length", "1 day", [0, 7, 8, 9, 16]),
         ("step", "2|4|6", "step_length", 1, [0, 2, 4]),
         ("Date", "01/02/2026|02/02/2026|01/03/2026", "date_order", "dmy", [0, 1, 28]),
         (
@@ -143,6 +188,7 @@ def test_times_give_the_steps(replay, heading, times, steps):
             [0, 1, 2],
         ),
         ("Time", "08:00|12:00|16:00|08:00", "time_columns", [], [0, 1, 2, 3]),
+        ("Time", "08:00|08:00|08:00", "time_columns", [], [0, 1, 2]),
         ("Date", "5 janv. 2026|12 janv. 2026", "time_columns", [], [0, 1]),
         (
             "step,Date",
@@ -186,10 +232,16 @@ def test_shuffled_jittered_rows_with_gaps_find_their_steps(replay, seed):
     assert replay(*rows("Time", "|".join(t.strftime(form) for t in times))).steps == by_hand(steps)
 
 
+def test_a_date_and_a_name_above_the_header_are_not_taken_for_it(replay):
+    lines = ["Date:,2026-01-05", "Sensor:,Probe 3", *rows("Hour", "1|2|3|5")]
+    assert replay(*lines).steps == by_hand(GAP)
+
+
 def test_steps_are_labelled_as_the_log_labels_them(replay):
     result = replay(*rows("Date,Time", "15.01.2026&06:00|13.01.2026&06:00|12.01.2026&06:00"))
     assert result.times == [f"{day}.01.2026 06:00" for day in range(12, 16)]
     assert result.notes[0] == "One step of the model is taken to be 1 day."
+    assert replay(*rows("Date", "1/12/2026|1/19/2026|2/2/2026")).times[2] == "1/26/2026"
     assert replay(*rows("Week", "W7|W8|W10")).times == ["W7", "W8", "W9", "W10"]
 
 
@@ -237,6 +289,30 @@ def test_one_tag_a_row_polled_in_turn(replay):
     steps.append({"Temperature": "high", "Flow": "normal"})
     assert result.steps == af.track(pump, steps, **RUNNING).steps
     assert "Readings of bad or doubtful quality count as missing: 1." in result.notes
+
+
+def test_the_time_between_two_tags_is_not_taken_for_a_step(replay):
+    pump, tags = af.example("pump"), {"00": "Flow", "30": "Vibration"}
+    lines = [f"2026-01-05 0{h}:{m},{tag},normal" for h in (6, 7) for m, tag in tags.items()]
+    with pytest.raises(af.InputError, match="no tag is read in two steps running"):
+        replay("Time,Tag,Value", *lines, model=pump, **RUNNING)
+    result = replay("Time,Tag,Value", *lines, model=pump, step_length="1 hour", **RUNNING)
+    steps = [{"Flow": "normal", "Vibration": "normal"}] * 2
+    assert result.steps == af.track(pump, steps, **RUNNING).steps
+
+
+@pytest.mark.parametrize(
+    ("heading", "times", "column"),
+    [
+        ("Date,T", "2026-01-05&61|2026-01-06&64|2026-01-07&78", "T"),
+        ("Date,Min", "2026-01-05&3|2026-01-06&1|2026-01-07&2", "Min"),
+        ("Index,Installed", "1&2020-01-01|2&2020-01-01|3&2020-01-01", "Installed"),
+    ],
+)
+def test_a_column_that_only_looks_like_the_time_is_not_dropped(replay, heading, times, column):
+    with pytest.raises(af.InputError, match=f"'{column}' is not a chance or decision node"):
+        replay(*rows(heading, times))
+    assert replay(*rows(heading, times), ignore=[column]).steps == by_hand([0, 1, 2])
 
 
 def test_all_the_faults_of_a_log_are_reported_together(replay):

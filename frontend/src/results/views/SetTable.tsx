@@ -102,13 +102,13 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
           {ranked && <th className="number narrow">#</th>}
           <th>Sensors</th>
           {priced && (
-            <th className="number narrow" title={FIGURE_HELP["Gross value"]}>
+            <th className="number narrow derived" title={FIGURE_HELP["Gross value"]}>
               Gross
             </th>
           )}
           <th className="number narrow">Cost</th>
           <th className="number narrow">{priced ? "Net" : VALUE_NAMES[of.unit]}</th>
-          <th className="number narrow" title={FIGURE_HELP["Of perfect information"]}>
+          <th className="number narrow derived" title={FIGURE_HELP["Of perfect information"]}>
             Share
           </th>
         </tr>
@@ -129,13 +129,13 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
               }
               {...row}
             >
-              {priced && <td className="number">{amount(set.gross)}</td>}
+              {priced && <td className="number derived">{amount(set.gross)}</td>}
               <td className="number">{formatNumber(set.cost)}</td>
               <td className="number strong">
                 {amount(set.net)}
                 <Margin value={set} />
               </td>
-              <td className="number quiet">
+              <td className="number quiet derived">
                 <Share share={shareOf(set, of.perfect_information)} />
               </td>
             </SetRow>

@@ -1,5 +1,5 @@
 import { formatPercent, plural } from "../../ui/format";
-import { ResultFrame, Share } from "./parts";
+import { ResultFrame, Share, Standing } from "./parts";
 import { SetRow } from "./SetTable";
 import type { Choice, ViewProps } from "./types";
 import { amounts, setKey } from "./words";
@@ -9,7 +9,13 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
   const amount = amounts(Math.max(...sets.flatMap((set) => set.net_range.map(Math.abs))));
   const like = { name: "First", sensors: sets[0]?.sensors ?? [] };
   return (
-    <ResultFrame result={result}>
+    <ResultFrame result={result} withStanding>
+      <div className="row">
+        <span className="badge doubt">Estimated</span>
+        <Standing
+          of={{ ...result, optimality: result.optimality === "unproven" ? "unproven" : undefined }}
+        />
+      </div>
       <table aria-label="Each set's chance of being best">
         <thead>
           <tr>
@@ -43,7 +49,8 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
       <p className="quiet">
         Estimated from {plural(draws, "draw")} of {plural(uncertain.length, "table")}; chances are
         good to ± {formatPercent(margin, 0)}. Regret is the value given up, on average, by choosing
-        a set over the best one for the true tables.
+        a set over the best one for the true tables. Each set keeps the policy that is best for the
+        tables as they stand.
       </p>
     </ResultFrame>
   );

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Set
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 Quantity = Literal["amount", "probability", "count", "measurement", "angle"]
@@ -49,6 +50,7 @@ class AmbiguousNumberError(ValueError):
     """A number such as "1.250", whose separator nothing settles."""
 
 
+@lru_cache(maxsize=1)  # Several questions are asked of one cell in a row.
 def _parts(text: str) -> re.Match[str] | None:
     if len(text) > _LONGEST:
         return None
@@ -78,6 +80,10 @@ def _doubtful_mark(parts: re.Match[str]) -> str | None:
     return either[1] if either and not parts["exponent"] else None
 
 
+def is_number(text: str) -> bool:
+    return bool((parts := _parts(text)) and _possible_marks(parts))
+
+
 def is_ambiguous(text: str) -> bool:
     """Say whether the value of `text` depends on which decimal mark is in use."""
     return bool((parts := _parts(text)) and _doubtful_mark(parts))
@@ -101,7 +107,8 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
     """Return the decimal marks that any of `texts` proves to be in use."""
     marks = set[str]()
     for text in texts:
-        if ("." in text or "," in text) and (mark := decimal_mark(text)):
+        telling = ("." in text or "," in text) and not _EITHER.fullmatch(text)
+        if telling and (mark := decimal_mark(text)):
             marks.add(mark)
     return marks
 

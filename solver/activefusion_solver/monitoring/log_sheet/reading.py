@@ -16,6 +16,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.monitoring.dynamics import Dynamics
 from activefusion_solver.monitoring.log import default_options, lacking_actions
 from activefusion_solver.monitoring.log_sheet.layout import lay_out
+from activefusion_solver.monitoring.log_sheet.lengths import UNITS
 from activefusion_solver.monitoring.log_sheet.schema import LogOptions, LogPreview
 from activefusion_solver.monitoring.log_sheet.steps import Placing, Steps
 from activefusion_solver.monitoring.log_sheet.tags import TAG_HEADINGS, VALUE_HEADINGS
@@ -29,7 +30,7 @@ _ALSO_MISSING = ["-", "–", "—", "*", "null", "missing"]
 def log_headings(model: Model, options: LogOptions) -> list[str]:
     """Return the headings by which a log's header is told from a title above it."""
     stated = [*(options.time_columns or ()), options.tag_column or "", options.value_column or ""]
-    usual = [*TIME_WORDS, *TAG_HEADINGS, *VALUE_HEADINGS]
+    usual = [*TIME_WORDS, *UNITS, "t", "note", "comment", *TAG_HEADINGS, *VALUE_HEADINGS]
     return [*expected_headings(model, options), *stated, *usual]
 
 
@@ -68,7 +69,7 @@ class Log:
                     step[name] = states[code]
         labels = self.steps.labels
         only_numbers = all(label == str(number) for number, label in enumerate(labels, 1))
-        return {"readings": readings, "times": [] if only_numbers else labels}
+        return {"readings": readings, "times": labels if any(labels) and not only_numbers else []}
 
     @property
     def notes(self) -> list[str]:
@@ -101,7 +102,10 @@ class Log:
         yield from unused_options(self._model, self._options, [*sheet.header, *layout.offered])
         if layout.tags and layout.tags.quality:
             yield from layout.tags.quality.flaws()
-        if len(sheet) and not layout.readings:
+        if not layout.tags and (self._options.tag_column or self._options.value_column):
+            message = f"{sheet.name}: name both the column of tags and another of their values."
+            yield Flaw("missing_column", message, field="tag_column")
+        if len(sheet) and not layout.readings and not layout.tags:
             message = (
                 f"{sheet.name} has no column about the model. Head each with the id of a node."
             )

@@ -2,28 +2,29 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, starmap
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
-from activefusion_solver.matching.columns import Indices, rows_from
+from activefusion_solver.matching.columns import Column, Indices, rows_from
 from activefusion_solver.monitoring.log_sheet import clocks, spacing
-from activefusion_solver.monitoring.log_sheet.dates import moment_at, seconds_at, speller
-from activefusion_solver.monitoring.log_sheet.lengths import HOUR, ONE, Length, parse_length
+from activefusion_solver.monitoring.log_sheet.dates import moment_at
+from activefusion_solver.monitoring.log_sheet.labels import step_labels
+from activefusion_solver.monitoring.log_sheet.lengths import DAY, HOUR, ONE, Length, parse_length
 from activefusion_solver.monitoring.log_sheet.schema import UNEVEN, LogOptions
 from activefusion_solver.monitoring.log_sheet.spacing import Spacing
-from activefusion_solver.monitoring.log_sheet.time_columns import TimeColumns
+from activefusion_solver.monitoring.log_sheet.time_columns import TimeColumns, find_time_columns
 from activefusion_solver.monitoring.log_sheet.times import Times
 from activefusion_solver.monitoring.schema import MAX_STEPS
 
 _MOST_EMPTY_STEPS_A_ROW = 50
 """More than this is likelier a mistyped date than a pause, so it is asked about."""
+_SLIGHT_JITTER = 0.02
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _AS_ROWS = "To take the rows as they stand, one step each, ignore the column."
 
@@ -73,11 +74,12 @@ class Placing:
         if not len(rows):
             return Steps(rows, rows, [], 0)
         times, placed = self._by_time_or_number(rows)
+        self._require_agreement(rows, times, placed)
         order = np.lexsort((spacing.instants(times), placed.steps))
         if order[0] > order[-1]:  # In a log that runs backwards, so do the rows of one time.
             order = np.lexsort((-rows, spacing.instants(times), placed.steps))
         times, rows, steps = times.of_rows(order), rows[order], placed.steps[order]
-        labels = self._labels(times, rows, steps, placed.length)
+        labels = step_labels(self._columns, times, rows, steps, placed.length)
         notes = list(self._notes(times, rows, placed, labels))
         return Steps(rows, steps, labels, len(labels), placed.length, notes)
 
@@ -95,6 +97,31 @@ class Placing:
             if all(cells):
                 fault = f"has '{' '.join(cells)}', which is not a time like the others"
             raise self._question("bad_time", None, f"{place} {fault}. Correct it. {_AS_ROWS}")
+
+    def _require_agreement(self, rows: Indices, times: Times, placed: Spacing) -> None:
+        """Ask which column to go by, if one that was passed over would give other steps."""
+        others = [c for c in self._columns.rivals if self._gives_other_steps(c, rows, placed)]
+        for column in self._columns.unreadable:
+            filled = np.array(list(map(bool, column.values)))[column.codes[rows]]
+            moments = np.column_stack([placed.steps, times.values, column.codes[rows]])[filled]
+            if len(np.unique(moments, axis=0)) > len(np.unique(moments[:, :2], axis=0)):
+                others.append(column)
+        if others:
+            fault = (
+                f"the column '{others[0].heading}' would give other steps. Say which to go by "
+                "(the option 'time_columns'), or choose none to take the rows as they stand."
+            )
+            raise self._question("ambiguous_time", "time_columns", fault)
+
+    def _gives_other_steps(self, column: Column, rows: Indices, placed: Spacing) -> bool:
+        alone = find_time_columns([column], self._options.date_order, stated=True)
+        if np.isnan(alone.readings[0].values[rows]).any():
+            return False
+        placing = Placing(self._sheet, alone, self._options, self._series, self._tags)
+        try:
+            return not np.array_equal(placing._in_some_order(rows)[1].steps, placed.steps)
+        except InputError:
+            return False
 
     def _named_rows(self, read: NDArray[np.bool_]) -> Steps:
         """Take labels that are no times, such as "morning", as names of consecutive steps."""
@@ -164,7 +191,9 @@ class Placing:
                 return replace(found[0][0], order=None), found[0][1]._replace(length=length)
             return found[0]
         gapless = [each for each in found if _is_gapless(each[1])]
-        if len(gapless) == 1 and self._options.step_length != UNEVEN:
+        # 01/02, 02/02, 03/03 are nearly monthly by chance, so a close fit is wanted.
+        close = len(found) == 1 or all(placed.jitter <= _SLIGHT_JITTER for _, placed in gapless)
+        if len(gapless) == 1 and close and self._options.step_length != UNEVEN:
             return gapless[0]
         row = int(np.argmax(readings[0].values != readings[1].values))
         ways = " or ".join(_ORDER_WORDS[times.order] for times in readings if times.order)
@@ -181,9 +210,12 @@ class Placing:
         else:
             place = np.full(len(self._sheet), -1)
             place[rows] = np.arange(len(rows))
-            found = spacing.inferred(times, [place[own] for own in self._series])
+            series = [place[own] for own in self._series]
+            found = spacing.inferred(times, series)
             if found is None:
                 raise self._uneven(times, rows, "the rows are not evenly spaced")
+            if self._tags is not None and _may_be_polled_in_turn(times, found, series):
+                raise self._uneven(times, rows, "no tag is read in two steps running")
             placed = found
         length = placed.length
         if times.dated and times.offsets is None and length and length.scale == "seconds":
@@ -206,6 +238,8 @@ class Placing:
             # Sorted by tag, the times start again with each tag.
             falls = np.flatnonzero(np.diff(given.values) < 0)
             times = given if (tags[falls] != tags[falls + 1]).all() else None
+        if given.cycles and self._tags is None and len(rows) > 1 and not np.ptp(given.values):
+            times = None  # Readings at 08:00 on every row are likelier daily than simultaneous.
         if times is None:
             fall = int(np.argmax(np.diff(given.values) < 0)) + 1
             fault = (
@@ -253,40 +287,17 @@ class Placing:
 
     def _bounded(self, placed: Spacing, times: Times, rows: Indices) -> Spacing:
         count = int(placed.steps.max()) + 1
-        if count > MAX_STEPS or placed.steps.min() < 0:
+        if count > MAX_STEPS:
             raise self._uneven(times, rows, f"that is more than {MAX_STEPS:,} steps", widest=True)
         if count > _MOST_EMPTY_STEPS_A_ROW * len(rows) and not self._options.step_length:
             raise self._uneven(times, rows, "nearly all steps would have no row", widest=True)
         return placed
 
-    def _labels(
-        self, times: Times, rows: Indices, steps: Indices, length: Length | None
-    ) -> list[str]:
-        """Label a step as the log labels its first row, or as it would if it had one."""
-        filled, first = np.unique(steps, return_index=True)
-        texts, values = self._columns.texts(rows[first].tolist()), times.values[first]
-        labels = [""] * (int(filled[-1]) + 1)
-        for step, text in zip(filled.tolist(), texts, strict=True):
-            labels[step] = text
-        if (
-            length is None
-            or (times.counted and len(self._columns.used) > 1)
-            or len(labels) == len(texts)
-        ):
-            return labels
-        spell = _speller(times, texts, values)
-        for before in np.flatnonzero(np.diff(filled) > 1):
-            for step in range(filled[before] + 1, filled[before + 1]):
-                labels[step] = spell(
-                    _later(values[before], int(step - filled[before]), length, times)
-                )
-        return labels
-
     def _notes(
         self, times: Times, rows: Indices, placed: Spacing, labels: list[str]
     ) -> Iterator[str]:
         if placed.length and placed.length != ONE:
-            rounded = " Times were rounded to the nearest step." * (placed.jitter > 0.02)
+            rounded = " Times were rounded to the nearest step." * (placed.jitter > _SLIGHT_JITTER)
             yield f"One step of the model is taken to be {placed.length}.{rounded}"
         elif self._options.step_length == UNEVEN:
             yield "Each time in the log is one step, however far it is from the last."
@@ -301,26 +312,13 @@ class Placing:
             yield f"Rows that were joined with another of the same step: {joined:,}."
 
 
+def _may_be_polled_in_turn(times: Times, placed: Spacing, series: Sequence[Indices]) -> bool:
+    """The time from one tag to the next is no step, if each is read only once in a round."""
+    if times.counted or placed.length is None or placed.length.scale != "seconds":
+        return False
+    read_again = any((np.diff(np.unique(placed.steps[rows])) == 1).any() for rows in series)
+    return placed.length.amount < DAY and not read_again
+
+
 def _is_gapless(placed: Spacing) -> bool:
     return len(np.unique(placed.steps)) == placed.steps.max() + 1
-
-
-def _later(value: float, steps: int, length: Length, times: Times) -> float:
-    if not (times.dated and length.scale == "months"):
-        return value + steps * length.amount
-    day = moment_at(value).date()
-    return (
-        value + seconds_at(day + relativedelta(months=steps * int(length.amount))) - seconds_at(day)
-    )
-
-
-def _speller(times: Times, texts: list[str], values: NDArray[np.float64]) -> Callable[[float], str]:
-    if times.dated:
-        return speller([(texts[n], values[n]) for n in (0, len(texts) // 2, -1)])
-    if times.is_time_of_day and not times.counted:
-        return lambda value: moment_at(value).strftime("%H:%M:%S" if value % 60 else "%H:%M")
-    if times.counted and not (times.cycles and values[-1] > times.cycles[0]):
-        return lambda value: re.sub(
-            r"-?\d[\d.,]*|$", f"{value / times.unit.amount:.12g}", texts[0], count=1
-        )
-    return lambda _: ""
