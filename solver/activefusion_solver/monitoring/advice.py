@@ -1,25 +1,28 @@
-"""What to read next in a step that is under way."""
+"""What to read next in a step that is under way.
 
-from collections.abc import Mapping
-from copy import copy
-from dataclasses import replace
+The rest of the step is planned afresh after every reading, through all of its decisions, and the
+advice is that plan's first move (a receding horizon).
+"""
 
-from activefusion_solver.decision.timeline import reading_names, sensors_of
+from contextlib import suppress
+from itertools import takewhile
+
+from activefusion_solver.decision.timeline import reading_names
 from activefusion_solver.effort import QUICK_PLAN, WorkBudget
-from activefusion_solver.graph import reachable
+from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.inference.cases import blank_cases
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.network import Scope
-from activefusion_solver.monitoring.log import evidence_in
+from activefusion_solver.monitoring.early_decisions import early_decisions
 from activefusion_solver.monitoring.schema import Advice, LiveOptions, NextReading, Readings
+from activefusion_solver.monitoring.step_problem import step_problem, without_sensors
 from activefusion_solver.plans.planner import best_plan
 from activefusion_solver.plans.problem import PlanningProblem
 from activefusion_solver.progress import Monitor
-from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import NO_SENSORS, SensorSet, members, only
-from activefusion_solver.value.kinds import diagram_valuer
-from activefusion_solver.value.reduction import reduce_diagram
+
+_PLAN_IN_PHASES = 4 * QUICK_PLAN
+"""Its tables also range over all that happens between the phases."""
 
 
 def advise(
@@ -30,49 +33,51 @@ def advise(
     monitor: Monitor | None = None,
 ) -> Advice:
     """Advise on `model`, which holds the present belief, before the decisions `open_`."""
-    evidence = options.evidence | evidence_in(entries)
-    before = None if options.before in evidence else options.before
-    options = options.model_copy(update={"evidence": evidence, "before": before})
-    model = _as_it_stands(model, entries, open_)
-    problem = _due_now(model, options, entries, work := WorkBudget(monitor, options.time_limit))
+    work = WorkBudget(monitor, options.time_limit)
+    problem = step_problem(model, options, entries, open_, work)
     if not problem.search.has_begun and work.stopped and not work.cancelled:
         # Loading libraries can use up a short limit, and "read nothing" would be bad advice.
-        problem = _due_now(model, options, entries, work := WorkBudget(monitor, options.time_limit))
+        work = WorkBudget(monitor, options.time_limit)
+        problem = step_problem(model, options, entries, open_, work)
     valuer, catalogue = problem.valuer, problem.catalogue
     best = valuer.describe(*problem.search.ranking[0], catalogue)
-    prices = {
-        catalogue.names[sensor]: catalogue.cost(only(sensor))
-        for sensor in members(catalogue.offered)
-    }
+    due = _due_now(problem)
     following, proven = _next_reading(problem, entries, best.net)
+    waiting = catalogue.names_in(catalogue.optional & ~due)
+    if due and waiting and not proven:
+        # Without the later sensors the diagram is far easier, and may give the better plan.
+        with suppress(InputError):
+            easier = step_problem(without_sensors(model, waiting), options, entries, open_, work)
+            rival_set = easier.valuer.describe(*easier.search.ranking[0], easier.catalogue)
+            rival, _ = _next_reading(easier, entries, rival_set.net)
+            if rival and rival.net > (following.net if following else best.net):
+                following = rival
+            best = max(best, rival_set, key=lambda value: value.net)
+    notes = list(valuer.remarks())
+    if later := catalogue.names_in(catalogue.set_of(best.sensors) & ~due):
+        notes.append(f"The best set counts on {quoted(later)}, to be read after a decision.")
+    if not early_decisions(model, options, entries, open_).complete:
+        proven = False
+        notes.append(
+            "There are too many later readings to try every plan. The recommended option does "
+            "not count on all of them, so another may be better."
+        )
     return Advice(
         best_set=best,
         best_set_optimality=problem.search.optimality,
         next=following,
         next_optimality="proven" if proven else "unproven",
-        prices=prices,
+        prices={catalogue.names[sensor]: catalogue.cost(only(sensor)) for sensor in members(due)},
         unit=catalogue.unit,
-        notes=valuer.remarks(),
+        notes=notes,
         cut_short=work.cut_short,
     )
 
 
-def _due_now(
-    model: Model, options: LiveOptions, entries: Readings, work: WorkBudget
-) -> PlanningProblem:
-    """Return the choice among the sensors whose time has come; the others wait for a decision."""
-    diagram = reduce_diagram(model, options, bought=entries)
-    catalogue = diagram.catalogue
-    if catalogue.names:
-        catalogue = catalogue.limited(options.budget, options.max_size)
-    catalogue = _after_buying(catalogue, catalogue.set_of(entries))
-    problem = PlanningProblem(options, diagram_valuer(diagram, options, work), catalogue)
-    if problem.reads_first or not any([*diagram.times, options.before]):
-        return problem
-    later = [name for name, time in zip(catalogue.names, diagram.times, strict=True) if time]
-    options = options.model_copy(update={"before": None})
-    excluded = {model.index[name]: Sensor(status="excluded") for name in later}
-    return _due_now(_with_sensors(model, excluded), options, entries, work)
+def _due_now(problem: PlanningProblem) -> SensorSet:
+    """Return the sensors on offer that do not have to wait for a decision."""
+    first = problem.phases[0]
+    return first.sensors & problem.catalogue.offered if first.time == 0 else NO_SENSORS
 
 
 def _next_reading(
@@ -80,61 +85,24 @@ def _next_reading(
 ) -> tuple[NextReading | None, bool]:
     """Return the first reading of the best plan, and whether no other would be better."""
     catalogue, network, evpi = problem.catalogue, problem.network, problem.valuer.evpi
-    for variable in problem.history:
+    seen_first = list(takewhile(lambda v: v not in network.decisions, problem.phases[0].history))
+    for variable in seen_first:
         name, _ = reading_names(problem.diagram.model, network, variable)
         if name not in entries:
             return NextReading(sensor=name, cost=0, net=net), True
+    if not _due_now(problem):
+        return None, True
     cheapest = min(
         (catalogue.cost(only(sensor)) for sensor in members(catalogue.offered)), default=0
     )
     if not catalogue.required and catalogue.net(evpi.gross + evpi.margin, cheapest) <= 0:
         return None, True
-    planned = best_plan(problem, QUICK_PLAN)
+    planned = best_plan(problem, QUICK_PLAN if problem.reads_first else _PLAN_IN_PHASES)
     # Whatever else is seen anyway has been entered as missing, which is its last outcome.
-    missing = {variable: network.cards[variable] - 1 for variable in problem.history}
+    missing = {variable: network.cards[variable] - 1 for variable in seen_first}
     _, sensors = next(planned.policy.next_readings(blank_cases(network, 1, missing), NO_SENSORS, 0))
     if not sensors:
         return None, planned.remark is None
     name, cost = catalogue.names[sensors[0]], catalogue.cost(only(sensors[0]))
     net = catalogue.net(planned.gross, planned.cost)
     return NextReading(sensor=name, cost=cost, net=net), planned.remark is None
-
-
-def _as_it_stands(model: Model, entries: Readings, open_: Scope) -> Model:
-    """Mark what gave no reading, and set aside the sensors that have to wait for a decision."""
-    network, sensors = model.network, sensors_of(model)
-    waiting = reachable(network.effects, open_)
-    too_late = reachable(network.effects, open_[-1:])
-    changes = {}
-    for variable, sensor in sensors.items():
-        if variable in (too_late if sensor.status == "installed" else waiting):
-            changes[variable] = sensor.model_copy(update={"status": "excluded"})
-    informing = {parent for decision in open_ for parent in network.parents[decision]}
-    for variable in (model.index[name] for name, state in entries.items() if state is None):
-        known = sensors.get(variable)
-        if known.status == "installed" if known else variable in informing:
-            changes[variable] = Sensor(status="installed", dropout=1)
-    return _with_sensors(model, changes)
-
-
-def _with_sensors(model: Model, sensors: Mapping[int, Sensor]) -> Model:
-    nodes, changed = list(model.nodes), copy(model)
-    for variable, sensor in sensors.items():
-        nodes[variable] = nodes[variable].model_copy(update={"sensor": sensor})
-    changed.document = model.document.model_copy(update={"nodes": nodes})
-    return changed
-
-
-def _after_buying(catalogue: SensorCatalogue, bought: SensorSet) -> SensorCatalogue:
-    """Return the catalogue for the rest of a step. What is required stays so, whatever was bought."""
-    owed = catalogue.required & ~bought
-    ruled_out = members(bought | catalogue.excluded_by(bought) & ~owed)
-    return replace(
-        catalogue,
-        setups=tuple(setup for setup in catalogue.setups if not setup.sensors & bought),
-        prerequisites={sensor: own & ~bought for sensor, own in catalogue.prerequisites.items()},
-        mandatory=owed,
-        barred={**catalogue.barred, **dict.fromkeys(ruled_out, "it is read, or a rival is")},
-        budget=max(catalogue.spending_limit - catalogue.cost(bought), catalogue.cost(owed, bought)),
-        max_size=max(catalogue.max_size - bought.bit_count(), owed.bit_count()),
-    )

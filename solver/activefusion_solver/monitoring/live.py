@@ -13,6 +13,7 @@ import numpy as np
 from activefusion_solver.decision.hypothesis import hypothesis_nodes
 from activefusion_solver.decision.pricing import priced_sensors, whole_catalogue
 from activefusion_solver.decision.remaining import (
+    BestOption,
     DecisionGroup,
     RemainingDecisions,
     remaining_decisions,
@@ -25,6 +26,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import UtilityNode
 from activefusion_solver.monitoring.advice import advise
 from activefusion_solver.monitoring.dynamics import Dynamics
+from activefusion_solver.monitoring.early_decisions import early_decisions
 from activefusion_solver.monitoring.log import evidence_in
 from activefusion_solver.monitoring.persistence import over_time
 from activefusion_solver.monitoring.present import StepStart, acting_now, posteriors_in
@@ -206,7 +208,11 @@ class OpenStep:
 
     @cached_property
     def _next_decisions(self) -> list[Recommendation]:
+        """The best options of the decisions that are due, counting on any later readings."""
         timeline = self._timeline
+        early = early_decisions(self._model, self.live.options, self.entries, timeline.decisions)
+        if early.best:
+            return self._described(early.best)
         return self._best_in(
             remaining_decisions(timeline.network, timeline.findings, timeline.stages)
         )
@@ -239,8 +245,12 @@ class OpenStep:
         )
 
     def _best_in(self, remaining: RemainingDecisions) -> list[Recommendation]:
+        """Recommend the options that are best if no more sensors are bought."""
+        tables = remaining.given(blank_cases(remaining.network, 1))
+        return self._described(remaining.choices(tables))
+
+    def _described(self, choices: dict[int, BestOption]) -> list[Recommendation]:
         model = self.live.model
-        choices = remaining.choices(remaining.given(blank_cases(remaining.network, 1)))
         return [
             Recommendation(
                 decision=model.ids[decision],

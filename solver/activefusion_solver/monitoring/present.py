@@ -61,7 +61,11 @@ def with_network(model: Model, network: Network) -> Model:
 
 def acting_now(model: Model, evidence: Mapping[str, str]) -> Timeline:
     """Return the timeline in which the next decision is made on `evidence` and nothing more."""
-    timeline = timeline_without_purchases(model, evidence)
+    return deciding_at_once(timeline_without_purchases(model, evidence))
+
+
+def deciding_at_once(timeline: Timeline) -> Timeline:
+    """Return the timeline without what its first decision would wait to see."""
     stages = [Stage((), stage.decision) for stage in timeline.stages[:1]]
     return replace(timeline, stages=(*stages, *timeline.stages[1:]))
 

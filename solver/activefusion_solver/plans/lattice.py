@@ -83,7 +83,8 @@ def lattice_within(
                     own.append(Move(added, to))
             cells, largest = cells + sizes[read], max(largest, sizes[read])
             allowance -= effort.PLANNED_SET + effort.PLANNED_MOVE * len(own)
-            if not own:  # Only the largest sets' tables come from the network itself.
+            # Only the last phase's largest sets take their tables from the network itself.
+            if not own and phase is problem.phases[-1]:
                 allowance -= effort.PLANNED_TABLE * terms
             # A cell keeps a value (8 bytes) and a move (1); the largest table needs working room.
             if 9 * cells + 16 * width * largest > MEMORY / sharing:

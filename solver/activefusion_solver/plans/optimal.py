@@ -11,12 +11,12 @@ Stopping in one phase is then worth the next phase's table, rolled back through 
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 import numpy as np
 
+from activefusion_solver.decision.remaining import BestOption, best_together
 from activefusion_solver.decision.rollback import best_options, followed_paths, roll_back
-from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.cases import Cases, flat_index, grouped
 from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.memo import Memo
@@ -51,10 +51,11 @@ class OptimalPolicy(ReadingPolicy):
     """The best plan over a lattice, solved on construction.
 
     `gross` is then its expected gain in utility, and `cost` what it is expected to spend.
+    `scale` is the size of the gains, against which a tie is told from rounding.
     """
 
-    def __init__(self, problem: PlanningProblem, lattice: Lattice, work: WorkBudget) -> None:
-        self._problem, self._lattice, self._work = problem, lattice, work
+    def __init__(self, problem: PlanningProblem, lattice: Lattice, scale: float) -> None:
+        self._problem, self._lattice, self._work = problem, lattice, problem.work
         self._final_decisions, self._catalogue = problem.final_decisions, problem.catalogue
         cards = problem.network.cards
         self._outcomes = outcomes = [cards[reading] for reading in problem.diagram.readings]
@@ -76,11 +77,10 @@ class OptimalPolicy(ReadingPolicy):
 
         unread = self._final_decisions.worth(self._final_decisions.over(problem.history)[1:])
         self._baseline = float(self._rolled_back(unread, NO_SENSORS, problem.history)[0])
-        self._tie_charge = _TIE_CHARGE * (
-            abs(self._baseline) + problem.valuer.scale + self._final_decisions.scale
-        )
+        self._tie_charge = _TIE_CHARGE * (abs(self._baseline) + scale + self._final_decisions.scale)
         self._solve()
-        value = float(self._entering(0, NO_SENSORS)[0])
+        self._first_values = self._on_arrival(0, NO_SENSORS)
+        value = float(self._rolled_back(self._first_values, NO_SENSORS, self._between(0))[0])
         endings = self._stopping_chances()
         self.cost = sum(chance * self._costs[read] for read, chance in endings.items())
         charged = sum(chance * self._charge(read) for read, chance in endings.items())
@@ -104,6 +104,14 @@ class OptimalPolicy(ReadingPolicy):
         history = self._problem.history
         known = (*history[: history.index(decision)], *self._readings(read))
         return self._decisions[decision, read][flat_index(self._problem.network, cases, known)]
+
+    def first_decisions(self) -> dict[int, BestOption]:
+        """Return the decisions that precede all observations, with each option's net utility."""
+        events = self._between(0)
+        tree, is_decision = self._tree(self._first_values, NO_SENSORS, events)
+        first = tuple(takewhile(self._problem.network.decisions.__contains__, events))
+        values = roll_back(tree[0], is_decision[len(first) :])
+        return best_together(first, values, values.max() + self._final_decisions.origin)
 
     def fixed_gross(self, read: SensorSet) -> float:
         """Return the exact gross value of always reading `read`."""

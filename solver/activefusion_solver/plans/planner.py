@@ -80,7 +80,7 @@ def _useful(problem: PlanningProblem) -> SensorSet:
 
 
 def _solved(problem: PlanningProblem, lattice: Lattice, remark: str | None) -> ValuedPolicy:
-    policy = OptimalPolicy(problem, lattice, problem.work)
+    policy = OptimalPolicy(problem, lattice, problem.valuer.scale)
     return _exact(problem, policy, [(problem.catalogue.everything, policy)], remark)
 
 

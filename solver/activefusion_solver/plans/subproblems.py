@@ -55,7 +55,7 @@ def plan_apart(
             return None
         solvable.append((own, part, lattice))
     return OneAfterAnother(
-        [(own, OptimalPolicy(part, lattice, part.work)) for own, part, lattice in solvable]
+        [(own, OptimalPolicy(part, lattice, part.valuer.scale)) for own, part, lattice in solvable]
     )
 
 

@@ -33,7 +33,10 @@ def test_a_run_believes_what_track_does_and_its_advice_keeps_the_constraints(see
     document = random_model_over_time(seed, sensors=4, decisions=1 + seed % 2, constraints=True)
     run, chances = af.LiveRun(document), nodes_of(document, "chance")
     for number in range(3):
-        while following := run.advice.next:
+        while (following := run.advice.next) or len(run.step.taken) < seed % 2:
+            if not following:  # More sensors may be read between the two decisions.
+                run.read({run.step.recommended[0].decision: run.step.recommended[0].option})
+                continue
             belief, before = run.step.posteriors[following.sensor], run.spent
             lost = (len(run.step.readings) + number + seed) % 4 == 0
             run.read({following.sensor: None if lost else max(belief, key=belief.get)})
