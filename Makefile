@@ -1,31 +1,51 @@
-# Needs only Python 3.11 or later. Everything else is installed into .tools/ and .venv/.
+# Needs only Python 3.11 or later. Everything else is installed into .tools/ and .venv/, at the
+# versions that requirements.txt and requirements-dev.txt pin.
 # ARGS is passed on, as in: make run ARGS="--port 8080", or make test ARGS=tests/solver
 
 PYTHON ?= python3
 UV := .tools/bin/uv
-RUN := $(UV) run --python $(PYTHON)
+RUN := $(UV) run --no-sync
+EXPORT := $(UV) export --quiet --frozen --no-hashes --no-emit-project --no-header --no-annotate
+PIP_INSTALL_UV := -m pip install --quiet --constraint requirements-dev.txt uv
 
-.PHONY: run test bench format requirements
+# uv rebuilds a project named on its command line every time, but one named in a list of
+# requirements only when a file among pyproject.toml's cache-keys has changed.
+INSTALL := echo "--editable ." | $(UV) pip install --python .venv \
+	--build-constraints requirements-dev.txt --requirements - --requirements
 
-run: $(UV)
-	$(RUN) --no-dev activefusion serve $(ARGS)
+.PHONY: run test bench format requirements install install-dev
 
-test: $(UV)
+run: install
+	$(RUN) activefusion serve $(ARGS)
+
+test: install-dev
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-bench: $(UV)
+bench: install-dev
 	$(RUN) python -m benchmarks $(ARGS)
 
-format: $(UV)
+format: install-dev
 	$(RUN) ruff check --fix
 	$(RUN) ruff format
 	$(RUN) npm --prefix frontend run format
 
+# Pins the newest versions that pyproject.toml allows, for every platform and version of Python.
 requirements: $(UV)
-	$(UV) export --python $(PYTHON) --upgrade --quiet --no-dev --no-hashes --no-emit-project \
-		--no-header --no-annotate --output-file requirements.txt
+	$(UV) lock --python $(PYTHON) --upgrade --quiet
+	$(EXPORT) --no-dev --output-file requirements.txt
+	$(EXPORT) --all-groups --all-extras --output-file requirements-dev.txt
+
+install: $(UV) | .venv/bin/python
+	$(INSTALL) requirements.txt
+
+install-dev: $(UV) | .venv/bin/python
+	$(INSTALL) requirements-dev.txt
+
+.venv/bin/python: | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .venv
 
 # Some systems ship Python with pip but without the venv module's installer.
-$(UV):
-	$(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet uv \
-		|| { rm -rf .tools && $(PYTHON) -m pip install --quiet --target .tools uv; }
+$(UV): requirements-dev.txt
+	$(PYTHON) -m venv .tools && .tools/bin/python $(PIP_INSTALL_UV) \
+		|| { rm -rf .tools && $(PYTHON) $(PIP_INSTALL_UV) --target .tools; }
+	touch $@

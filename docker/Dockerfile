@@ -2,9 +2,13 @@
 
 FROM python:3.11-slim AS build
 COPY . /source
-# Building the package builds the web page too, with a Node that pip fetches and then discards.
-RUN python -m venv /opt/activefusion \
- && /opt/activefusion/bin/pip install --no-cache-dir "/source[scale]"
+WORKDIR /source
+# Building the package builds the web page too, with a Node that uv fetches and then discards.
+# As constraints, requirements-dev.txt pins the extras and the build's tools without adding any.
+RUN pip install --no-cache-dir --constraint requirements-dev.txt uv \
+ && python -m venv /opt/activefusion \
+ && uv pip install --no-cache --python /opt/activefusion --requirements requirements.txt \
+    --constraints requirements-dev.txt --build-constraints requirements-dev.txt ".[scale]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home activefusion \

@@ -3,6 +3,7 @@
 import json
 import tomllib
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -21,13 +22,39 @@ def test_npms_lock_file_matches_and_holds_no_addresses():
     assert [name for name, package in packages.items() if "resolved" in package] == []
 
 
-def test_requirements_pin_every_dependency_and_hold_no_addresses():
-    text = read(ROOT / "requirements.txt")
-    assert "://" not in text
-    pins = [Requirement(line) for line in text.splitlines()]
-    for line in tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["dependencies"]:
-        wanted = Requirement(line)
-        own = [pin for pin in pins if pin.name == canonicalize_name(wanted.name)]
+def pins(file):
+    return [Requirement(line) for line in read(ROOT / file).splitlines()]
+
+
+def declared_in_pyproject():
+    """Return what each file of pins must cover."""
+    settings = tomllib.loads(read(ROOT / "pyproject.toml"))
+    project = settings["project"]
+    lists = [
+        project["dependencies"],
+        settings["build-system"]["requires"],
+        *project["optional-dependencies"].values(),
+        *settings["dependency-groups"].values(),
+    ]
+    everything = [line for own in lists for line in own if not line.startswith(project["name"])]
+    return {"requirements.txt": project["dependencies"], "requirements-dev.txt": everything}
+
+
+@pytest.mark.parametrize(("file", "declared"), declared_in_pyproject().items())
+def test_requirements_pin_every_dependency_and_hold_no_addresses(file, declared):
+    assert "://" not in read(ROOT / file)
+    pinned = pins(file)
+    assert all([exact.operator for exact in pin.specifier] == ["=="] for pin in pinned)
+    for wanted in map(Requirement, declared):
+        own = [pin for pin in pinned if pin.name == canonicalize_name(wanted.name)]
         versions = [exact.version for pin in own for exact in pin.specifier]
-        assert versions, f"{wanted.name} is missing; run `make requirements`."
-        assert all(version in wanted.specifier for version in versions), line
+        assert versions, f"{wanted.name} is missing from {file}; run `make requirements`."
+        assert all(version in wanted.specifier for version in versions), wanted
+
+
+def test_the_versions_that_are_run_are_those_that_are_tested():
+    run, tested = (
+        {(pin.name, pin.specifier) for pin in pins(file)}
+        for file in ("requirements.txt", "requirements-dev.txt")
+    )
+    assert run <= tested
