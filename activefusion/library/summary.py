@@ -1,7 +1,6 @@
 """What the library keeps about a document in order to list, draw and find it."""
 
 from contextlib import suppress
-from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
 from activefusion.columns import column_text
@@ -65,13 +64,13 @@ def _thumbnail(nodes: list[Node]) -> Thumbnail:
 
 def _layered(parents: list[list[int]]) -> list[tuple[float, float]]:
     """Place nodes that have no positions in rows, each below its parents."""
-    sorter = TopologicalSorter(dict(enumerate(parents)))
-    with suppress(CycleError):  # The sorter still yields whatever is above a draft's cycle.
-        sorter.prepare()
+    import networkx as nx  # It is slow to import, and a drawn model has positions.
+
+    graph = nx.DiGraph(dict(enumerate(parents))).reverse()
     rows = []
-    while row := sorter.get_ready():
-        rows.append(sorted(row))
-        sorter.done(*row)
+    with suppress(nx.NetworkXUnfeasible):  # Whatever is above a draft's cycle still comes in rows.
+        for row in nx.topological_generations(graph):
+            rows.append(sorted(row))
     rows.append(sorted(set(range(len(parents))).difference(*rows)))
     points = {
         node: ((column + 0.5) / len(row), float(depth))

@@ -12,7 +12,6 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import xlogy
 
 from activefusion_solver.errors import InputError
@@ -103,6 +102,8 @@ def _costs(sensors: Sequence[Feature], sheet: Sheet, options: BuildOptions) -> d
 
 def _tree(labelled: Codes, features: Sequence[Feature], clock: Clock) -> dict[int, int]:
     """Return the second parent of each sensor but the first, which is the tree's root."""
+    import networkx as nx  # It is slow to import, and a naive model has no use for it.
+
     size = len(features)
     if size - 1 > MAX_TREE_COLUMNS:
         message = (
@@ -111,13 +112,13 @@ def _tree(labelled: Codes, features: Sequence[Feature], clock: Clock) -> dict[in
         )
         raise InputError("too_many_columns", message)
     columns = [replace(f, codes=labelled[:, v].copy()) for v, f in enumerate(features)]
-    lengths = np.zeros((size, size))
+    graph = nx.empty_graph(range(1, size))
     for first, second in combinations(range(1, size), 2):
         clock.check(first / size / 2, "Choosing the tree")
-        # SciPy takes a length of 0 for no edge, and seeks the shortest tree.
-        lengths[first, second] = -1 - _information(columns[0], columns[first], columns[second])
-    _, parents = breadth_first_order(minimum_spanning_tree(lengths), 1, directed=False)
-    return {sensor: int(parents[sensor]) for sensor in range(2, size)}
+        information = _information(columns[0], columns[first], columns[second])
+        # Rounding error must not choose between pairs that share the same information.
+        graph.add_edge(first, second, weight=round(information, 14))
+    return dict(sorted(nx.bfs_predecessors(nx.maximum_spanning_tree(graph), 1))) if graph else {}
 
 
 def _information(target: Feature, first: Feature, second: Feature) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
@@ -94,18 +95,34 @@ def _parent_flaws(node: Node, nodes: Mapping[str, Node]) -> Iterator[Flaw]:
 
 
 def _cycle_flaws(nodes: Mapping[str, Node]) -> Iterator[Flaw]:
-    parents = {name: list(node.parents) for name, node in nodes.items()}
-    for _ in range(_MOST_CYCLES):
-        try:
-            TopologicalSorter(parents).prepare()
-        except CycleError as error:
-            cycle = error.args[1]
-            path = " → ".join(f"'{name}'" for name in cycle)
+    parents = {name: node.parents for name, node in nodes.items()}
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError:
+        for cycle in islice(_cycles(parents), _MOST_CYCLES):
+            path = " → ".join(f"'{name}'" for name in [*cycle, cycle[0]])
             message = f"The arcs {path} form a cycle. Remove one of them."
             yield Flaw("cycle", message, cycle[0], "parents")
-            parents[cycle[1]].remove(cycle[0])
-        else:
+
+
+def _cycles(parents: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+    """Yield cycles, dropping an arc of each, so that one wrong arc is not reported many times."""
+    import networkx as nx  # It takes longer to import than a small model takes to solve.
+
+    graph = nx.DiGraph()
+    for name, own in parents.items():
+        graph.add_node(name)
+        graph.add_edges_from((parent, name) for parent in own)
+    while True:
+        # `find_cycle` would walk what leads to no cycle once for each of its ancestors.
+        with suppress(nx.NetworkXUnfeasible):
+            for leaves in nx.topological_generations(graph.reverse()):
+                graph.remove_nodes_from(leaves)
+        if not graph:
             return
+        arcs = nx.find_cycle(graph)
+        yield [parent for parent, _ in arcs]
+        graph.remove_edge(*arcs[0])
 
 
 def _cost_flaws(owner: str, cost: float, node: str | None, field: str) -> Iterator[Flaw]:
