@@ -8,6 +8,7 @@ from pathlib import Path
 
 from activefusion_solver.api.files import write_file
 from activefusion_solver.errors import InputError
+from activefusion_solver.figures import percent
 from activefusion_solver.multiresolution.comparison import SearchComparison
 
 _FORMATS = ("png", "svg", "pdf")
@@ -36,7 +37,7 @@ def _draw(comparison: SearchComparison, kind: str) -> bytes:
             means = [outcome.queries for outcome in outcomes]
             errors = [outcome.standard_error or 0 for outcome in outcomes]
             right = sum(outcome.right for outcome in outcomes) / len(outcomes)
-            label = f"{outcomes[0].method} ({right:.0%} right)"
+            label = f"{outcomes[0].method} ({percent(right, 0)} right)"
             axes.errorbar(values, means, errors, marker="o", label=label)
         if settings[0].bound is not None:
             bounds = [setting.bound for setting in settings]

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from activefusion_solver import figures
+
 # C0 and C1 controls, bar the line feed, and the marks that reverse the direction of what follows.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -22,18 +24,15 @@ def amount(value: float, scale: float | None = None) -> str:
     size = abs(value if scale is None else scale)
     if not math.isfinite(size) or 0 < size < 1e-6:
         return f"{value:.4g}"
-    decimals = max(2, 4 - math.floor(math.log10(size))) if size else 2
-    written = f"{value:z,.{decimals}f}"
-    return written.rstrip("0").rstrip(".") if scale is None else written
+    decimals = max(2, figures.decimals_for(size, 5))
+    return figures.fixed(value, decimals, padded=scale is not None)
 
 
 def percent(probability: float) -> str:
-    """Write a probability, never rounding a doubt away to 0% or 100%."""
+    """Write a probability for a column. A rare event keeps its first digit, however small."""
     if 0 < probability < 5e-5:
-        return f"{100 * probability:.1g}%"
-    if 0.99995 <= probability < 1 - 1e-12:
-        return ">99.99%"
-    return f"{probability:.2%}"
+        return f"{figures.figure(100 * probability, 1)}%"
+    return figures.percent(probability, 2, padded=True)
 
 
 def names(members: Iterable[str], empty: str = "(no sensors)") -> str:

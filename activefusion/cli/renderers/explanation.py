@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from activefusion.cli.output import bar, render, styled, table
 from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, value_cells
 from activefusion.cli.text import amount, names, percent
+from activefusion_solver import figures
 from activefusion_solver.explanation.schema import (
     ActionRule,
     DecisionAccount,
@@ -154,7 +155,7 @@ def _uncertainty(result: Uncertainty) -> Iterator[RenderableType]:
     rows = (
         [
             names(own.sensors),
-            f"{own.chance_best:.1%}",
+            figures.percent(own.chance_best, padded=True),
             amount(own.expected_regret, scale),
             amount(own.mean_net, scale),
             " to ".join(amount(end, scale) for end in own.net_range),
@@ -162,4 +163,5 @@ def _uncertainty(result: Uncertainty) -> Iterator[RenderableType]:
         for own in result.sets
     )
     yield table(["Sensors", ">Chance best", ">Regret", ">Mean net", ">90% range"], rows)
-    yield f"Estimated from {result.draws:,} draws; chances are good to +/-{result.margin:.0%}."
+    margin = figures.percent(result.margin, 0)
+    yield f"Estimated from {result.draws:,} draws; chances are good to +/-{margin}."

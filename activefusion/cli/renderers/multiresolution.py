@@ -7,6 +7,7 @@ from rich.console import RenderableType
 
 from activefusion.cli.output import bar, render, styled, table
 from activefusion.cli.text import amount, percent
+from activefusion_solver import figures
 from activefusion_solver.multiresolution.comparison import SearchComparison, SimulatedSetting
 from activefusion_solver.multiresolution.schema import SearchSummary
 
@@ -53,8 +54,8 @@ def _rows(setting: SimulatedSetting, longest: float) -> Iterator[list[Renderable
             outcome.method,
             f"{outcome.queries:.1f}{error}",
             bar(outcome.queries / longest),
-            f"{outcome.right:.0%}",
-            f"{outcome.unfinished:.0%}" if outcome.unfinished else "",
+            figures.percent(outcome.right, 0),
+            figures.percent(outcome.unfinished, 0) if outcome.unfinished else "",
         ]
         label = ""
     if setting.bound is not None:

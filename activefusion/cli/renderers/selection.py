@@ -6,8 +6,14 @@ from rich.console import Group, RenderableType
 
 from activefusion.cli.output import render, styled, table
 from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, value_cells
-from activefusion.cli.text import amount, names
+from activefusion.cli.text import names
 from activefusion_solver.selection.schema import RankedSet, Selection
+
+_STANDINGS = {
+    "proven": ("Proven", "green"),
+    "confident": ("Confident", "yellow"),
+    "unproven": ("Not proven", "yellow"),
+}
 
 
 @render.register
@@ -34,10 +40,5 @@ def _members(ranked: RankedSet) -> str:
 
 
 def _verdict(result: Selection) -> RenderableType:
-    work = f"({result.search}, {result.sets_valued:,} sets valued)"
-    if result.optimality == "proven":
-        return styled(f"Proven: no other set does better {work}.", "green")
-    if result.optimality == "confident":
-        return styled(f"Confident at 95%: the ranking rests on sampled values {work}.", "yellow")
-    bound = amount(result.upper_bound)
-    return styled(f"Not proven: a better set may exist, with net at most {bound} {work}.", "yellow")
+    label, colour = _STANDINGS[result.optimality]
+    return styled(f"{label}: {result.verdict[:1].lower()}{result.verdict[1:]}", colour)

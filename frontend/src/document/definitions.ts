@@ -44,7 +44,12 @@ function fromAtMost(cumulative: number[], order: number[]): number[] {
   });
 }
 
-/** P(node | parents), a row for each combination of parent states, however it is defined. */
+/**
+ * P(node | parents), a row for each combination of parent states, however it is defined.
+ *
+ * Editing works offline, so a noisy-MAX is expanded here as well as in the solver. Both are held to
+ * the cases in `tests/twins/noisy_max.json`.
+ */
 export function fullTable(diagram: Diagram, node: ChanceNode): number[][] {
   const sizes = sizesOf(diagram, node.parents);
   const width = node.states.length;

@@ -7,17 +7,33 @@ export function carriesOver({ nodes }: Diagram): boolean {
   return nodes.some((node) => node.kind === "chance" && node.previous);
 }
 
-/** What a one-step model is offered: its causes stay as they are. Nothing for any other model. */
+/** What a one-step model is offered: its hypotheses stay as they are. Nothing for any other model. */
 export function suggestedPersist(diagram: Diagram): Persist {
   if (carriesOver(diagram)) return {};
-  const chance = diagram.nodes.filter((node) => node.kind === "chance");
-  const hidden = chance.filter((node) => !node.sensor && node.parents.length === 0);
-  const valued = new Set(diagram.nodes.flatMap((n) => (n.kind === "utility" ? n.parents : [])));
-  const decided = new Set(diagram.nodes.flatMap((n) => (n.kind === "decision" ? n.id : [])));
-  const hypotheses = chance.filter(
-    ({ id, parents }) =>
-      (valued.has(id) && !parents.some((parent) => decided.has(parent))) ||
-      diagram.targets[0] === id,
-  );
-  return Object.fromEntries((hypotheses.length ? hypotheses : hidden).map(({ id }) => [id, 1]));
+  return Object.fromEntries(hypotheses(diagram).map((id) => [id, 1]));
+}
+
+/**
+ * The chance nodes that the payoff of a decision rests on; failing that, the targets or the roots.
+ *
+ * This is the solver's rule, repeated because the suggestion follows each edit of a draft that the
+ * solver may not accept yet. Both are held to the cases in `tests/twins/hypotheses.json`.
+ */
+export function hypotheses({ nodes, targets }: Diagram): string[] {
+  const effects = new Map<string, string[]>(nodes.map(({ id }) => [id, []]));
+  for (const { id, parents } of nodes) {
+    for (const parent of parents) effects.get(parent)?.push(id);
+  }
+  // A set's loop also visits what is added to it, so this reaches every descendant of a decision.
+  const influenced = new Set(nodes.filter(({ kind }) => kind === "decision").map(({ id }) => id));
+  for (const id of influenced) {
+    for (const effect of effects.get(id) ?? []) influenced.add(effect);
+  }
+  const consequences = nodes.filter(({ id, kind }) => kind !== "decision" && influenced.has(id));
+  const causes = new Set(consequences.flatMap(({ parents }) => parents));
+  const chance = nodes.filter(({ id, kind }) => kind === "chance" && !influenced.has(id));
+  const nearest = chance.filter(({ id }) => causes.has(id));
+  if (nearest.length > 0) return nearest.map(({ id }) => id);
+  if (targets.length > 0) return targets;
+  return chance.filter(({ parents }) => parents.length === 0).map(({ id }) => id);
 }

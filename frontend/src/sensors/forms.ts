@@ -1,4 +1,9 @@
-/** The ways in which people know a sensor, and the table that each of them means. */
+/**
+ * The ways in which people know a sensor, and the table that each of them means.
+ *
+ * The table follows each keystroke, offline too. The solver's catalogue reader knows the accuracy
+ * form as well, and both are held to the cases in `tests/twins/accuracy_forms.json`.
+ */
 
 import { at, range } from "../document/lookup";
 import {

@@ -1,17 +1,38 @@
+/**
+ * Numbers, percentages and times as a reader is shown them.
+ *
+ * The solver writes numbers by the same rules (`figures.py`), so that its sentences agree with the
+ * tables beside them. Both are held to the cases in `tests/twins/figures.json`.
+ */
+
 // Figures are written one way in every locale, so that a page, its report and its CSV agree.
 const LOCALE = "en-US";
-const numberFormats = new Map<number, Intl.NumberFormat>();
 
-function significant(digits: number): Intl.NumberFormat {
-  const format =
-    numberFormats.get(digits) ??
-    new Intl.NumberFormat(LOCALE, {
-      maximumSignificantDigits: digits,
-      maximumFractionDigits: 0,
-      roundingPriority: "morePrecision",
-    });
-  numberFormats.set(digits, format);
-  return format;
+/** Keeps the format for each number of digits, since making one takes far longer than using it. */
+function keptFormats(optionsFor: (digits: number) => Intl.NumberFormatOptions) {
+  const formats = new Map<number, Intl.NumberFormat>();
+  return (digits: number) => {
+    const format = formats.get(digits) ?? new Intl.NumberFormat(LOCALE, optionsFor(digits));
+    formats.set(digits, format);
+    return format;
+  };
+}
+
+const significant = keptFormats((digits) => ({
+  maximumSignificantDigits: digits,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+}));
+
+const fixed = keptFormats((decimals) => ({
+  minimumFractionDigits: decimals,
+  maximumFractionDigits: decimals,
+  signDisplay: "negative",
+}));
+
+/** Rounds to so many decimals and pads with zeros, so that a column lines up: 1,234.50. */
+export function formatFixed(value: number, decimals: number): string {
+  return fixed(decimals).format(value).replace("-", "−");
 }
 
 /** Rounds to significant digits, but never the whole part: 0.01235, 45.5, 123,457. */
@@ -30,10 +51,10 @@ export function formatNumber(value: number | null | undefined, digits = 4): stri
 export function formatPercent(share: number | null | undefined, decimals = 1): string {
   if (share == null || !Number.isFinite(share)) return "–";
   const step = 10 ** -decimals;
-  const percent = Number((share * 100).toFixed(decimals));
-  if (percent === 0 && share > 1e-12) return `<${step.toFixed(decimals)}%`;
-  if (percent === 100 && share < 1 - 1e-12) return `>${(100 - step).toFixed(decimals)}%`;
-  return `${percent}%`.replace(/^-/, "−");
+  const text = formatFixed(share * 100, decimals).replace(/\.0+$|(\.\d*?[1-9])0+$/, "$1");
+  if (text === "0" && share > 1e-12) return `<${formatFixed(step, decimals)}%`;
+  if (text === "100" && share < 1 - 1e-12) return `>${formatFixed(100 - step, decimals)}%`;
+  return `${text}%`;
 }
 
 /** "1 sensor", "1,200 sensors". */

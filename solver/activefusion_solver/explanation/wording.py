@@ -1,34 +1,15 @@
 """Figures, sets and parameters in the words of a summary."""
 
-import math
 from collections.abc import Sequence
 
 from activefusion_solver.explanation.parameters import Parameter
+from activefusion_solver.figures import figure as figure
+from activefusion_solver.figures import percent_in_words
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.value.schema import Unit
 
 _LISTED = 6
-
-
-def figure(value: float, digits: int = 4) -> str:
-    """Round to so many digits, but never the whole part.
-
-    >>> figure(1234567.8), figure(45.0), figure(0.0123456)
-    ('1,234,568', '45', '0.01235')
-    """
-    size = abs(value)
-    if not 1e-5 <= size < 1e15:
-        return f"{value:z.{digits}g}"
-    decimals = max(0, digits - 1 - math.floor(math.log10(size)))
-    written = f"{value:,.{decimals}f}"
-    return written.rstrip("0").rstrip(".") if decimals else written
-
-
-def percent(share: float) -> str:
-    """Write a share; only the whole is 100%, and only nothing is 0%."""
-    if 1e-9 < share < 0.005:
-        return "under 1%"
-    return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{share:z.0%}"
+percent = percent_in_words
 
 
 def worth(value: float, unit: Unit, *, estimated: bool = False) -> str:

@@ -47,3 +47,5 @@ class Selection(Result):
     search: SearchName
     """The search that gave the ranking."""
     sets_valued: int
+    verdict: str = ""
+    """A sentence on how sure it is that the first set is the best, and what could be left."""

@@ -9,6 +9,7 @@ from activefusion_solver.progress import Clock, Monitor
 from activefusion_solver.selection.judge import QUICK, Judge
 from activefusion_solver.selection.schema import LimitOptions, RankedSet, Selection, SelectOptions
 from activefusion_solver.selection.search import Search
+from activefusion_solver.selection.verdict import with_verdict
 from activefusion_solver.value.market import Market
 from activefusion_solver.value.masks import members
 from activefusion_solver.value.problem import Problem, reduce
@@ -86,7 +87,7 @@ def _selection(search: Search, valuer: Valuer, idle: dict[int, list[str]], top: 
     if valuer.clock.stopped and search.optimality == "unproven":
         cause = "was cancelled" if valuer.clock.cancelled else "reached its time limit"
         notes.append(f"The search {cause}; these are the best sets it had found.")
-    return Selection(
+    selection = Selection(
         sets=[
             RankedSet(
                 **dict(value),
@@ -104,3 +105,4 @@ def _selection(search: Search, valuer: Valuer, idle: dict[int, list[str]], top: 
         notes=notes,
         cut_short=valuer.clock.stopped,
     )
+    return with_verdict(selection)

@@ -26,7 +26,7 @@ export function RankingView({ result, diagram, ...table }: Props) {
         {...table}
       />
       <p className="quiet">
-        {verdict(result)} Perfect information (EVPI) is worth{" "}
+        {result.verdict || bareFacts(result)} Perfect information (EVPI) is worth{" "}
         {formatNumber(result.perfect_information)}.
         {others.some((set) => set.tied_with_best) &&
           " A set marked =1 cannot be told from the best."}
@@ -37,13 +37,10 @@ export function RankingView({ result, diagram, ...table }: Props) {
   );
 }
 
-function verdict({ optimality, search, sets_valued, upper_bound }: Schemas["Selection"]): string {
-  const work = `(${search}, ${plural(sets_valued, "set")} valued)`;
-  return {
-    proven: `No other set does better ${work}.`,
-    confident: `With 95% confidence, no other set does better by more than the tolerance ${work}.`,
-    unproven: `A better set may exist, but none above ${formatNumber(upper_bound)} ${work}.`,
-  }[optimality];
+/** A stored result may have no verdict. Its badge says how sure it is, and this says the rest. */
+function bareFacts({ search, sets_valued, upper_bound }: Schemas["Selection"]): string {
+  const work = `${search}, ${plural(sets_valued, "set")} valued`;
+  return `The upper bound on net value is ${formatNumber(upper_bound)} (${work}).`;
 }
 
 export function ValueView({ result, diagram }: ViewProps<"voi">) {

@@ -1,6 +1,6 @@
 import { findNode, statesOf, stateTitles, titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
-import { formatNumber } from "../../ui/format";
+import { formatFixed, formatNumber } from "../../ui/format";
 import type { SetValue, Unit } from "./types";
 
 export const VALUE_NAMES: Record<Unit, string> = {
@@ -48,12 +48,7 @@ export function jointTitle(diagram: Diagram, ids: string[], states: string[]): s
 export function amounts(scale: number): (value: number) => string {
   const decimals = scale > 0 ? Math.max(0, 3 - Math.floor(Math.log10(scale))) : 0;
   if (decimals > 6 || scale >= 1e15) return (value) => formatNumber(value);
-  const format = new Intl.NumberFormat("en-US", {
-    minimumFractionDigits: decimals,
-    maximumFractionDigits: decimals,
-    signDisplay: "negative",
-  });
-  return (value) => format.format(value).replace("-", "−");
+  return (value) => formatFixed(value, decimals);
 }
 
 export const signed = (text: string) => (/^−|^[0.]*$/.test(text) ? text : `+${text}`);
