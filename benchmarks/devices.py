@@ -41,6 +41,7 @@ def _under_load(
     owner, colleague, stop = server.new_user(), server.new_user(), threading.Event()
     body = {"model": owner.create_model(document)}
     runs = [owner.post("/api/runs/?wait=0", json=body).json() for _ in range(_DEVICES)]
+    _work(colleague, 1)  # The first requests of a kind load code.
     with ThreadPoolExecutor(_DEVICES) as threads:
         devices = [
             threads.submit(_post, Client(server.url, owner.token), run, query, stop) for run in runs

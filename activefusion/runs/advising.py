@@ -53,21 +53,17 @@ def advise(job: Job, monitor: Monitor) -> Result:
     return Result()
 
 
-def brought_up_to_date(run: Run, patience: float) -> Run:
-    """Fill in the open step, and wait up to `patience` seconds for advice that is on its way."""
+def wait(run: Run, patience: float) -> None:
+    """After a `look`, wait up to `patience` seconds for advice that is on its way."""
     deadline = time.monotonic() + patience
-    _look(run)
     while run.advice_pending and run.advice_job and (left := deadline - time.monotonic()) > 0:
-        if not queue.live_workers().exists():
-            break
-        ended = waiting.wait_for(run.advice_job, left)
-        _look(run)
-        if not ended:
-            break
-    return run
+        if not queue.live_workers().exists() or not waiting.wait_for(run.advice_job, left):
+            return
+        look(run)
 
 
-def _look(run: Run) -> None:
+def look(run: Run) -> None:
+    """Fill in the open step, and see that advice is there, has failed, or is on its way."""
     run.current, run.nodes = open_row(run).summary, loop_of(run.pk).nodes
     if not run.advice_pending:
         return

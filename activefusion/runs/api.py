@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any
 
@@ -12,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from activefusion.accounts.authentication import user_of
+from activefusion.rest.turns import step_aside, turn
 from activefusion.rest.views import checked, download
 from activefusion.runs import advising, services
 from activefusion.runs.models import Run
@@ -51,8 +53,10 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         fields, patience = checked(NewRunSerializer, request), _patience(request, _PATIENCE)
         revision = fields["model"].revision_numbered(fields.get("revision"))
         given = fields.get("options", LiveOptions()).model_dump(exclude_unset=True)
-        run = services.start_run(user_of(request), revision, given, fields.get("name", ""))
-        state = RunSerializer(advising.brought_up_to_date(run, patience)).data
+        with turn(user_of(request).pk):
+            run = services.start_run(user_of(request), revision, given, fields.get("name", ""))
+            advising.look(run)
+        state = _state(run, patience)
         if (error := state["advice_error"]) and error["flaws"]:
             run.delete()  # The worker found a mistake in the options, which can never be changed.
             return Response(error, status=400)
@@ -61,33 +65,37 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Show the open step, and what to read or do next."""
-        return _state(self.get_object(), _patience(request, _PATIENCE))
+        step_aside()  # It may wait for a long time.
+        run, patience = self.get_object(), _patience(request, _PATIENCE)
+        advising.look(run)
+        return Response(_state(run, patience))
 
     @extend_schema(request=NewReadingsSerializer, responses=RunSerializer)
     @action(detail=True, methods=["post"])
     def readings(self, request: Request, pk: str) -> Response:
         """Enter readings and actions. If any is impossible, none is entered."""
-        run, fields = self.get_object(), checked(NewReadingsSerializer, request)
-        patience = _patience(request, settings.QUICK_JOB_WAIT)
-        services.post_readings(run, fields["step"], fields["readings"], advance=fields["advance"])
-        return _state(run, patience)
+        return self._change(NewReadingsSerializer, services.post_readings)
 
     @extend_schema(request=TakeBackSerializer, responses=RunSerializer)
     @action(detail=True, methods=["post"], url_path="take-back")
     def take_back(self, request: Request, pk: str) -> Response:
         """Remove a reading or an action from the open step."""
-        run, fields = self.get_object(), checked(TakeBackSerializer, request)
-        patience = _patience(request, settings.QUICK_JOB_WAIT)
-        services.take_back(run, fields["step"], fields["node"])
-        return _state(run, patience)
+        return self._change(TakeBackSerializer, services.take_back)
 
     @extend_schema(request=StepNumberSerializer, responses=RunSerializer)
     @action(detail=True, methods=["post"])
     def reopen(self, request: Request, pk: str) -> Response:
         """Go back to the step before the open one, which must be empty."""
-        run, patience = self.get_object(), _patience(request, settings.QUICK_JOB_WAIT)
-        services.reopen(run, checked(StepNumberSerializer, request)["step"])
-        return _state(run, patience)
+        return self._change(StepNumberSerializer, services.reopen)
+
+    def _change(self, form: type[StepNumberSerializer], change: Callable[..., None]) -> Response:
+        """Call `change` with the run, the step's number and the form's other fields."""
+        with turn(user_of(self.request).pk):
+            run, fields = self.get_object(), dict(checked(form, self.request))
+            patience = _patience(self.request, settings.QUICK_JOB_WAIT)
+            change(run, fields.pop("step"), **fields)
+            advising.look(run)
+        return Response(_state(run, patience))
 
     def perform_update(self, serializer: Any) -> None:
         # Saving the whole row would undo what a device or a worker stored in between.
@@ -118,5 +126,6 @@ def _patience(request: Request, default: float) -> float:
     return checked(PatienceSerializer, request, request.query_params).get("wait", default)
 
 
-def _state(run: Run, patience: float) -> Response:
-    return Response(RunSerializer(advising.brought_up_to_date(run, patience)).data)
+def _state(run: Run, patience: float) -> dict[str, Any]:
+    advising.wait(run, patience)
+    return RunSerializer(run).data

@@ -21,7 +21,7 @@ class Run(Shareable):
     advice_job = models.UUIDField(null=True)
     """The job that advises on this version. It is deleted soon after it ends."""
 
-    # `advising.brought_up_to_date` fills these in.
+    # `advising.look` fills these in.
     nodes: object = None
     current: object = None
 

@@ -13,7 +13,6 @@ from activefusion.rest.errors import ConflictError
 from activefusion.runs import advising
 from activefusion.runs.models import Run, StoredStep
 from activefusion.runs.steps import loop_of, open_row, resume, row_of
-from activefusion.runs.turns import turn
 from activefusion.storage import quota
 from activefusion_solver.errors import InputError
 from activefusion_solver.fusion.live import Loop
@@ -44,8 +43,7 @@ def start_run(owner: User, revision: Revision, given: Mapping[str, Any], name: s
         document=revision.document,
         options=options,
     )
-    with turn(owner.pk):
-        first = row_of(run, Loop(revision.load(), options).first_step(), 0)
+    first = row_of(run, Loop(revision.load(), options).first_step(), 0)
     quota.reserve(owner.pk, run.document, first.start, first.summary)
     with transaction.atomic():
         run.save()
@@ -114,12 +112,11 @@ def log_rows(run: Run) -> Iterator[list[object]]:
 
 def _apply(run: Run, change: Callable[[StoredStep], _Rows]) -> None:
     for _ in range(_ATTEMPTS):
-        with turn(run.owner_id):
-            rows = change(open_row(run))
-            if rows and rows[-1].number > run.step:  # Only a new step takes more room.
-                quota.reserve(run.owner_id, rows[-1].start, rows[-1].summary)
-            if not rows or _store(run, rows):
-                return
+        rows = change(open_row(run))
+        if rows and rows[-1].number > run.step:  # Only a new step takes more room.
+            quota.reserve(run.owner_id, rows[-1].start, rows[-1].summary)
+        if not rows or _store(run, rows):
+            return
     raise ConflictError("The run is changing too fast to take this in. Send it again.")
 
 
