@@ -140,7 +140,8 @@ def _timeline(model: Model, sensors: Mapping[str, Sensor], question: Question) -
         (d for d in decisions if d not in question.evidence), decisions[0]
     )
     offered = {model.index[name]: s for name, s in sensors.items() if s.status in _OPTIONS}
-    refuse_paying_twice(model, timeline_without_purchases(model, question.evidence), offered)
+    open_decisions = timeline_without_purchases(model, question.evidence).decisions
+    refuse_paying_twice(model, offered, open_decisions)
     for variable in offered:
         position = timeline.times.get(variable, decisions.index(usual))
         name, decision = model.ids[variable], decisions[position]

@@ -17,6 +17,7 @@ from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.selection.schema import RankedSet, Selection, SelectOptions
 from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.sensor_model import AnyModel
+from activefusion_solver.selection.verdict import with_verdict
 
 _MOST_SETS_IN_A_REPORT = 100
 """Progress is reported ten times a second, and describing thousands of sets takes longer."""
@@ -60,7 +61,7 @@ def _selection(
     if valuer.work.stopped and search.optimality == "unproven":
         cause = "was cancelled" if valuer.work.cancelled else "reached its time limit"
         notes.append(f"The search {cause}; these are the best sets it had found.")
-    return Selection(
+    selection = Selection(
         sets=[
             RankedSet(
                 **dict(value),
@@ -78,3 +79,4 @@ def _selection(
         notes=notes,
         cut_short=valuer.work.stopped,
     )
+    return with_verdict(selection)
