@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from activefusion.cli import app
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 import activefusion_solver as af
 from tests import oracle
 from tests.shared_files import CORPUS, needs_shared
-from tests.solver.fusion.documents import leaves, machine
+from tests.solver.documents import leaves, machine
 
 THERAPIES = CORPUS / "pgmx/ID-CEA-test-2therapies.pgmx"
 KNOWN = {"CRP": "raised"}

@@ -16,7 +16,7 @@ from tests.oracle.plans import plan_net
 from tests.oracle.sensors import feasible_sets, on_offer
 from tests.shared_files import PROBLEMS, needs_shared
 from tests.solver.diagrams import alike_alarms, chance
-from tests.solver.fusion.documents import leaves, machine, side_by_side, utility_of_following
+from tests.solver.documents import leaves, machine, side_by_side, utility_of_following
 
 GIRDER = PROBLEMS / "girder_step_by_step.json"
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from activefusion_solver.fusion.persistence import hypotheses
 
 import activefusion_solver as af
 from activefusion_solver import figures
-from activefusion_solver.fusion.persistence import hypotheses
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.tables import full_table
 

@@ -15,9 +15,9 @@ from activefusion_solver.search.set_search import SetSearch
 from activefusion_solver.search.sets import SensorSet
 from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.selection.schema import RankedSet, Selection, SelectOptions
+from activefusion_solver.selection.verdict import with_verdict
 from activefusion_solver.value.kinds import valuer_for
 from activefusion_solver.value.sensor_model import AnyModel
-from activefusion_solver.selection.verdict import with_verdict
 
 _MOST_SETS_IN_A_REPORT = 100
 """Progress is reported ten times a second, and describing thousands of sets takes longer."""

@@ -9,7 +9,7 @@ from activefusion.runs.models import Run
 from activefusion_solver.monitoring.live import OpenStep
 from tests.server.jobs.test_queue import enqueue, next_owners
 from tests.server.runs.test_runs import Device, fault
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 HIGH = {"step": 1, "readings": {"Vibration": "high"}}
 

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 import activefusion_solver as af
 from activefusion.library.models import StoredModel
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 
 def store(api, document):

@@ -4,7 +4,7 @@ import activefusion_solver as af
 from tests import oracle
 from tests.oracle.plans import plan_net
 from tests.oracle.sensors import on_offer, value
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 
 def scores(document, **options):

@@ -11,7 +11,7 @@ from tests.oracle.plans import plan_net
 from tests.oracle.sensors import on_offer
 from tests.oracle.unrolling import random_log, random_model_over_time, unrolled
 from tests.solver.diagrams import chance
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 
 @pytest.mark.parametrize("seed", range(15))

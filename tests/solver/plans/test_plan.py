@@ -7,7 +7,7 @@ from activefusion_solver.examples.generators import independent_sensors, paper_s
 from tests import oracle
 from tests.oracle.plans import plan_net
 from tests.oracle.sensors import feasible_sets, on_offer
-from tests.solver.fusion.documents import leaves, machine, side_by_side, utility_of_following
+from tests.solver.documents import leaves, machine, side_by_side, utility_of_following
 
 
 def random_problem(seed):

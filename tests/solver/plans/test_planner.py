@@ -11,7 +11,7 @@ from activefusion_solver.plans.planner import best_plan
 from activefusion_solver.plans.problem import planning_problem
 from activefusion_solver.plans.schema import PlanOptions
 from tests.solver.diagrams import chance
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 ALARMS, PRICE = 40, 0.6
 

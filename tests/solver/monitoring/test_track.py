@@ -7,7 +7,7 @@ from tests.oracle.agrum import as_pyagrum, gum
 from tests.oracle.joint import ancestors, nodes_of
 from tests.oracle.unrolling import random_log, random_model_over_time, unrolled
 from tests.solver.diagrams import chance
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 
 def assert_beliefs(found, expected):

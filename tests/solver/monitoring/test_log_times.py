@@ -9,7 +9,7 @@ from openpyxl import Workbook
 
 import activefusion_solver as af
 from tests.shared_files import FAULTS, needs_shared
-from tests.solver.fusion.documents import machine
+from tests.solver.documents import machine
 
 MODEL = af.load(machine())
 RUNNING = {"default_actions": {"Maintenance": "keep running"}}
