@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from activefusion.cli.output import render, table
+from activefusion.cli.renderers.plans import likeliest
 from activefusion.cli.text import amount, percent
 from activefusion_solver.monitoring.schema import (
     SimulatedMean,
@@ -52,7 +53,7 @@ def _cells(step: TrackedStep, nodes: list[str], scale: float) -> Iterator[str]:
     for name in nodes:
         belief = step.posteriors[name]
         few = len(belief) <= _STATES_SHOWN
-        yield from map(percent, belief.values()) if few else [_likeliest(belief)]
+        yield from map(percent, belief.values()) if few else [likeliest(belief)]
     yield from step.actions.values()
     if step.margin is not None:
         yield amount(step.margin, scale)

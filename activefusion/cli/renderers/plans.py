@@ -57,11 +57,11 @@ def _step(node: PlanNode) -> Text:
         parts.append(styled(f"read {node.read}{price}", "cyan"))
     text = styled(", then " if node.read else ", ", "").join(parts or [styled("stop", "bold")])
     if node.read is None and node.beliefs:
-        beliefs = "; ".join(f"{name} {_likeliest(each)}" for name, each in node.beliefs.items())
+        beliefs = "; ".join(f"{name} {likeliest(each)}" for name, each in node.beliefs.items())
         text += styled(f"  ({beliefs})", "dim")
     return text
 
 
-def _likeliest(belief: dict[str, float]) -> str:
+def likeliest(belief: dict[str, float]) -> str:
     state = max(belief, key=belief.__getitem__)
     return f"{state} {percent(belief[state])}"
