@@ -29,7 +29,7 @@ from activefusion.accounts.serializers import (
 )
 from activefusion.accounts.sessions import DoorView, enforce_csrf, start_session
 from activefusion.rest.views import StrictView, checked, refuse_body
-from activefusion_solver.errors import InputError
+from activefusion_solver.public import InputError
 
 
 class NameSearch(SearchFilter):

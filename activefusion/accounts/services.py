@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from activefusion.accounts.models import Invitation, LoginLink, User, fold_case
 from activefusion.program import program_name
-from activefusion_solver.errors import InputError, did_you_mean
+from activefusion_solver.public import InputError, did_you_mean
 
 LOGIN_LINK_LIFE = timedelta(hours=12)
 INVITATION_LIFE = timedelta(days=7)

@@ -28,7 +28,7 @@ from activefusion.accounts.serializers import (
 from activefusion.program import program_name
 from activefusion.rest.parsers import SmallJSONParser
 from activefusion.rest.views import StrictView, checked, refuse_body
-from activefusion_solver.errors import InputError
+from activefusion_solver.public import InputError
 
 
 def start_session(request: HttpRequest, user: User) -> None:

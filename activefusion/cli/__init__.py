@@ -15,8 +15,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from activefusion.cli.text import printable
 from activefusion_solver import __version__
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.errors import InputError, StoppedError
+from activefusion_solver.public import ANALYSES, InputError, StoppedError
 
 COMMANDS = {name: analysis.summary for name, analysis in ANALYSES.items()} | {
     "build": "Build a model from a spreadsheet of cases.",

@@ -5,8 +5,7 @@ from typing import Any
 import activefusion_solver as af
 from activefusion.cli.flags import Command, with_options
 from activefusion.cli.running import JsonFlag, report
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.model.diagram import Model
+from activefusion_solver.public import ANALYSES, Model
 
 
 def analysis_command(name: str) -> Command:

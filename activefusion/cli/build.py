@@ -9,7 +9,7 @@ import activefusion_solver as af
 from activefusion.cli.flags import with_options
 from activefusion.cli.running import monitored
 from activefusion.cli.text import printable
-from activefusion_solver.learning.schema import BuildOptions
+from activefusion_solver.public import BuildOptions
 
 
 @with_options(BuildOptions, skip=["payoffs"])

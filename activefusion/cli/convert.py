@@ -7,7 +7,7 @@ import typer
 
 from activefusion.cli.flags import EncodingFlag
 from activefusion.cli.text import printable
-from activefusion_solver.api.files import load, save, with_sensors
+from activefusion_solver.public import load, save, with_sensors
 
 
 def convert(

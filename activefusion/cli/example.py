@@ -7,8 +7,7 @@ import typer
 
 import activefusion_solver as af
 from activefusion.cli.output import PlainConsole, table
-from activefusion_solver.errors import InputError
-from activefusion_solver.examples import list_examples
+from activefusion_solver.public import InputError, list_examples
 
 
 def example(

@@ -17,10 +17,7 @@ from pydantic.fields import FieldInfo
 
 import activefusion_solver as af
 from activefusion.cli.text import printable
-from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Question
-from activefusion_solver.schema import Options
+from activefusion_solver.public import Flaw, InputError, Model, Options, Question
 
 Command = Callable[..., None]
 

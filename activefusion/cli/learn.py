@@ -9,8 +9,7 @@ import activefusion_solver as af
 from activefusion.cli.flags import with_options
 from activefusion.cli.running import JsonFlag, monitored, print_result
 from activefusion.cli.text import printable
-from activefusion_solver.learning.schema import LearnSettings
-from activefusion_solver.model.diagram import Model
+from activefusion_solver.public import LearnSettings, Model
 
 
 @with_options(LearnSettings)

@@ -12,12 +12,17 @@ from activefusion.cli.flags import with_options
 from activefusion.cli.output import PlainConsole, styled, table
 from activefusion.cli.running import JsonFlag, print_result, report
 from activefusion.cli.text import amount, names, percent
-from activefusion_solver.api.locating import open_items
-from activefusion_solver.errors import InputError
-from activefusion_solver.multiresolution.comparison import SimulationOptions, compare_searches
-from activefusion_solver.multiresolution.samples import SAMPLES, sample
-from activefusion_solver.multiresolution.search import Cluster, Search
-from activefusion_solver.multiresolution.simulation import Truth
+from activefusion_solver.public import (
+    SAMPLES,
+    Cluster,
+    InputError,
+    Search,
+    SimulationOptions,
+    Truth,
+    compare_searches,
+    open_items,
+    sample,
+)
 
 _KEYS = "0 for none, l N to list a cluster, u to undo, q to stop"
 

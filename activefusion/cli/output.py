@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from activefusion.cli.text import printable
-from activefusion_solver.schema import Result
+from activefusion_solver.public import Result
 
 _PIPED_WIDTH = 200
 _BAR_WIDTH = 20

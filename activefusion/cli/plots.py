@@ -6,10 +6,7 @@ from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
-from activefusion_solver.api.files import write_file
-from activefusion_solver.errors import InputError
-from activefusion_solver.figures import percent
-from activefusion_solver.multiresolution.comparison import SearchComparison
+from activefusion_solver.public import InputError, SearchComparison, percent, write_file
 
 _FORMATS = ("png", "svg", "pdf")
 _AXIS_LABELS = {"k": "Clusters in a query (k)", "noise": "Noise", "size": "Items"}

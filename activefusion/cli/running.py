@@ -9,8 +9,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from activefusion_solver.progress import Monitor, Progress
-from activefusion_solver.schema import Result
+from activefusion_solver.public import Monitor, Progress, Result
 
 JsonFlag = Annotated[
     bool, typer.Option("--json", help="Print the result's fields as JSON, and nothing else.")

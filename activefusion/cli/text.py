@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from activefusion_solver import figures
+from activefusion_solver.public import figures
 
 # C0 and C1 controls, bar the line feed, and the marks that reverse the direction of what follows.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -6,8 +6,7 @@ import typer
 import activefusion_solver as af
 from activefusion.cli.flags import with_options
 from activefusion.cli.running import JsonFlag, report
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.monitoring.log_sheet.schema import LogOptions
+from activefusion_solver.public import LogOptions, Model
 
 _Log = Annotated[
     Path,

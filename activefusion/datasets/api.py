@@ -18,8 +18,7 @@ from activefusion.datasets.serializers import DatasetSerializer
 from activefusion.jobs.api import JOB_RESPONSES, job_response
 from activefusion.rest.views import checked
 from activefusion.sharing.api import ShareableViewSet
-from activefusion_solver.learning.schema import LearnSettings
-from activefusion_solver.matching.schema import MatchOptions
+from activefusion_solver.public import LearnSettings, MatchOptions
 
 
 class DatasetViewSet(mixins.UpdateModelMixin, ShareableViewSet):

@@ -4,7 +4,7 @@ from django.db import models
 
 from activefusion.columns import JSONText
 from activefusion.sharing.models import Shareable
-from activefusion_solver.formats.sheets import Sheet, read_sheet
+from activefusion_solver.public import Sheet, read_sheet
 
 
 class Dataset(Shareable):

@@ -8,13 +8,14 @@ from activefusion.library.models import StoredModel
 from activefusion.library.serializers import revision_field
 from activefusion.rest.fields import PydanticField
 from activefusion.sharing.api import ShareableSerializer, VisibleField
-from activefusion_solver.learning.schema import (
+from activefusion_solver.public import (
     MAX_SOURCES,
     BuildOptions,
     ColumnSummary,
     LearnSettings,
+    MatchOptions,
+    SourceMatch,
 )
-from activefusion_solver.matching.schema import MatchOptions, SourceMatch
 
 
 class DatasetSerializer(ShareableSerializer):

@@ -13,15 +13,23 @@ from activefusion.jobs.running import model_of
 from activefusion.jobs.services import JobRequest, submit
 from activefusion.library.models import Revision
 from activefusion.storage import quota
-from activefusion_solver.errors import InputError
-from activefusion_solver.formats.sheets import read_sheet
-from activefusion_solver.learning.features import summarise
-from activefusion_solver.learning.money import COSTS_HEADINGS, read_column_costs
-from activefusion_solver.learning.schema import BuildOptions, BuiltModel, Learning, LearnSettings
-from activefusion_solver.matching.matching import Matching, expected_headings
-from activefusion_solver.matching.schema import MatchOptions, SourceMatch
-from activefusion_solver.progress import Monitor
-from activefusion_solver.schema import Options
+from activefusion_solver.public import (
+    COSTS_HEADINGS,
+    BuildOptions,
+    BuiltModel,
+    InputError,
+    Learning,
+    LearnSettings,
+    Matching,
+    MatchOptions,
+    Monitor,
+    Options,
+    SourceMatch,
+    expected_headings,
+    read_column_costs,
+    read_sheet,
+    summarise,
+)
 
 
 def described(content: bytes, filename: str, encoding: str) -> dict[str, Any]:
@@ -80,7 +88,7 @@ def start_building(user: User, dataset: Dataset, options: BuildOptions) -> Job:
 
 
 def run_learning(job: Job, monitor: Monitor) -> Learning:
-    from activefusion_solver.learning.learn import learn_from
+    from activefusion_solver.public import learn_from
 
     model, settings = model_of(job), LearnSettings.parse(job.options)
     expect = expected_headings(model, settings)
@@ -88,7 +96,7 @@ def run_learning(job: Job, monitor: Monitor) -> Learning:
 
 
 def run_building(job: Job, monitor: Monitor) -> BuiltModel:
-    from activefusion_solver.learning.structure import build_model
+    from activefusion_solver.public import build_model
 
     options, [dataset] = BuildOptions.parse(job.options), _datasets(job)
     document = build_model(dataset.sheet([options.target]), options, monitor)

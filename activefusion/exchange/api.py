@@ -24,13 +24,18 @@ from activefusion.library.models import StoredModel
 from activefusion.library.serializers import revision_field
 from activefusion.rest.fields import PydanticField, encoding_field
 from activefusion.rest.views import checked, download
-from activefusion_solver.formats import native
-from activefusion_solver.formats.catalogue import HEADINGS, apply_catalogue
-from activefusion_solver.formats.reading import import_model
-from activefusion_solver.formats.sheets import read_sheet
-from activefusion_solver.formats.writing import Export, Format, write_model
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Document
+from activefusion_solver.public import (
+    CATALOGUE_HEADINGS,
+    Document,
+    Export,
+    Format,
+    Model,
+    apply_catalogue,
+    import_model,
+    native,
+    read_sheet,
+    write_model,
+)
 
 NOTES_HEADER = "ActiveFusion-Notes"
 ENCODING_HEADER = "ActiveFusion-Assumed-Encoding"
@@ -125,7 +130,9 @@ class CatalogueView(APIView):
         """Apply a spreadsheet of sensors to a document. Nothing is stored."""
         fields = checked(CatalogueFileSerializer, request)
         file, encoding = fields["file"], fields.get("encoding")
-        sheet = read_sheet(file.read(), file.name, HEADINGS, _CATALOGUE_BYTES, encoding=encoding)
+        sheet = read_sheet(
+            file.read(), file.name, CATALOGUE_HEADINGS, _CATALOGUE_BYTES, encoding=encoding
+        )
         result = apply_catalogue(native.read(fields["document"]), sheet)
         read = {"document": result.document.as_data(), "encoding": sheet.assumed_encoding}
         return Response(result._asdict() | read)

@@ -9,12 +9,20 @@ from typing import NamedTuple
 from activefusion.experiments.design import CASE_NAME, Value
 from activefusion.experiments.factors import Factor, as_factor, finding_factor, option_factors
 from activefusion.jobs.services import check_batch_size
-from activefusion_solver.errors import InputError, did_you_mean
-from activefusion_solver.explanation.parameters import Parameter
-from activefusion_solver.formats.sheets import Names, Sheet, read_sheet
-from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.sheet import bare_heading
-from activefusion_solver.model.document import ChanceNode, DecisionNode, Document, Node
+from activefusion_solver.public import (
+    ChanceNode,
+    DecisionNode,
+    Document,
+    InputError,
+    Names,
+    Node,
+    Parameter,
+    Sheet,
+    bare_heading,
+    did_you_mean,
+    fold,
+    read_sheet,
+)
 
 MAX_SHEET_BYTES = 16 * 2**20
 MAX_CELLS = 1_000_000

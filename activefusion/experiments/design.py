@@ -8,8 +8,7 @@ from uuid import UUID
 
 from pydantic import Field, StrictFloat, StrictInt
 
-from activefusion_solver.explanation.parameters import Parameter
-from activefusion_solver.schema import Options
+from activefusion_solver.public import Options, Parameter
 
 AnalysisName = Literal["select", "voi", "plan"]
 ANALYSIS_NAMES = get_args(AnalysisName)

@@ -6,14 +6,21 @@ from functools import cache
 from typing import Any, Literal
 
 from activefusion.experiments.design import Value
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.errors import InputError, did_you_mean, quoted
-from activefusion_solver.explanation.parameters import Parameter, as_parameter, read_parameter
-from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.numbers import parse_number
-from activefusion_solver.model.document import Document, UtilityNode
-from activefusion_solver.schema import Record
-from activefusion_solver.value.schema import ProblemOptions
+from activefusion_solver.public import (
+    ANALYSES,
+    Document,
+    InputError,
+    Parameter,
+    ProblemOptions,
+    Record,
+    UtilityNode,
+    as_parameter,
+    did_you_mean,
+    fold,
+    parse_number,
+    quoted,
+    read_parameter,
+)
 
 ValueType = Literal["number", "text", "list"]
 _FINDING = re.compile(r"\s*finding\s*\((.+)\)\s*", re.IGNORECASE | re.DOTALL)

@@ -10,10 +10,7 @@ from django.db.models import Count, QuerySet
 from activefusion.experiments.design import Value
 from activefusion.experiments.factors import finding_factor
 from activefusion.jobs.models import Job
-from activefusion_solver.formats.sheets import write_csv
-from activefusion_solver.model.document import Question
-from activefusion_solver.schema import Output
-from activefusion_solver.search.schema import Method, Optimality, Unit
+from activefusion_solver.public import Method, Optimality, Output, Question, Unit, write_csv
 
 
 class ExperimentCounts(Output):

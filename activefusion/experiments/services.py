@@ -26,14 +26,16 @@ from activefusion.jobs.models import Batch, Job, Lane
 from activefusion.jobs.running import model_of
 from activefusion.jobs.services import JobRequest, check_batch_size, submit
 from activefusion.library.models import Revision, StoredModel
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.decision.schema import EvidenceOptions
-from activefusion_solver.errors import InputError
-from activefusion_solver.explanation.parameters import with_parameters
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.question import with_question
-from activefusion_solver.progress import Monitor
-from activefusion_solver.schema import Result
+from activefusion_solver.public import (
+    ANALYSES,
+    EvidenceOptions,
+    InputError,
+    Model,
+    Monitor,
+    Result,
+    with_parameters,
+    with_question,
+)
 
 MAX_FACTORS = 500
 _ROWS_A_QUERY = 500

@@ -29,7 +29,7 @@ from activefusion.jobs.naming import check_names
 from activefusion.jobs.serializers import JobSerializer
 from activefusion.library.models import Revision, StoredModel
 from activefusion.rest.views import checked, refuse_body
-from activefusion_solver.errors import InputError
+from activefusion_solver.public import InputError
 
 JOB_RESPONSES = {201: JobSerializer, 202: JobSerializer}
 

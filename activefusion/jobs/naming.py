@@ -4,12 +4,18 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from activefusion.library.models import Revision
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.errors import Flaw, InputError, did_you_mean, quoted
-from activefusion_solver.explanation.parameters import as_parameter, read_parameter
-from activefusion_solver.model.question import parse_options
-from activefusion_solver.schema import Options
-from activefusion_solver.value.schema import ProblemOptions
+from activefusion_solver.public import (
+    ANALYSES,
+    Flaw,
+    InputError,
+    Options,
+    ProblemOptions,
+    as_parameter,
+    did_you_mean,
+    parse_options,
+    quoted,
+    read_parameter,
+)
 
 _NAMING_NODES = ("target", "before", "nodes", "sensors", "baseline", "costs", "persist")
 

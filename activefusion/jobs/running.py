@@ -16,12 +16,16 @@ from activefusion.jobs.models import Job, State
 from activefusion.library.models import Revision
 from activefusion.rest.errors import ApiError
 from activefusion.storage import quota
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.errors import InputError, StoppedError
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.question import parse_options
-from activefusion_solver.progress import Monitor
-from activefusion_solver.schema import Output, Result
+from activefusion_solver.public import (
+    ANALYSES,
+    InputError,
+    Model,
+    Monitor,
+    Output,
+    Result,
+    StoppedError,
+    parse_options,
+)
 
 SMALLER = "Make the problem smaller, for instance with fewer sensors or the method 'sampled'"
 

@@ -6,7 +6,7 @@ from activefusion.jobs.models import Job, Lane, State
 from activefusion.library.serializers import revision_field
 from activefusion.rest.errors import ApiError
 from activefusion.rest.fields import PydanticField
-from activefusion_solver.analyses import ANALYSES
+from activefusion_solver.public import ANALYSES
 
 _RESULT = "Its type is the analysis's entry in AnalysisResults."
 

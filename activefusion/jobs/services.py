@@ -19,11 +19,7 @@ from activefusion.jobs.running import solver_version
 from activefusion.library.models import Revision
 from activefusion.rest.errors import TooManyError
 from activefusion.storage import quota
-from activefusion_solver.analyses import ANALYSES
-from activefusion_solver.errors import InputError
-from activefusion_solver.model.question import parse_options
-from activefusion_solver.progress import Monitor
-from activefusion_solver.schema import Output
+from activefusion_solver.public import ANALYSES, InputError, Monitor, Output, parse_options
 
 _INTERACTIVE_JOBS_A_USER = 16
 _ROWS_A_QUERY = 500

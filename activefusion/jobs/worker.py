@@ -17,7 +17,7 @@ from activefusion.jobs.models import Job, Lane, State
 from activefusion.jobs.naps import Naps
 from activefusion.jobs.running import SMALLER, execute
 from activefusion.jobs.trouble import Perseverance
-from activefusion_solver.progress import Progress
+from activefusion_solver.public import Progress
 
 _BEAT = 0.25
 _CHECK_IN_EVERY = 1.0

@@ -22,8 +22,7 @@ from activefusion.library.booleans import booleans_as_numbers
 from activefusion.library.models import Collection, Revision, StoredModel, Tag
 from activefusion.library.serializers import MAX_TAGS
 from activefusion.storage import quota
-from activefusion_solver.errors import InputError
-from activefusion_solver.schema import Record, complaint, first_errors
+from activefusion_solver.public import InputError, Record, complaint, first_errors
 
 _MANIFEST = "collection.json"
 _MOST_REVISIONS = 20_000

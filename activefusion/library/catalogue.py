@@ -28,8 +28,7 @@ from activefusion.library.summary import Thumbnail, summarise
 from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked, download
 from activefusion.sharing.api import ShareableViewSet
-from activefusion_solver import examples
-from activefusion_solver.model.document import Document
+from activefusion_solver.public import Document, examples
 
 
 class CollectionViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, ShareableViewSet):

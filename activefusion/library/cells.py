@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from activefusion_solver.model.document import ChanceNode, Node, Previous, UtilityNode
+from activefusion_solver.public import ChanceNode, Node, Previous, UtilityNode
 
 Axis = tuple[str, list[str]]
 Cell = tuple[str | None, frozenset[tuple[str, str]]]

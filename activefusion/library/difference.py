@@ -6,9 +6,7 @@ from typing import Literal
 
 from activefusion.library.cells import tables_of
 from activefusion.library.matching import Matching, in_new_names, match
-from activefusion_solver.errors import quoted
-from activefusion_solver.model.document import ChanceNode, Document, Node, Question, Sensor
-from activefusion_solver.schema import Output
+from activefusion_solver.public import ChanceNode, Document, Node, Output, Question, Sensor, quoted
 
 _MOST_CHANGES = 500
 _MOST_CELLS_A_NODE = 12

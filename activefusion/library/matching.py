@@ -10,8 +10,15 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from activefusion_solver.model.document import ChanceNode, Document, Node, Previous, UtilityNode
-from activefusion_solver.model.identity import node_identities, state_identities
+from activefusion_solver.public import (
+    ChanceNode,
+    Document,
+    Node,
+    Previous,
+    UtilityNode,
+    node_identities,
+    state_identities,
+)
 
 Names = dict[str, str]
 """From an old name to the new one."""

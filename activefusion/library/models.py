@@ -9,10 +9,7 @@ from django.utils import timezone
 from activefusion.accounts.models import User
 from activefusion.columns import JSONText
 from activefusion.sharing.models import Access, Role, Share, Shareable, ShareableQuerySet
-from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Document, parse_document
-from activefusion_solver.model.validation import find_flaws
+from activefusion_solver.public import Document, Flaw, InputError, Model, find_flaws, parse_document
 
 
 class Collection(Shareable):

@@ -9,8 +9,7 @@ from activefusion.library.summary import Thumbnail
 from activefusion.rest.fields import PydanticField
 from activefusion.sharing.api import ShareableSerializer, VisibleField
 from activefusion.sharing.models import Role
-from activefusion_solver.errors import Flaw
-from activefusion_solver.model.document import Document
+from activefusion_solver.public import Document, Flaw
 
 MAX_TAGS = 50
 

@@ -19,8 +19,7 @@ from activefusion.library.summary import summarise
 from activefusion.rest.errors import ConflictError
 from activefusion.sharing.models import Share
 from activefusion.storage import quota
-from activefusion_solver.errors import InputError
-from activefusion_solver.model.document import parse_document
+from activefusion_solver.public import InputError, parse_document
 
 _RECENT_AUTOSAVES = 10
 _AUTOSAVE_SPACING = timedelta(minutes=10)

@@ -4,8 +4,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from activefusion.columns import column_text
-from activefusion_solver.model.document import ChanceNode, Document, Node
-from activefusion_solver.schema import Output
+from activefusion_solver.public import ChanceNode, Document, Node, Output
 
 _THUMBNAIL_NODES = 80
 _THUMBNAIL_ARCS = 200

@@ -21,8 +21,7 @@ from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked
 from activefusion.sharing.models import Role
 from activefusion.storage import quota
-from activefusion_solver.errors import InputError
-from activefusion_solver.model.document import Document
+from activefusion_solver.public import Document, InputError
 
 _MOST_RESULTS = 50
 

@@ -10,8 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.schema import Output, place_in_words
+from activefusion_solver.public import Flaw, InputError, Output, place_in_words
 
 _NOT_FOUND = "There is nothing at this address, or it is not shared with you."
 

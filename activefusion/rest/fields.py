@@ -9,7 +9,7 @@ from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
 from pydantic import TypeAdapter, ValidationError
 from rest_framework import serializers
 
-from activefusion_solver.schema import complaint, first_errors
+from activefusion_solver.public import complaint, first_errors
 
 
 @cache

@@ -11,7 +11,7 @@ from drf_spectacular.renderers import OpenApiJsonRenderer
 
 from activefusion.rest.errors import ApiError
 from activefusion.rest.fields import describe
-from activefusion_solver.analyses import ANALYSES
+from activefusion_solver.public import ANALYSES
 
 
 def add_shared_components(result: dict[str, Any], generator: Any, **context: Any) -> dict[str, Any]:

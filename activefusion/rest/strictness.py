@@ -13,7 +13,7 @@ from rest_framework import serializers
 from rest_framework.renderers import JSONRenderer
 
 from activefusion.rest.errors import ConflictError
-from activefusion_solver.errors import Flaw, InputError, did_you_mean, quoted
+from activefusion_solver.public import Flaw, InputError, did_you_mean, quoted
 
 _MOST_FLAWS = 25
 _Path = tuple[str, ...]

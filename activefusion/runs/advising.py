@@ -13,8 +13,7 @@ from activefusion.jobs import queue, services, waiting
 from activefusion.jobs.models import UNFINISHED, Job, State
 from activefusion.runs.models import Run
 from activefusion.runs.steps import loop_of, open_row, resume
-from activefusion_solver.progress import Monitor
-from activefusion_solver.schema import Result
+from activefusion_solver.public import Monitor, Result
 
 
 @transaction.atomic(savepoint=False)

@@ -28,8 +28,7 @@ from activefusion.runs.serializers import (
     TakeBackSerializer,
 )
 from activefusion.sharing.api import ShareableViewSet
-from activefusion_solver.formats.sheets import write_csv
-from activefusion_solver.monitoring.schema import LiveOptions
+from activefusion_solver.public import LiveOptions, write_csv
 
 _PATIENCE = 10
 """Seconds for which a request that enters nothing waits for the advice."""

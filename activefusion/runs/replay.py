@@ -7,12 +7,16 @@ from activefusion.jobs.models import Job
 from activefusion.jobs.running import model_of, run_analysis
 from activefusion.jobs.services import JobRequest, submit
 from activefusion.library.models import Revision
-from activefusion_solver.formats.sheets import read_sheet
-from activefusion_solver.monitoring.log_sheet.reading import Log, log_headings
-from activefusion_solver.monitoring.log_sheet.schema import LogOptions
-from activefusion_solver.monitoring.persistence import over_time, watched
-from activefusion_solver.progress import Monitor
-from activefusion_solver.schema import Result
+from activefusion_solver.public import (
+    Log,
+    LogOptions,
+    Monitor,
+    Result,
+    log_headings,
+    over_time,
+    read_sheet,
+    watched,
+)
 
 
 class Upload(NamedTuple):

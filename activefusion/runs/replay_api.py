@@ -16,8 +16,7 @@ from activefusion.rest.fields import PydanticField
 from activefusion.rest.views import checked
 from activefusion.runs.replay import Upload, submit_replay
 from activefusion.runs.serializers import OfModelSerializer
-from activefusion_solver.monitoring.log_sheet.schema import LogOptions, LogPreview
-from activefusion_solver.monitoring.schema import PersistOptions
+from activefusion_solver.public import LogOptions, LogPreview, PersistOptions
 
 
 class JsonTextField(PydanticField):

@@ -8,7 +8,7 @@ from activefusion.rest.errors import ApiError
 from activefusion.rest.fields import PydanticField
 from activefusion.runs.models import Run
 from activefusion.sharing.api import ShareableSerializer, VisibleField
-from activefusion_solver.monitoring.schema import Advice, LiveOptions, Readings, RunNode, RunStep
+from activefusion_solver.public import Advice, LiveOptions, Readings, RunNode, RunStep
 
 
 class RunSummarySerializer(ShareableSerializer):

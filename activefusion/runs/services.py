@@ -14,10 +14,14 @@ from activefusion.runs import advising
 from activefusion.runs.models import Run, StoredStep
 from activefusion.runs.steps import loop_of, open_row, resume, row_of
 from activefusion.storage import quota
-from activefusion_solver.errors import InputError
-from activefusion_solver.model.question import parse_options
-from activefusion_solver.monitoring.live import LiveModel
-from activefusion_solver.monitoring.schema import LiveOptions, Readings, RunStep
+from activefusion_solver.public import (
+    InputError,
+    LiveModel,
+    LiveOptions,
+    Readings,
+    RunStep,
+    parse_options,
+)
 
 LONGEST_SEARCH = 10
 """Seconds. Advice goes ahead of batch jobs, so it may not hold a worker for long."""

@@ -6,10 +6,15 @@ from uuid import UUID
 from django.http import Http404
 
 from activefusion.runs.models import Run, StoredStep
-from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import parse_document
-from activefusion_solver.monitoring.live import LiveModel, OpenStep
-from activefusion_solver.monitoring.schema import Checkpoint, LiveOptions, RunStep
+from activefusion_solver.public import (
+    Checkpoint,
+    LiveModel,
+    LiveOptions,
+    Model,
+    OpenStep,
+    RunStep,
+    parse_document,
+)
 
 _CHANGING = ("version", "step", "spent", "advice", "advice_error", "advice_job", "updated")
 

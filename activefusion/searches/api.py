@@ -23,12 +23,15 @@ from activefusion.searches.serializers import (
     SearchSerializer,
 )
 from activefusion.sharing.api import ShareableViewSet
-from activefusion_solver.formats.sheets import read_sheet
-from activefusion_solver.multiresolution import views
-from activefusion_solver.multiresolution.hierarchy import ROOT
-from activefusion_solver.multiresolution.reading import HEADINGS, read_items
-from activefusion_solver.multiresolution.samples import SAMPLES
-from activefusion_solver.multiresolution.schema import LocateOptions
+from activefusion_solver.public import (
+    ITEM_HEADINGS,
+    ROOT,
+    SAMPLES,
+    LocateOptions,
+    read_items,
+    read_sheet,
+    views,
+)
 
 
 class SearchViewSet(mixins.UpdateModelMixin, ShareableViewSet):
@@ -50,7 +53,9 @@ class SearchViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         fields = checked(NewSearchSerializer, request)
         options = LocateOptions()
         if file := fields.get("file"):
-            sheet = read_sheet(file.read(), file.name, HEADINGS, encoding=fields.get("encoding"))
+            sheet = read_sheet(
+                file.read(), file.name, ITEM_HEADINGS, encoding=fields.get("encoding")
+            )
             source = read_items(sheet)
             name = PurePath(file.name).stem
         elif example := SAMPLES.get(fields.get("example")):

@@ -11,9 +11,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from activefusion.searches.models import StoredItems, StoredSearch
-from activefusion_solver.multiresolution.items import Items
-from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.search import Search, Step
+from activefusion_solver.public import Items, LocateOptions, Search, Step
 
 # An item takes about 260 bytes.
 _MOST_ITEMS = 3_000_000

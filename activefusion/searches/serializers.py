@@ -7,11 +7,16 @@ from activefusion.rest.fields import PydanticField, encoding_field
 from activefusion.searches import memory, services
 from activefusion.searches.models import StoredSearch
 from activefusion.sharing.api import ShareableSerializer, VisibleField
-from activefusion_solver.multiresolution.samples import SAMPLES
-from activefusion_solver.multiresolution.schema import Answer, Layout, LocateOptions, SearchSummary
-from activefusion_solver.multiresolution.search import Search
-from activefusion_solver.multiresolution.views import ClusterView
-from activefusion_solver.schema import Output
+from activefusion_solver.public import (
+    SAMPLES,
+    Answer,
+    ClusterView,
+    Layout,
+    LocateOptions,
+    Output,
+    Search,
+    SearchSummary,
+)
 
 _RECENT_ANSWERS = 20
 

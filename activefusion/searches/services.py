@@ -14,11 +14,7 @@ from activefusion.rest.errors import ConflictError
 from activefusion.searches import memory
 from activefusion.searches.models import StoredItems, StoredSearch
 from activefusion.storage import quota
-from activefusion_solver.errors import InputError
-from activefusion_solver.multiresolution.items import Items
-from activefusion_solver.multiresolution.schema import Answer, LocateOptions
-from activefusion_solver.multiresolution.search import Search
-from activefusion_solver.multiresolution.simulation import Truth
+from activefusion_solver.public import Answer, InputError, Items, LocateOptions, Search, Truth
 
 MAX_ANSWERS = 10_000
 

@@ -19,7 +19,7 @@ from django.db.models import Model
 from activefusion.accounts.models import User
 from activefusion.jobs import health, queue
 from activefusion.serving.startup import describe_database, refuse_newer
-from activefusion_solver.errors import InputError
+from activefusion_solver.public import InputError
 
 _FILE = "backup"
 _ROWS_AT_ONCE = 20

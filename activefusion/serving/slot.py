@@ -21,7 +21,7 @@ from django.db.backends.signals import connection_created
 
 import activefusion_solver as af
 from activefusion.serving.startup import set_up_django
-from activefusion_solver.examples.generators import paper_style
+from activefusion_solver.public import paper_style
 
 
 def _relax_durability(connection: Any, **context: Any) -> None:

@@ -12,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from activefusion import home
-from activefusion_solver.errors import InputError
+from activefusion_solver.public import InputError
 
 _MIGRATION_LOCK = 0xAF
 

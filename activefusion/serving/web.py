@@ -10,7 +10,7 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from activefusion_solver.errors import InputError
+from activefusion_solver.public import InputError
 
 _WORKING_THREADS = 16
 _SWITCH_SECONDS = 0.0005

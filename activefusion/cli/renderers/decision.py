@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 
 from activefusion.cli.output import bar, render, styled, table
 from activefusion.cli.text import amount, percent
-from activefusion_solver.decision.schema import DecisionPolicy, Inference, Solution
+from activefusion_solver.public import DecisionPolicy, Inference, Solution
 
 
 @render.register

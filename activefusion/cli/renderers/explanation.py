@@ -7,18 +7,18 @@ from rich.console import Group, RenderableType
 from activefusion.cli.output import bar, render, styled, table
 from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, value_cells
 from activefusion.cli.text import amount, names, percent
-from activefusion_solver import figures
-from activefusion_solver.explanation.schema import (
+from activefusion_solver.public import (
     ActionRule,
     DecisionAccount,
     Explanation,
     Frontier,
     ScoreBand,
+    SetValue,
     Sweep,
     Tornado,
     Uncertainty,
+    figures,
 )
-from activefusion_solver.search.schema import SetValue
 
 
 def _titled(title: str, *blocks: RenderableType) -> Group:

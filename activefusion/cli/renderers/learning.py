@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from activefusion.cli.output import render, table
 from activefusion.cli.text import amount, names
-from activefusion_solver.learning.schema import Learning, RowChange
+from activefusion_solver.public import Learning, RowChange
 
 _CHANGES_SHOWN = 10
 

@@ -7,12 +7,7 @@ from rich.console import RenderableType
 from activefusion.cli.output import render, table
 from activefusion.cli.renderers.plans import likeliest
 from activefusion.cli.text import amount, percent
-from activefusion_solver.monitoring.schema import (
-    SimulatedMean,
-    StrategyComparison,
-    Track,
-    TrackedStep,
-)
+from activefusion_solver.public import SimulatedMean, StrategyComparison, Track, TrackedStep
 
 _STEPS_AT_EACH_END = 100
 _NODES_SHOWN = 4

@@ -7,9 +7,7 @@ from rich.console import RenderableType
 
 from activefusion.cli.output import bar, render, styled, table
 from activefusion.cli.text import amount, percent
-from activefusion_solver import figures
-from activefusion_solver.multiresolution.comparison import SearchComparison, SimulatedSetting
-from activefusion_solver.multiresolution.schema import SearchSummary
+from activefusion_solver.public import SearchComparison, SearchSummary, SimulatedSetting, figures
 
 
 @render.register

@@ -9,7 +9,7 @@ from rich.tree import Tree
 from activefusion.cli.output import render, styled, table
 from activefusion.cli.renderers.value import ceiling
 from activefusion.cli.text import amount, names, percent
-from activefusion_solver.plans.schema import PlanNode, SequentialPlan
+from activefusion_solver.public import PlanNode, SequentialPlan
 
 _LEAST_REACH = 0.005
 """Branches that fewer cases than this come to are left to the JSON."""

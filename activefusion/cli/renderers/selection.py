@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from activefusion.cli.output import render, styled, table
 from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, value_cells
 from activefusion.cli.text import names
-from activefusion_solver.selection.schema import RankedSet, Selection
+from activefusion_solver.public import RankedSet, Selection
 
 _STANDINGS = {
     "proven": ("Proven", "green"),

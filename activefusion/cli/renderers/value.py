@@ -6,8 +6,7 @@ from rich.console import RenderableType
 
 from activefusion.cli.output import render, table
 from activefusion.cli.text import amount, names
-from activefusion_solver.search.schema import SetValue, Unit
-from activefusion_solver.value.schema import Valuation
+from activefusion_solver.public import SetValue, Unit, Valuation
 
 VALUE_COLUMNS = [">Net", ">Gross", ">Cost", "Method"]
 

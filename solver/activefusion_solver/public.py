@@ -1,0 +1,158 @@
+"""What the server and the command line may use of the solver, beside the documented calls.
+
+They import from here and from no inner module, as an import-linter contract checks, so the solver
+can be rearranged without touching them. These names are no promise to other programs.
+
+To add a name, import it in the `TYPE_CHECKING` block below; nothing else lists it. That block never
+runs. A name's module is imported when the name is first asked for (PEP 562), so that `--help` loads
+no NumPy and each command loads only its own subject.
+"""
+
+import ast
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from activefusion_solver import examples, figures
+    from activefusion_solver.analyses import ANALYSES
+    from activefusion_solver.api.files import load, save, with_sensors, write_file
+    from activefusion_solver.api.locating import open_items
+    from activefusion_solver.decision.schema import (
+        DecisionPolicy,
+        EvidenceOptions,
+        Inference,
+        Solution,
+    )
+    from activefusion_solver.errors import Flaw, InputError, StoppedError, did_you_mean, quoted
+    from activefusion_solver.examples import list_examples
+    from activefusion_solver.examples.generators import paper_style
+    from activefusion_solver.explanation.parameters import (
+        Parameter,
+        as_parameter,
+        read_parameter,
+        with_parameters,
+    )
+    from activefusion_solver.explanation.schema import (
+        ActionRule,
+        DecisionAccount,
+        Explanation,
+        Frontier,
+        ScoreBand,
+        Sweep,
+        Tornado,
+        Uncertainty,
+    )
+    from activefusion_solver.figures import percent
+    from activefusion_solver.formats import native
+    from activefusion_solver.formats.catalogue import HEADINGS as CATALOGUE_HEADINGS
+    from activefusion_solver.formats.catalogue import apply_catalogue
+    from activefusion_solver.formats.reading import import_model
+    from activefusion_solver.formats.sheets import Names, Sheet, read_sheet, write_csv
+    from activefusion_solver.formats.sheets.names import fold
+    from activefusion_solver.formats.sheets.numbers import parse_number
+    from activefusion_solver.formats.sheets.sheet import bare_heading
+    from activefusion_solver.formats.writing import Export, Format, write_model
+    from activefusion_solver.learning.features import summarise
+    from activefusion_solver.learning.learn import learn_from
+    from activefusion_solver.learning.money import COSTS_HEADINGS, read_column_costs
+    from activefusion_solver.learning.schema import (
+        MAX_SOURCES,
+        BuildOptions,
+        BuiltModel,
+        ColumnSummary,
+        Learning,
+        LearnSettings,
+        RowChange,
+    )
+    from activefusion_solver.learning.structure import build_model
+    from activefusion_solver.matching.matching import Matching, expected_headings
+    from activefusion_solver.matching.schema import MatchOptions, SourceMatch
+    from activefusion_solver.model.diagram import Model
+    from activefusion_solver.model.document import (
+        ChanceNode,
+        DecisionNode,
+        Document,
+        Node,
+        Previous,
+        Question,
+        Sensor,
+        UtilityNode,
+        parse_document,
+    )
+    from activefusion_solver.model.identity import node_identities, state_identities
+    from activefusion_solver.model.question import parse_options, with_question
+    from activefusion_solver.model.validation import find_flaws
+    from activefusion_solver.monitoring.live import LiveModel, OpenStep
+    from activefusion_solver.monitoring.log_sheet.reading import Log, log_headings
+    from activefusion_solver.monitoring.log_sheet.schema import LogOptions, LogPreview
+    from activefusion_solver.monitoring.persistence import over_time, watched
+    from activefusion_solver.monitoring.schema import (
+        Advice,
+        Checkpoint,
+        LiveOptions,
+        PersistOptions,
+        Readings,
+        RunNode,
+        RunStep,
+        SimulatedMean,
+        StrategyComparison,
+        Track,
+        TrackedStep,
+    )
+    from activefusion_solver.multiresolution import views
+    from activefusion_solver.multiresolution.comparison import (
+        SearchComparison,
+        SimulatedSetting,
+        SimulationOptions,
+        compare_searches,
+    )
+    from activefusion_solver.multiresolution.hierarchy import ROOT
+    from activefusion_solver.multiresolution.items import Items
+    from activefusion_solver.multiresolution.reading import HEADINGS as ITEM_HEADINGS
+    from activefusion_solver.multiresolution.reading import read_items
+    from activefusion_solver.multiresolution.samples import SAMPLES, sample
+    from activefusion_solver.multiresolution.schema import (
+        Answer,
+        Layout,
+        LocateOptions,
+        SearchSummary,
+    )
+    from activefusion_solver.multiresolution.search import Cluster, Search, Step
+    from activefusion_solver.multiresolution.simulation import Truth
+    from activefusion_solver.multiresolution.views import ClusterView
+    from activefusion_solver.plans.schema import PlanNode, SequentialPlan
+    from activefusion_solver.progress import Monitor, Progress
+    from activefusion_solver.schema import (
+        Options,
+        Output,
+        Record,
+        Result,
+        complaint,
+        first_errors,
+        place_in_words,
+    )
+    from activefusion_solver.search.schema import Method, Optimality, SetValue, Unit
+    from activefusion_solver.selection.schema import RankedSet, Selection
+    from activefusion_solver.value.schema import ProblemOptions, Valuation
+
+else:
+    # Hidden from the type checker, which would otherwise accept any name from this module.
+    def __getattr__(name: str) -> object:
+        if name not in _homes():
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        module, own_name = _homes()[name]
+        return getattr(__import__(module, fromlist=[own_name]), own_name)
+
+
+@cache
+def _homes() -> dict[str, tuple[str, str]]:
+    """Map each name that the `TYPE_CHECKING` block imports to its module and its name there."""
+    statements = ast.parse(Path(__file__).read_bytes()).body
+    block = next(each for each in statements if isinstance(each, ast.If))
+    return {
+        alias.asname or alias.name: (str(line.module), alias.name)
+        for line in block.body
+        if isinstance(line, ast.ImportFrom)
+        for alias in line.names
+    }
