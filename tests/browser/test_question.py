@@ -146,6 +146,7 @@ def test_sets_and_sweeps_survive_a_rename_and_the_report_defends_the_best(page, 
 def test_a_viewer_on_a_phone_keeps_a_question_of_their_own(served, user, visitors):
     document = pump() | {"question": {"budget": 100}}
     document["nodes"][1]["sensor"] = {"cost": 50, "status": "required"}
+    document["nodes"][1]["label"] = "Vibration_at_the_drive_end_bearing_housing"
     model, viewer = user.create_model(document), served.new_user()
     share = {"user": viewer.id, "role": "viewer"}
     user.post(f"/api/models/{model}/shares/", json=share).raise_for_status()
@@ -181,3 +182,22 @@ def test_a_viewer_on_a_phone_keeps_a_question_of_their_own(served, user, visitor
     page.get_by_role("button", name="Use the model's").click()
     expect(open_results(page, model)).to_have_value("100")
     expect(page.get_by_text("This question is your own")).to_have_count(0)
+
+
+def test_results_name_the_rows_that_nobody_has_confirmed(page, user):
+    document = pump()
+    document["nodes"][1]["unconfirmed"] = [1]
+    caveat = "Not confirmed: 1 row of “Vibration”."
+    editor = Editor(page, user)
+    open_results(page, user.create_model(document))
+    editor.button("Rank sets").click()
+    expect(page.get_by_role("note")).to_contain_text(re.compile(f"Solved.*{caveat}"))
+    assert next(csv.DictReader(downloaded(page, "CSV").splitlines()))["caveat"].startswith(caveat)
+    assert caveat in downloaded(page, REPORT)
+
+    editor.button("1 table to confirm").click()
+    page.get_by_role("menuitem").click()
+    editor.button("Confirm").click()
+    page.get_by_role("tab", name="Results").click()
+    expect(table(page, "Ranked sets")).to_be_visible()
+    expect(page.get_by_text(re.compile("Not confirmed|Stale"))).to_have_count(0)

@@ -3,8 +3,9 @@
  * stay marked until someone types in them or confirms them.
  */
 
-import { range } from "./lookup";
-import type { DiagramNode } from "./types";
+import { plural } from "../ui/format";
+import { range, titleOfId } from "./lookup";
+import type { Diagram, DiagramNode } from "./types";
 
 export type Marks = number[] | null | undefined;
 
@@ -33,4 +34,10 @@ export function ownMarks(node: DiagramNode): number[] {
 
 export function countUnconfirmed(node: DiagramNode): number {
   return ownMarks(node).length + laterMarks(node).length;
+}
+
+/** For example, "2 rows of “Noise”". */
+export function unconfirmedOf(diagram: Diagram, node: DiagramNode): string {
+  const count = plural(countUnconfirmed(node), node.kind === "utility" ? "payoff" : "row");
+  return `${count} of “${titleOfId(diagram, node.id)}”`;
 }

@@ -1,9 +1,9 @@
 import { Button, Menu } from "@mantine/core";
 import { CircleAlert, CircleHelp } from "lucide-react";
 import type { Flaw } from "../api/types";
-import { findNode, titleOfId, withLabels } from "../document/lookup";
+import { findNode, withLabels } from "../document/lookup";
 import type { DiagramNode } from "../document/types";
-import { countUnconfirmed, laterMarks, ownMarks } from "../document/unconfirmed";
+import { countUnconfirmed, laterMarks, ownMarks, unconfirmedOf } from "../document/unconfirmed";
 import { plural } from "../ui/format";
 import { useWorkspace } from "../workspace/store";
 import { reveal } from "./store";
@@ -71,8 +71,7 @@ export function ToConfirm() {
         <Menu.Label>Filled in for a new state, and used as they are</Menu.Label>
         {nodes.map((node) => (
           <Menu.Item key={node.id} fz="xs" onClick={() => seekUnconfirmed(node)}>
-            {plural(countUnconfirmed(node), node.kind === "utility" ? "payoff" : "row")} of “
-            {titleOfId(diagram, node.id)}”
+            {unconfirmedOf(diagram, node)}
           </Menu.Item>
         ))}
       </Menu.Dropdown>

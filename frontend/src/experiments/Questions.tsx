@@ -2,6 +2,7 @@ import { Stack, Text } from "@mantine/core";
 import { hashKey } from "@tanstack/react-query";
 import { asDiagram } from "../document/types";
 import { useModel, useRevision } from "../library/queries";
+import { UnconfirmedCaveat } from "../results/stamp/Stamped";
 import { questionLine, questionOfJob } from "../results/stamp/stamp";
 import { findingOf } from "./design/draft";
 import type { Design } from "./types";
@@ -44,6 +45,7 @@ function RevisionQuestion(props: Omit<Props, "models"> & Design["models"][number
   return (
     <Text size="sm" c="dimmed" role="note">
       {[source, questionLine(question, diagram)].filter(Boolean).join(" · ")}
+      <UnconfirmedCaveat diagram={diagram} />
     </Text>
   );
 }

@@ -7,6 +7,7 @@ import type { Diagram } from "../../document/types";
 import { DiagramSvg } from "../../editor/drawing/DiagramSvg";
 import { PlanView } from "../../fusion/views/PlanView";
 import { formatDate } from "../../ui/format";
+import { UnconfirmedCaveat } from "../stamp/Stamped";
 import { questionRows } from "../stamp/stamp";
 import { Assumptions } from "../views/Assumptions";
 import { ExplanationView } from "../views/ExplanationView";
@@ -50,6 +51,7 @@ export function Report(content: ReportContent) {
         <Facts rows={[["Revision", revision], ...asked]} />
       </Section>
       <Section title="Recommendation">
+        <UnconfirmedCaveat diagram={diagram} />
         <ExplanationView result={explanation} diagram={diagram} ranking={ranking} />
       </Section>
       <Section title="The ranking">

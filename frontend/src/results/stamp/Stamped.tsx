@@ -5,7 +5,7 @@ import { isUnfinished, type Job } from "../../api/jobs";
 import type { Diagram } from "../../document/types";
 import { type Cell, downloadCsv } from "../../ui/download";
 import { formatAgo } from "../../ui/format";
-import { type Asked, stampedTable, stampLine } from "./stamp";
+import { type Asked, stampedTable, stampLine, unconfirmedCaveat } from "./stamp";
 import { useOrigin } from "./useOrigin";
 
 interface Props {
@@ -77,7 +77,18 @@ export function Stamp(props: { job: Asked; diagram: Diagram; children?: ReactNod
     <Text size="xs" c="dimmed" role="note" miw={0} style={{ overflowWrap: "anywhere" }}>
       {stampLine(props.job, props.diagram)}
       {props.children}
+      <UnconfirmedCaveat diagram={props.diagram} />
     </Text>
+  );
+}
+
+/** A line of its own within a stamp. Its style is inline, for the report has no other sheet. */
+export function UnconfirmedCaveat({ diagram }: { diagram: Diagram }) {
+  const caveat = unconfirmedCaveat(diagram);
+  return (
+    caveat && (
+      <span style={{ display: "block", marginBlock: 4, color: "var(--af-warning)" }}>{caveat}</span>
+    )
   );
 }
 

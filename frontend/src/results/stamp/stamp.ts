@@ -3,8 +3,9 @@
 import { completeQuestion, type Question, questionFor } from "../../document/framing";
 import { titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
+import { countUnconfirmed, unconfirmedOf } from "../../document/unconfirmed";
 import type { Cell } from "../../ui/download";
-import { formatNumber } from "../../ui/format";
+import { formatNumber, plural } from "../../ui/format";
 import { setTitle, stateTitle } from "../views/words";
 
 /** As much of a job as says what it was asked. */
@@ -13,6 +14,8 @@ export interface Asked {
   revision?: number | null;
   options: object;
 }
+
+const MOST_NODES_NAMED = 4;
 
 const inFull = (amount?: number | null) => (amount == null ? null : formatNumber(amount, 12));
 
@@ -51,6 +54,16 @@ export function stampLine(job: Asked, diagram: Diagram): string {
   return [revision, questionLine(questionOfJob(job, diagram), diagram)].filter(Boolean).join(" · ");
 }
 
+/** What every result of a model must say while the model has numbers that nobody chose. */
+export function unconfirmedCaveat(diagram: Diagram): string | null {
+  const nodes = diagram.nodes.filter((node) => countUnconfirmed(node) > 0);
+  if (nodes.length === 0) return null;
+  const places = nodes.slice(0, MOST_NODES_NAMED).map((node) => unconfirmedOf(diagram, node));
+  if (nodes.length > places.length) places.push(plural(nodes.length - places.length, "more table"));
+  const where = new Intl.ListFormat("en-GB").format(places);
+  return `Not confirmed: ${where}. These were filled in for a new state, and are used as they are.`;
+}
+
 /** The stamp goes in columns of every row, so that the file stays one table and survives sorting. */
 export function stampedTable(table: Cell[][], job: Asked, diagram: Diagram, caveats: string[]) {
   const [header = [], ...rows] = table;
@@ -58,7 +71,7 @@ export function stampedTable(table: Cell[][], job: Asked, diagram: Diagram, cave
     diagram.name,
     job.revision,
     questionLine(questionOfJob(job, diagram), diagram),
-    caveats.join(" "),
+    [...caveats, unconfirmedCaveat(diagram)].filter(Boolean).join(" "),
   ];
   const body = rows.length > 0 ? rows : [header.map(() => null)];
   return [
