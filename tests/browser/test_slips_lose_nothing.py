@@ -48,3 +48,43 @@ def test_lossy_switches_and_stray_keys(page, user):
     editor.press("Escape")
     editor.button("Discard").click()
     expect(editor.dialog).to_be_hidden()
+
+
+def test_a_reading_with_children_and_inline_forms_ask_first(page, user):
+    document = pump()
+    readings = {"states": ["low", "mid", "high"], "table": [[0, 0.4, 0.6], [0, 0.9, 0.1]]}
+    document["nodes"][1] |= readings
+    alarm = [[0.1, 0.9], [0.4, 0.6], [0.8, 0.2]]
+    document["nodes"].append(chance("Alarm", ["Vibration"], alarm, x=-220, y=180))
+    editor = Editor(page, user).open(document)
+
+    editor.node("Vibration").dblclick()
+    editor.button("Describe").click()
+    editor.dialog.get_by_role("button", name="Remove low").click()
+    editor.button("Save").click()
+    question = page.get_by_role("dialog", name="Change the readings?")
+    expect(question).to_contain_text("With “low” would go 1 row of “Alarm”.")
+    editor.press("Escape")
+    expect(editor.dialog).to_have_accessible_name("Describe the sensor")
+    assert editor.saved_nodes()["Alarm"]["table"] == alarm
+    editor.button("Save").click()
+    editor.button("Change").click()
+    expect(editor.dialog).to_be_hidden()
+    assert editor.saved_nodes()["Alarm"]["table"] == alarm[1:]
+
+    editor.button("History").click()
+    editor.button("Name this version").click()
+    editor.field("Name of revision 2").fill("Two readings")
+    editor.press("Escape")
+    editor.button("Keep editing").click()
+    editor.button("Save name").click()
+    expect(editor.button("Rename")).to_be_visible()
+    editor.press("Escape")
+    expect(editor.dialog).to_be_hidden()
+
+    editor.button("Share").click()
+    editor.button("New link").click()
+    editor.dialog.get_by_label("Revision").select_option("1")
+    editor.press("Escape")
+    editor.button("Discard").click()
+    expect(editor.dialog).to_be_hidden()

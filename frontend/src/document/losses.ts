@@ -6,9 +6,9 @@
 import { formatNumber, plural } from "../ui/format";
 import { withParents } from "./arcs";
 import { type Definition, fullTable, setDefinition } from "./definitions";
-import { at, findNode, type SensorNode, stateTitles, titleOfId } from "./lookup";
+import { at, findNode, range, type SensorNode, stateTitles, titleOfId } from "./lookup";
 import { rowStates, sizesOf } from "./rows";
-import { checkRemovable, type NodeWithStates, setStates } from "./states";
+import { checkRemovable, type NodeWithStates, type StateSource, setStates } from "./states";
 import type { ChanceNode, Diagram, DiagramNode } from "./types";
 
 /** Smaller differences are the noise of binary arithmetic. */
@@ -87,13 +87,36 @@ export function laterTableLoss(diagram: Diagram, node: ChanceNode): string | nul
 /** What removing a state loses is what adding it again would not bring back. */
 export function stateLoss(diagram: Diagram, node: NodeWithStates, index: number): string | null {
   checkRemovable(node);
-  const sources = node.states.map((name, from) => ({ name, from: from === index ? null : from }));
-  const blanked = setStates(diagram, node, sources);
   // Chances that are still even were never typed.
   const untouched = rowsOf(node).every((row) => Array.isArray(row) && new Set(row).size === 1);
+  const lost = lostWithStates(diagram, node, [index], !untouched);
+  return lost && `With it would go ${lost}.`;
+}
+
+/** What giving a sensor these readings loses elsewhere. Its own numbers are shown in its form. */
+export function readingsLoss(diagram: Diagram, node: ChanceNode, readings: StateSource[]) {
+  const dropped = range(node.states.length).filter((state) =>
+    readings.every(({ from }) => from !== state),
+  );
+  const lost = lostWithStates(diagram, node, dropped, false);
+  const titles = stateTitles(node);
+  return lost && `With ${listed(dropped.map((state) => `“${titles[state]}”`))} would go ${lost}.`;
+}
+
+function lostWithStates(
+  diagram: Diagram,
+  node: NodeWithStates,
+  states: number[],
+  countsOwn: boolean,
+): string | null {
+  const sources = node.states.map((name, from) => ({
+    name,
+    from: states.includes(from) ? null : from,
+  }));
+  const blanked = setStates(diagram, node, sources);
   const losses = diagram.nodes.flatMap((other, place) => {
     const after = at(blanked.nodes, place);
-    if (after === other || (other.id === node.id && untouched)) return [];
+    if (after === other || (other.id === node.id && !countsOwn)) return [];
     const rows = countChanged(rowsOf(other), rowsOf(after));
     if (rows === 0) return [];
     const title = quotedTitle(diagram, other);
@@ -102,11 +125,9 @@ export function stateLoss(diagram: Diagram, node: NodeWithStates, index: number)
   });
   const more = losses.splice(MOST_NODES_NAMED).length;
   if (more > 0) losses.push(`numbers of ${plural(more, "more node")}`);
-  if (blanked.question !== diagram.question) {
-    const stays = Object.hasOwn(blanked.question?.evidence ?? {}, node.id);
-    if (!stays) losses.push("the finding");
-  }
-  return losses.length > 0 ? `With it would go ${listed(losses)}.` : null;
+  const hasFinding = ({ question }: Diagram) => Object.hasOwn(question?.evidence ?? {}, node.id);
+  if (hasFinding(diagram) && !hasFinding(blanked)) losses.push("the finding");
+  return losses.length > 0 ? listed(losses) : null;
 }
 
 /** What a node would lose by ceasing to be a sensor. */

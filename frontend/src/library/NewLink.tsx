@@ -64,7 +64,14 @@ export function NewLink({ id, onClose }: { id: string; onClose: () => void }) {
     { onSuccess: onClose },
   );
   return (
-    <Stack gap="sm" p="sm" bg="var(--af-page)" bdrs="md">
+    <Stack
+      component="form"
+      onSubmit={(event) => event.preventDefault()}
+      gap="sm"
+      p="sm"
+      bg="var(--af-page)"
+      bdrs="md"
+    >
       <NativeSelect
         label="Revision"
         data={revisions.map((each) => ({ value: String(each.number), label: revisionTitle(each) }))}

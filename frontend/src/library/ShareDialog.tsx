@@ -1,13 +1,4 @@
-import {
-  Button,
-  type ButtonProps,
-  Group,
-  Modal,
-  NativeSelect,
-  Select,
-  Stack,
-  Text,
-} from "@mantine/core";
+import { Button, type ButtonProps, Group, NativeSelect, Select, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Share2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -18,6 +9,7 @@ import type { paths } from "../api/schema";
 import { useChange } from "../api/useChange";
 import { Rows } from "../ui/Rows";
 import { Loaded } from "../ui/states";
+import { WorkDialog } from "../ui/WorkDialog";
 import { AccessRow, EVERYONE, type Grant, ROLES } from "./AccessRow";
 
 type KindOf<Path> = Path extends `/api/${infer Kind}/{id}/shares/` ? Kind : never;
@@ -75,7 +67,7 @@ export function ShareDialog({
     ok(api.POST("/api/models/{id}/shares/accept/", { ...byId(id), body })),
   );
   return (
-    <Modal opened onClose={onClose} title={`Share “${name}”`} size="lg">
+    <WorkDialog inlineForms onClose={onClose} title={`Share “${name}”`} size="lg">
       <Stack gap="sm">
         <NewShare onAdd={grant.mutate} />
         <Loaded query={access}>
@@ -107,7 +99,7 @@ export function ShareDialog({
         )}
         {children}
       </Stack>
-    </Modal>
+    </WorkDialog>
   );
 }
 

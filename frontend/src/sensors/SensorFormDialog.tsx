@@ -1,9 +1,11 @@
 import { Button, Group, SegmentedControl, Select, Stack, Text, TextInput } from "@mantine/core";
 import { type CSSProperties, type FormEvent, useState } from "react";
 import { asOptions, findNode, statesOf } from "../document/lookup";
+import { readingsLoss } from "../document/losses";
 import { type ChanceNode, type Diagram, refusalOf } from "../document/types";
 import { NumberGrid } from "../tables/NumberGrid";
 import { labelsOfParents, type NumberTable } from "../tables/numberSheet";
+import { confirm } from "../ui/confirm";
 import { WorkDialog } from "../ui/WorkDialog";
 import { described, draftOf, newDraft, type SensorDraft, withSensor } from "./draft";
 import { FormFields } from "./FormFields";
@@ -90,8 +92,15 @@ export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
     change({ readings, form: withoutReading(draft.form, index) });
   }
 
-  function submit(event: FormEvent) {
+  async function submit(event: FormEvent) {
     event.preventDefault();
+    // A form that would be refused is refused before anything is asked.
+    const refused = refusalOf(() => withSensor(diagram, draft, old));
+    setRefusal(refused);
+    if (refused) return;
+    const message = old && readingsLoss(diagram, old, described(diagram, draft, old).readings);
+    const title = "Change the readings?";
+    if (message && !(await confirm({ title, message, action: "Change", danger: true }))) return;
     setRefusal(refusalOf(() => onSave(withSensor(diagram, draft, old), draft.name.trim())));
   }
 

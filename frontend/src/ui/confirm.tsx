@@ -1,4 +1,5 @@
 import { Button, Group, Modal, Text } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
 import { create } from "zustand";
 
 interface Question {
@@ -11,7 +12,13 @@ interface Question {
   danger?: boolean;
 }
 
-const useQuestion = create<{ open?: Question & { answer: (yes: boolean) => void } }>(() => ({}));
+interface OpenQuestion extends Question {
+  /** When it was put, on the clock of events. */
+  asked: number;
+  answer: (yes: boolean) => void;
+}
+
+const useQuestion = create<{ open?: OpenQuestion }>(() => ({}));
 
 /** Asks before something is lost, and then gives the focus back. */
 export function confirm(question: Question): Promise<boolean> {
@@ -22,15 +29,32 @@ export function confirm(question: Question): Promise<boolean> {
       if (asker instanceof HTMLElement) asker.focus({ preventScroll: true });
       resolve(yes);
     };
-    useQuestion.setState({ open: { ...question, answer } });
+    useQuestion.setState({ open: { ...question, asked: performance.now(), answer } });
   });
+}
+
+export function isAsking(): boolean {
+  return useQuestion.getState().open !== undefined;
 }
 
 export function ConfirmDialog() {
   const { open } = useQuestion();
+  // Dialogs hear Escape on its way down. Answering on its way up lets one that lies beneath see
+  // that a question is open, and that the key is not meant for it.
+  useWindowEvent("keydown", ({ key, timeStamp }) => {
+    // The Escape that raised the question does not answer it.
+    if (key === "Escape" && open && timeStamp > open.asked) open.answer(false);
+  });
   if (!open) return null;
   return (
-    <Modal opened onClose={() => open.answer(false)} title={open.title} zIndex={350} centered>
+    <Modal
+      opened
+      onClose={() => open.answer(false)}
+      closeOnEscape={false}
+      title={open.title}
+      zIndex={350}
+      centered
+    >
       <Text size="sm">{open.message}</Text>
       <Group justify="flex-end" gap="xs" mt="lg">
         <Button variant="default" data-autofocus onClick={() => open.answer(false)}>

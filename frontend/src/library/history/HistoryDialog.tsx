@@ -1,4 +1,4 @@
-import { Anchor, Box, Button, Flex, Modal, NavLink, Stack, Switch, Text } from "@mantine/core";
+import { Anchor, Box, Button, Flex, NavLink, Stack, Switch, Text } from "@mantine/core";
 import { Bookmark } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
@@ -6,6 +6,7 @@ import { personName } from "../../accounts/session";
 import type { Schemas } from "../../api/types";
 import { formatDate } from "../../ui/format";
 import { Loaded } from "../../ui/states";
+import { WorkDialog } from "../../ui/WorkDialog";
 import { revisionTitle, useRevisions } from "../queries";
 import { Comparison } from "./Comparison";
 import { RevisionActions } from "./RevisionActions";
@@ -33,7 +34,7 @@ export default function HistoryDialog({ model, onRestored, onClose }: Props) {
   const latest = all.data?.results[0];
   const shown = (chosen && known.get(chosen)) || latest;
   return (
-    <Modal opened onClose={onClose} title="History" size={1080}>
+    <WorkDialog inlineForms onClose={onClose} title="History" size={1080}>
       <Loaded query={all}>
         {({ next }) => (
           <Flex
@@ -94,7 +95,7 @@ export default function HistoryDialog({ model, onRestored, onClose }: Props) {
           </Flex>
         )}
       </Loaded>
-    </Modal>
+    </WorkDialog>
   );
 }
 
