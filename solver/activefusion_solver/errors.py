@@ -21,6 +21,10 @@ class Flaw:
     """Index of the table row, from 0."""
     given: dict[str, str] | None = None
     """The parent states of that row."""
+    column: int | None = None
+    """Index of the cell in that row, from 0, if it holds a formula."""
+    parameter: str | None = None
+    """The parameter that is at fault, or the first that the cell uses."""
 
 
 class InputError(ValueError):

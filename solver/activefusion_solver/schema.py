@@ -50,7 +50,8 @@ def _numeric_fields(record: type[Record]) -> list[str]:
     """Name the fields that hold numbers, alone or in lists and mappings, and never a boolean."""
 
     def parts(annotation: Any) -> list[Any]:
-        return [annotation, *chain.from_iterable(map(parts, get_args(annotation)))]
+        inner = get_args(getattr(annotation, "__bound__", annotation))
+        return [annotation, *chain.from_iterable(map(parts, inner))]
 
     fields = {name: parts(field.annotation) for name, field in record.model_fields.items()}
     return [

@@ -45,7 +45,7 @@ def write_model(
         model = expand(model)
         notes += model.document.import_notes
     if format == "json":
-        return Export(native.write(model.document), notes)
+        return Export(native.write(model.written), notes)
     from activefusion_solver.formats.writers.preparing import prepare
 
     writer = import_module(f"{__package__}.writers.{format}")

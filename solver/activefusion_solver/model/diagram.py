@@ -4,21 +4,29 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
-from activefusion_solver.model.document import ChanceNode, Document, Node, UtilityNode
+from activefusion_solver.model.document import ChanceNode, Node, UtilityNode, WrittenDocument
 from activefusion_solver.model.network import build_network
-from activefusion_solver.model.validation import find_flaws
+from activefusion_solver.model.parameter_values import with_values
+from activefusion_solver.model.resolution import Resolution
+from activefusion_solver.model.validation import flaws_of
 
 
 class Model:
     """An influence diagram that is known to be valid. Treat it as immutable."""
 
-    def __init__(self, document: Document) -> None:
-        if flaws := find_flaws(document):
+    def __init__(self, document: WrittenDocument) -> None:
+        resolution = Resolution(document)
+        if flaws := flaws_of(resolution):
             raise InputError.from_flaws(flaws)
-        self.document = document
+        self.written = document
+        """The document with its formulas, which is what is saved and edited."""
+        self.document = resolution.document
+        """The document in plain numbers, which is what is solved."""
+        self.formulas = resolution.formulas
+        self.parameters = resolution.values
         self.ids = [node.id for node in document.nodes]
         self.index = {name: variable for variable, name in enumerate(self.ids)}
-        self.network = build_network(document)
+        self.network = build_network(self.document)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}, {len(self.ids)} nodes>"
@@ -30,6 +38,10 @@ class Model:
     @property
     def nodes(self) -> Sequence[Node]:
         return self.document.nodes
+
+    def with_parameters(self, values: Mapping[str, float] | None) -> "Model":
+        """Return the model as if its document had these values for some parameters."""
+        return Model(with_values(self.written, values)) if values else self
 
     def with_tables(self, nodes: Sequence[Node]) -> "Model":
         """Take the same nodes with other probabilities, which the caller vouches for."""

@@ -1,10 +1,16 @@
-"""The model document. It may be an unfinished draft; `validation` judges whether it solves."""
+"""The model document. It may be an unfinished draft; `validation` judges whether it solves.
+
+As written, a document may hold formulas where it holds numbers; `resolve` computes them. One set
+of classes serves for both, and the type checker tells them apart: a `WrittenDocument` may hold
+formulas, and a plain `Document`, with its `Node`s, holds none.
+"""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
 
-from pydantic import Field, JsonValue, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import Field, GetPydanticSchema, JsonValue, ValidationError, WithJsonSchema
+from pydantic_core import ErrorDetails, core_schema
+from typing_extensions import TypeVar
 
 from activefusion_solver.errors import Flaw, InputError
 from activefusion_solver.schema import Record, complaint, first_errors, place_in_words
@@ -25,6 +31,24 @@ Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT)]
 Rows = list[list[float]]
 Status = Literal["candidate", "required", "installed", "excluded"]
 
+MAX_PARAMETERS = 20_000
+REST = "#"
+"""In a row of probabilities, the cell that takes what the others leave."""
+Cell = float | str
+"""A number, a formula that starts with `=`, or `#`."""
+Cell_co = TypeVar("Cell_co", bound=Cell, default=float, covariant=True)
+_CELL = core_schema.union_schema(
+    [core_schema.float_schema(), core_schema.str_schema(pattern=r"^(=|#$)")],
+    mode="left_to_right",
+    custom_error_type="cell",
+    custom_error_message="Give a valid number, or a formula that starts with '='",
+)
+Number = Annotated[
+    Cell_co,
+    GetPydanticSchema(lambda *_: _CELL.copy()),
+    WithJsonSchema({"type": "number"}),
+]
+
 
 class Position(Record):
     """The centre of a shape on the canvas, in pixels; y grows downward."""
@@ -33,13 +57,13 @@ class Position(Record):
     y: float
 
 
-class Sensor(Record):
+class Sensor(Record, Generic[Cell_co]):
     """Marks a chance node as something that can be read for a price."""
 
-    cost: float = 0
+    cost: Number[Cell_co] = 0  # type: ignore[assignment]
     status: Status = "candidate"
     """`required` is always bought; `installed` is read anyway, at no cost."""
-    dropout: float = 0
+    dropout: Number[Cell_co] = 0  # type: ignore[assignment]
     """The chance of no reading; the cost is paid all the same."""
     requires: list[str] = []
     """Sensors that must be in the set too, or installed."""
@@ -47,22 +71,22 @@ class Sensor(Record):
     """What was typed into the editor's sensor form. The solver reads only the table."""
 
 
-class NoisyMax(Record):
+class NoisyMax(Record, Generic[Cell_co]):
     """Independent causes: the node takes the strongest of one draw per parent and a leak."""
 
-    links: list[Rows]
+    links: list[list[list[Number[Cell_co]]]]
     """For each parent, a distribution over the node's states for each state of that parent."""
-    leak: list[float]
+    leak: list[Number[Cell_co]]
     """The distribution that causes outside the model would give alone."""
     ranking: list[str] | None = None
     """The node's states from strongest to absent; by default, the order they are listed in."""
 
 
-class Previous(Record):
+class Previous(Record, Generic[Cell_co]):
     """The table from the second time step on: rows run over own parents, then these."""
 
     parents: list[str] = Field(max_length=MAX_PARENTS)
-    table: Rows
+    table: list[list[Number[Cell_co]]]
     unconfirmed: list[int] | None = None
     """The rows, counted from 0, that the editor filled in and nobody has confirmed."""
 
@@ -77,7 +101,7 @@ class _Node(Record):
     parents: list[str] = Field(default=[], max_length=MAX_PARENTS)
 
 
-class ChanceNode(_Node):
+class ChanceNode(_Node, Generic[Cell_co]):
     """An uncertain quantity, defined by exactly one of `table`, `noisy_max` and `outcomes`."""
 
     kind: Literal["chance"]
@@ -85,9 +109,11 @@ class ChanceNode(_Node):
     state_labels: list[str] | None = None
     state_identities: dict[str, str] | None = None
     """From a state to what stays the same when it is renamed. By default that is its name."""
-    table: Rows | None = None
+    values: list[Number[Cell_co]] | None = None
+    """A number for each state, which the formulas of its children see under the node's id."""
+    table: list[list[Number[Cell_co]]] | None = None
     """A row for each combination of parent states, the last parent varying fastest."""
-    noisy_max: NoisyMax | None = None
+    noisy_max: NoisyMax[Cell_co] | None = None
     outcomes: list[str] | None = None
     """For a deterministic node: its state for each combination of parent states."""
     unconfirmed: list[int] | None = None
@@ -95,15 +121,15 @@ class ChanceNode(_Node):
 
     The rows of a noisy-MAX node are those of its links, one link after another.
     """
-    sensor: Sensor | None = None
-    previous: Previous | Literal["same"] | None = None
+    sensor: Sensor[Cell_co] | None = None
+    previous: Previous[Cell_co] | Literal["same"] | None = None
     sample_size: float | None = None
     """How many cases the table is worth, for the uncertainty analysis. None means certain."""
     locked: bool = False
     """Learning leaves this table as it is."""
 
 
-class DecisionNode(_Node):
+class DecisionNode(_Node, Generic[Cell_co]):
     """A choice among `states`, made knowing the `parents`."""
 
     kind: Literal["decision"]
@@ -111,25 +137,56 @@ class DecisionNode(_Node):
     state_labels: list[str] | None = None
     state_identities: dict[str, str] | None = None
     """From an option to what stays the same when it is renamed. By default that is its name."""
+    values: list[Number[Cell_co]] | None = None
+    """A number for each state, which the formulas of its children see under the node's id."""
 
 
-class UtilityNode(_Node):
+class UtilityNode(_Node, Generic[Cell_co]):
     """A payoff for each combination of parent states. Utility nodes add up."""
 
     kind: Literal["utility"]
-    table: list[float] = []
+    table: list[Number[Cell_co]] = []
+    formula: str | None = None
+    """In place of `table`: the payoff as one formula of the parents and the parameters."""
+    criterion: str | None = None
+    """The criterion that it counts towards; by default the first."""
     unconfirmed: list[int] | None = None
     """The places in `table`, counted from 0, that the editor filled in and nobody has confirmed."""
 
 
-Node = Annotated[ChanceNode | DecisionNode | UtilityNode, Field(discriminator="kind")]
+_BY_KIND = Field(discriminator="kind")
+Node = Annotated[ChanceNode | DecisionNode | UtilityNode, _BY_KIND]
 
 
-class Setup(Record):
+class ParameterDefinition(Record):
+    """A named number that formulas use."""
+
+    id: str
+    identity: str | None = None
+    """Stays the same when the parameter is renamed. By default it is the id."""
+    value: Number[Cell] | None = None
+    """A number, or a formula of other parameters; by default the distribution's mean."""
+    distribution: str | None = None
+    """How uncertain it is, such as `beta(14, 86)`. A ranking uses only the value."""
+    unit: str | None = None
+    note: str | None = None
+    """Where the number comes from."""
+
+
+class Criterion(Record, Generic[Cell_co]):
+    """One kind of payoff, such as cost or QALYs. The first is money, and pays for the sensors."""
+
+    id: str
+    unit: str | None = None
+    weight: Number[Cell_co] | None = None
+    """What one unit is worth in money. For the first: 1 if it counts gains, and -1 if costs."""
+
+
+class Setup(Record, Generic[Cell_co]):
     """A cost paid once if any of `sensors` is bought."""
 
     id: str
-    cost: float
+    cost: Number[Cell_co]
     sensors: list[str]
 
 
@@ -156,14 +213,20 @@ class Question(Record):
     """The sensors in use today."""
 
 
-class Document(Record):
+class Document(Record, Generic[Cell_co]):
     """An influence diagram with its sensors and their constraints."""
 
     format: Literal["activefusion/1"] = FORMAT
     name: str = ""
     description: str | None = None
-    nodes: list[Node] = Field(max_length=MAX_NODES)
-    setups: list[Setup] = []
+    nodes: list[
+        Annotated[ChanceNode[Cell_co] | DecisionNode[Cell_co] | UtilityNode[Cell_co], _BY_KIND]
+    ] = Field(max_length=MAX_NODES)
+    parameters: list[ParameterDefinition] = Field(default=[], max_length=MAX_PARAMETERS)
+    criteria: list[Criterion[Cell_co]] = []
+    risk_tolerance: Number[Cell_co] | None = None
+    """Of an exponential utility for money. Values are then certain equivalents."""
+    setups: list[Setup[Cell_co]] = []
     exclusive: list[list[str]] = []
     """At most one sensor of each list may be used."""
     targets: list[str] = []
@@ -178,7 +241,15 @@ class Document(Record):
         return {"format": self.format} | self.model_dump(exclude_unset=True, exclude_none=True)
 
 
-def parse_document(data: object) -> Document:
+if TYPE_CHECKING:
+    WrittenDocument = Document[Cell]
+    WrittenNode = ChanceNode[Cell] | DecisionNode[Cell] | UtilityNode[Cell]
+else:
+    # Subscripting would make pydantic build a second set of classes that check the same things.
+    WrittenDocument, WrittenNode = Document, Node
+
+
+def parse_document(data: object) -> WrittenDocument:
     """Check the shape of JSON data, naming the node of every misshapen field."""
     if not isinstance(data, Mapping):
         raise InputError("bad_document", "A model document is a JSON object with a 'nodes' list.")

@@ -105,6 +105,10 @@ def _size_flaw(name: str, field: str, found: int, parents: ParentStates, width: 
 
 
 def _utility_flaws(node: UtilityNode, parents: ParentStates) -> Iterator[Flaw]:
+    if node.formula is not None and node.table:
+        message = f"The utility '{node.id}' has both a 'table' and a 'formula'. Keep one."
+        yield Flaw("needs_one_table", message, node.id, "formula")
+        return
     if flaw := _size_flaw(node.id, "table", len(node.table), parents, 1):
         yield flaw
         return

@@ -1,12 +1,14 @@
 """The one judge of whether a document can be solved. It reports every flaw at once."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice
+from itertools import chain, islice
 
 from activefusion_solver.errors import Flaw, did_you_mean, quoted
+from activefusion_solver.model.criteria import criteria_flaws
 from activefusion_solver.model.document import (
     LARGEST_AMOUNT,
     ChanceNode,
@@ -16,17 +18,24 @@ from activefusion_solver.model.document import (
     Previous,
     Sensor,
     UtilityNode,
+    WrittenDocument,
 )
 from activefusion_solver.model.question import question_flaws
+from activefusion_solver.model.resolution import Resolution
 from activefusion_solver.model.table_checks import implied_size_flaws, table_flaws
 
 _MOST_FLAWS = 500
 _MOST_CYCLES = 10
 
 
-def find_flaws(document: Document) -> list[Flaw]:
+def find_flaws(document: WrittenDocument) -> list[Flaw]:
     """Return what keeps `document` from being solved; nothing if it is valid."""
-    return list(islice(_flaws(document), _MOST_FLAWS))
+    return flaws_of(Resolution(document))
+
+
+def flaws_of(resolution: Resolution) -> list[Flaw]:
+    """Like `find_flaws`, for a document whose formulas have been computed."""
+    return list(islice(chain(resolution.flaws, _flaws(resolution.document)), _MOST_FLAWS))
 
 
 def _flaws(document: Document) -> Iterator[Flaw]:
@@ -47,6 +56,7 @@ def _flaws(document: Document) -> Iterator[Flaw]:
     yield from implied_size_flaws(nodes)
     yield from _cycle_flaws(nodes)
     yield from _constraint_flaws(document, nodes)
+    yield from criteria_flaws(document)
     if document.question:
         yield from question_flaws(document.question, nodes)
 
@@ -71,6 +81,12 @@ def _state_flaws(node: Node) -> Iterator[Flaw]:
     if node.state_labels is not None and len(node.state_labels) != len(node.states):
         message = f"'{node.id}' needs one state label for each of its {len(node.states)} states."
         yield Flaw("wrong_label_count", message, node.id, "state_labels")
+    values = node.values
+    if values is not None and (
+        len(values) != len(node.states) or not all(map(math.isfinite, values))
+    ):
+        message = f"'{node.id}' needs one finite value for each of its {len(node.states)} states."
+        yield Flaw("bad_values", message, node.id, "values")
 
 
 def _parent_flaws(node: Node, nodes: Mapping[str, Node]) -> Iterator[Flaw]:

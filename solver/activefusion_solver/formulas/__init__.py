@@ -1,0 +1,1 @@
+"""The language of formulas and distributions. It knows nothing of diagrams."""
