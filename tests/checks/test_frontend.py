@@ -18,3 +18,7 @@ def test_types_fit_the_servers_schema(tmp_path):
 
 def test_unit_tests_pass():
     node("vitest/vitest.mjs", "run")
+
+
+def test_folders_import_downward_only():
+    node("dependency-cruiser/bin/dependency-cruiser.mjs", "src")

@@ -1,5 +1,5 @@
 import { lazy } from "react";
-import type { PageRoute } from "../app/pages";
+import type { PageRoute } from "../ui/pageRoute";
 
 export const routes: PageRoute[] = [
   { path: "/login", page: lazy(() => import("./LoginPage")), public: true },

@@ -1,8 +1,8 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, ok } from "../api/client";
 import { ApiError } from "../api/errors";
-import { queryClient } from "../api/queryClient";
 import type { Schemas } from "../api/types";
+import { queryClient } from "../ui/queryClient";
 
 const ME = "/api/me/";
 

@@ -3,13 +3,14 @@ import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { Route, Switch } from "wouter";
 import { LoginGate } from "../accounts/LoginGate";
-import { queryClient } from "../api/queryClient";
 import { ConfirmDialog } from "../ui/confirm";
+import { PageBoundary } from "../ui/PageBoundary";
+import type { PageRoute } from "../ui/pageRoute";
+import { queryClient } from "../ui/queryClient";
+import { cssVariables, theme } from "../ui/theme";
 import { Frame } from "./Frame";
 import { NotFound } from "./NotFound";
-import { PageBoundary } from "./PageBoundary";
-import { type PageRoute, pages } from "./pages";
-import { cssVariables, theme } from "./theme";
+import { pages } from "./pages";
 
 const toRoute = ({ path, page: Page }: PageRoute) => (
   <Route key={path} path={path}>

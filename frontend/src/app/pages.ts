@@ -1,17 +1,4 @@
-import type { LucideIcon } from "lucide-react";
-import type { ComponentType } from "react";
-
-/** A folder adds pages by exporting `routes: PageRoute[]` from its own `routes.ts`. */
-export interface PageRoute {
-  /** A wouter pattern such as `/models/:id`; the page reads it with `useParams`. */
-  path: string;
-  /** Made with `lazy`, so that a page's code loads when it is first opened. */
-  page: ComponentType;
-  /** The page's entry in the navigation rail; lower orders come first. */
-  nav?: { label: string; icon: LucideIcon; order: number };
-  /** Opens without a login, and outside the frame. */
-  public?: boolean;
-}
+import type { PageRoute } from "../ui/pageRoute";
 
 const modules = import.meta.glob<{ routes: PageRoute[] }>("../*/routes.ts", { eager: true });
 

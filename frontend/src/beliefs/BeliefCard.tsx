@@ -1,6 +1,6 @@
 import { titleOf } from "../document/lookup";
 import type { DiagramNode } from "../document/types";
-import { CARD } from "../editor/drawing/geometry";
+import { CARD } from "../drawing/geometry";
 import { setFinding } from "../workspace/question";
 import { openTab, select } from "../workspace/store";
 import classes from "./Beliefs.module.css";

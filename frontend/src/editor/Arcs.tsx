@@ -2,8 +2,6 @@ import { useViewportStore, ViewportPortal } from "@xyflow/react";
 import { type MouseEvent, memo, useMemo } from "react";
 import { arcKey, at, findNode, range } from "../document/lookup";
 import type { Diagram } from "../document/types";
-import { select, useWorkspace } from "../workspace/store";
-import classes from "./Canvas.module.css";
 import {
   arcPath,
   arrow,
@@ -12,9 +10,11 @@ import {
   distanceFrom,
   plainCourse,
   rim,
-} from "./drawing/arcs";
-import { ARC_WIDTH, ArcFigure } from "./drawing/figures";
-import { boundsOf } from "./drawing/geometry";
+} from "../drawing/arcs";
+import { ARC_WIDTH, ArcFigure } from "../drawing/figures";
+import { boundsOf } from "../drawing/geometry";
+import { select, useWorkspace } from "../workspace/store";
+import classes from "./Canvas.module.css";
 import { onDiagram, type Pending, useEditor } from "./store";
 
 /** With more arcs than this, plain ones are drawn in bundles, as the browser's cost is by element. */

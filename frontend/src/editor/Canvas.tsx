@@ -7,12 +7,12 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import { type MouseEvent, useMemo, useState } from "react";
+import { toneOf } from "../drawing/figures";
 import { openTab, select, useWorkspace } from "../workspace/store";
 import { ArcInHand, Arcs } from "./Arcs";
 import { place, startRenaming } from "./actions";
 import classes from "./Canvas.module.css";
 import { placedBy } from "./commands";
-import { toneOf } from "./drawing/figures";
 import { type FlowNode, flowNodes, followSelection } from "./flowNodes";
 import { NodeView, NoteView } from "./NodeView";
 import { onDiagram, useEditor, viewOf, ZOOM } from "./store";

@@ -6,14 +6,13 @@ import { Link } from "wouter";
 import { BeliefSummary } from "../beliefs/BeliefSummary";
 import { LiveBeliefs, useBeliefs } from "../beliefs/store";
 import { titleOfId } from "../document/lookup";
+import { isCrowded } from "../drawing/layout/spacing";
 import { Empty } from "../ui/states";
 import { readView } from "../workspace/storage";
 import { useWorkspace } from "../workspace/store";
 import { Canvas } from "./Canvas";
 import classes from "./Canvas.module.css";
 import { CanvasMenu } from "./CanvasMenu";
-
-import { isCrowded } from "./layout/spacing";
 import { Problems, ToConfirm } from "./Problems";
 import { focusCanvas, useEditor } from "./store";
 import { Hint, Toolbar, ViewControls } from "./Toolbar";

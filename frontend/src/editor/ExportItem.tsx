@@ -1,8 +1,8 @@
 import { Menu, Text } from "@mantine/core";
+import { downloadDiagram } from "../drawing/export";
 import { ExportMenu } from "../exchange/ExportMenu";
 import { notifyError } from "../ui/notify";
 import { flush, useWorkspace } from "../workspace";
-import { downloadDiagram } from "./drawing/export";
 
 function savePicture(format: "svg" | "png") {
   const { document, highlighted } = useWorkspace.getState();

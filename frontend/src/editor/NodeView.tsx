@@ -5,13 +5,13 @@ import { BeliefCard } from "../beliefs/BeliefCard";
 import { entry } from "../document/framing";
 import { titleOf, titleOfId, titleOfState } from "../document/lookup";
 import { countUnconfirmed } from "../document/unconfirmed";
+import { NodeFigure, NoteFigure, toneOf } from "../drawing/figures";
 import { attempt } from "../workspace/history";
 import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";
 import { retitle, rewriteNote } from "./actions";
 import classes from "./Canvas.module.css";
 import { startArc } from "./connecting";
-import { NodeFigure, NoteFigure, toneOf } from "./drawing/figures";
 import type { NodeOnCanvas, NoteOnCanvas } from "./flowNodes";
 import { focusCanvas, useEditor } from "./store";
 

@@ -1,12 +1,12 @@
 import { ActionIcon, Anchor, Button, Divider, Tooltip } from "@mantine/core";
 import { useViewportStore } from "@xyflow/react";
 import { useMemo } from "react";
+import { isCrowded } from "../drawing/layout/spacing";
 import { useWorkspace } from "../workspace/store";
 import { makeRoom } from "./actions";
 import classes from "./Canvas.module.css";
 import { type Command, EDITING, placedBy, TOOLS, VIEWING } from "./commands";
 import { spell } from "./keys";
-import { isCrowded } from "./layout/spacing";
 import { focusCanvas, useEditor } from "./store";
 
 interface ButtonProps {

@@ -21,13 +21,13 @@ import {
   shift,
 } from "../document/selection";
 import type { Arc, DiagramNode, NodeKind, Position } from "../document/types";
+import { boundsOf } from "../drawing/geometry";
+import { arrange } from "../drawing/layout/placement";
+import { freeSpot, spreadOut } from "../drawing/layout/spacing";
 import { plural } from "../ui/format";
 import { notify } from "../ui/notify";
 import { edit, editOrThrow } from "../workspace/history";
 import { openTab, select, useWorkspace } from "../workspace/store";
-import { boundsOf } from "./drawing/geometry";
-import { arrange } from "./layout/placement";
-import { freeSpot, spreadOut } from "./layout/spacing";
 import { fitInView, middleOfView, onDiagram, releaseTool, reveal, useEditor } from "./store";
 
 /** Nobody fills in more rows than this by hand. */

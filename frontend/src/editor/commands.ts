@@ -25,8 +25,8 @@ import {
   Trash2,
 } from "lucide-react";
 import { everything, isEmpty } from "../document/selection";
-import { addSensor } from "../sensors/dialogs";
 import { redo, undo } from "../workspace/history";
+import { addSensor } from "../workspace/sensorDialogs";
 import { requestSolve, select, useWorkspace } from "../workspace/store";
 import { duplicate, erase, layOut, place, selectNext, startRenaming } from "./actions";
 import { fitInView, partOf, setShowBeliefs, type Tool, useEditor } from "./store";

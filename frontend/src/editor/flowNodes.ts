@@ -4,8 +4,8 @@ import type { Node, OnNodesChange } from "@xyflow/react";
 import { nodesById } from "../document/lookup";
 import type { Selection } from "../document/selection";
 import type { CanvasNote, Diagram, DiagramNode } from "../document/types";
+import { noteShape, ORIGIN, shapeOf } from "../drawing/geometry";
 import { select, useWorkspace } from "../workspace/store";
-import { noteShape, ORIGIN, shapeOf } from "./drawing/geometry";
 
 export type NodeOnCanvas = Node<{ node: DiagramNode }, "node">;
 export type NoteOnCanvas = Node<{ note: CanvasNote }, "note">;

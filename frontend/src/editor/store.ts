@@ -4,9 +4,9 @@ import { getViewportForBounds, type ReactFlowInstance } from "@xyflow/react";
 import { create } from "zustand";
 import type { Selection } from "../document/selection";
 import type { Diagram, NodeKind, Position } from "../document/types";
+import { boundsOf, ORIGIN } from "../drawing/geometry";
 import { writeView } from "../workspace/storage";
 import { select, useWorkspace } from "../workspace/store";
-import { boundsOf, ORIGIN } from "./drawing/geometry";
 
 export const ZOOM = { least: 0.04, most: 2.5 };
 /** Clear of the toolbar above and the controls below. */

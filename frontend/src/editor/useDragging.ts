@@ -3,9 +3,9 @@ import { useMemo, useRef, useState } from "react";
 import { copy, paste } from "../document/fragment";
 import { type Selection, shift } from "../document/selection";
 import type { Diagram, Position } from "../document/types";
+import { ORIGIN } from "../drawing/geometry";
 import { edit } from "../workspace/history";
 import { duplicate } from "./actions";
-import { ORIGIN } from "./drawing/geometry";
 import { type FlowNode, selectionOf } from "./flowNodes";
 
 /** A click that slips by no more than this moves nothing. */

@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { copy, readFragment } from "../document/fragment";
-import { useSensorDialog } from "../sensors/dialogs";
+import { useSensorDialog } from "../workspace/sensorDialogs";
 import { useWorkspace } from "../workspace/store";
 import { erase, nudge, pasteFragment } from "./actions";
 import { COMMANDS } from "./commands";

@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { LIBRARY } from "../api/library";
 import { useChange } from "../api/useChange";
-import { LIBRARY } from "../library/queries";
 import { EncodingSelect } from "../ui/EncodingSelect";
 import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/states";

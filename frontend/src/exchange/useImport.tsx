@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { useLocation } from "wouter";
+import { LIBRARY } from "../api/library";
 import { useChange } from "../api/useChange";
-import { LIBRARY } from "../library/queries";
-import { shelfAddress } from "../library/shelf";
+import { shelfAddress } from "../ui/shelf";
 import { asModels } from "./files";
 import { type Entry, ImportReport } from "./ImportReport";
 import { importFiles, type Stored } from "./importing";

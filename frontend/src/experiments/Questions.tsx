@@ -1,7 +1,7 @@
 import { Stack, Text } from "@mantine/core";
 import { hashKey } from "@tanstack/react-query";
+import { useModel, useRevision } from "../api/library";
 import { asDiagram } from "../document/types";
-import { useModel, useRevision } from "../library/queries";
 import { UnconfirmedCaveat } from "../results/stamp/Stamped";
 import { questionLine, questionOfJob } from "../results/stamp/stamp";
 import { findingOf } from "./design/draft";

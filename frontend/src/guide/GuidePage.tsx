@@ -14,7 +14,7 @@ import { useSessionStorage } from "@mantine/hooks";
 import { useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { type Document, refusalOf } from "../document/types";
-import { DiagramSvg } from "../editor/drawing/DiagramSvg";
+import { DiagramSvg } from "../drawing/DiagramSvg";
 import { useCreateModel } from "../library/createModel";
 import { Page } from "../ui/Page";
 import { checkStep, finished, OUTLINE, partsOf } from "./outline";

@@ -1,4 +1,4 @@
 import { lazy } from "react";
-import type { PageRoute } from "../app/pages";
+import type { PageRoute } from "../ui/pageRoute";
 
 export const routes: PageRoute[] = [{ path: "/new", page: lazy(() => import("./GuidePage")) }];

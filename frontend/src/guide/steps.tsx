@@ -7,9 +7,8 @@ import { removeNodes, renameNode } from "../document/nodes";
 import { addState, type NodeWithStates, removeState, renameState } from "../document/states";
 import { asDiagram, type ChanceNode, type Diagram } from "../document/types";
 import { countUnconfirmed } from "../document/unconfirmed";
-import { priceOf } from "../editor/drawing/figures";
-import { CatalogueButton } from "../exchange/CatalogueButton";
-import { NameList } from "../inspector/NameList";
+import { priceOf } from "../drawing/figures";
+import { CatalogueButton } from "../sensors/CatalogueButton";
 import { SensorFormDialog } from "../sensors/SensorFormDialog";
 import { NumberGrid } from "../tables/NumberGrid";
 import { chanceTable, payoffTable } from "../tables/nodeTables";
@@ -18,6 +17,7 @@ import { plural } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Row, Rows } from "../ui/Rows";
 import { CommitInput } from "../workspace/CommitInput";
+import { NameList } from "../workspace/NameList";
 import { partsOf, withBlanksKept, withSensorsInRows } from "./outline";
 
 export interface StepProps {

@@ -5,8 +5,8 @@ import { isEmpty, type Selection } from "../document/selection";
 import type { Diagram } from "../document/types";
 import { EDITING } from "../editor/commands";
 import { plural } from "../ui/format";
-import { NodeDetails } from "../workspace/deferred";
 import { useWorkspace } from "../workspace/store";
+import { NodeDetails } from "./deferred";
 import { ModelDetails } from "./ModelDetails";
 
 function describe(diagram: Diagram, { nodes, notes, arcs }: Selection): string {

@@ -10,10 +10,10 @@ import { NodeGrid, OutcomeGrid } from "../tables/NodeGrid";
 import { chanceTable, gateTable, payoffTable } from "../tables/nodeTables";
 import { CommitInput } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
+import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
 import { editAsking } from "./editAsking";
 import type { NodeProps } from "./NodeDetails";
-import { Part } from "./Part";
 
 const HINTS: Partial<Record<Definition, string>> = {
   noisy_max:

@@ -6,11 +6,11 @@ import { laterTableLoss } from "../document/losses";
 import type { ChanceNode, Diagram } from "../document/types";
 import { NodeGrid } from "../tables/NodeGrid";
 import { laterTable } from "../tables/nodeTables";
+import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
 import { editAsking } from "./editAsking";
 import type { NodeProps } from "./NodeDetails";
 import { ParentList, ParentPicker } from "./Parents";
-import { Part } from "./Part";
 
 const WAYS = [
   { value: "afresh", label: "Drawn afresh" },

@@ -5,9 +5,9 @@ import { NOTHING } from "../document/selection";
 import { connect, erase } from "../editor/actions";
 import { reveal } from "../editor/store";
 import { edit } from "../workspace/history";
+import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
 import type { NodeProps } from "./NodeDetails";
-import { Part } from "./Part";
 import { RowControls } from "./RowControls";
 
 /** The keyboard's way to draw an arc. */

@@ -6,15 +6,15 @@ import { sensorLoss } from "../document/losses";
 import { readField, writeNumber } from "../document/numbers";
 import type { ChanceNode, Sensor } from "../document/types";
 import { SensorPicker } from "../sensors/Constraints";
-import { addSensor, editSensor } from "../sensors/dialogs";
 import { hasForm } from "../sensors/draft";
 import { STATUSES, withSensors } from "../sensors/sheet";
 import { CommitInput } from "../workspace/CommitInput";
 import { editOrThrow } from "../workspace/history";
+import { Part } from "../workspace/Part";
+import { addSensor, editSensor } from "../workspace/sensorDialogs";
 import { useWorkspace } from "../workspace/store";
 import { editAsking } from "./editAsking";
 import type { NodeProps } from "./NodeDetails";
-import { Part } from "./Part";
 
 function setSensor(node: ChanceNode, sensor: Sensor) {
   editOrThrow("Edit sensor", (diagram) => withSensors(diagram, new Map([[node.id, sensor]])));

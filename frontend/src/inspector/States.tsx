@@ -14,8 +14,8 @@ import {
 } from "../document/states";
 import { CommitInput } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
+import { Part } from "../workspace/Part";
 import { editAsking } from "./editAsking";
-import { Part } from "./Part";
 import { RowControls } from "./RowControls";
 
 /** A longer list would push the table out of sight, so the rest waits to be asked for. */

@@ -1,6 +1,6 @@
 import { ListChecks } from "lucide-react";
 import { lazy } from "react";
-import type { PageRoute } from "../app/pages";
+import type { PageRoute } from "../ui/pageRoute";
 
 export const routes: PageRoute[] = [
   {

@@ -3,13 +3,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, byId, ok } from "../api/client";
+import { LIBRARY, type ListedModel } from "../api/library";
 import { pageOrFirst } from "../api/paging";
 import { useChange } from "../api/useChange";
 import { confirm } from "../ui/confirm";
 import { formatAgo } from "../ui/format";
 import { Pager } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/states";
-import { LIBRARY, type ListedModel } from "./queries";
 import { Tile, Tiles } from "./Tile";
 
 const PAGE_SIZE = 24;

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { personName } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
+import { LIBRARY } from "../api/library";
 import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
 import { saveAnswer } from "../exchange/saving";
@@ -12,9 +13,8 @@ import { changedText } from "../ui/changes";
 import { confirm } from "../ui/confirm";
 import { FormDialog, type Typed } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
-import { LIBRARY } from "./queries";
+import { shelfAddress } from "../ui/shelf";
 import { ShareButton } from "./ShareDialog";
-import { shelfAddress } from "./shelf";
 
 type Collection = Schemas["Collection"];
 

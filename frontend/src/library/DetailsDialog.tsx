@@ -2,11 +2,11 @@ import { NativeSelect, TagsInput, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { personName } from "../accounts/session";
 import { api, byId, ok } from "../api/client";
+import { LIBRARY, useCollections, useTags } from "../api/library";
 import { useChange } from "../api/useChange";
 import { changedItems, changedText } from "../ui/changes";
 import { FormDialog, type Typed } from "../ui/Form";
 import type { ModelProps } from "./ModelMenu";
-import { LIBRARY, useCollections, useTags } from "./queries";
 
 export default function DetailsDialog({
   model: latest,

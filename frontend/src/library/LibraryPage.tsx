@@ -1,15 +1,15 @@
 import { Box, Button, Flex } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { Link, useLocation, useSearchParams } from "wouter";
+import { useCollections } from "../api/library";
 import { ImportButton } from "../exchange/ImportButton";
 import { ImportDropZone } from "../exchange/ImportDropZone";
 import { Page } from "../ui/Page";
+import { readShelf } from "../ui/shelf";
 import { Bin } from "./Bin";
 import { CollectionHeader } from "./CollectionHeader";
 import { ModelList } from "./ModelList";
-import { useCollections } from "./queries";
 import { Shelves } from "./Shelves";
-import { readShelf } from "./shelf";
 
 export default function LibraryPage() {
   const [, navigate] = useLocation();

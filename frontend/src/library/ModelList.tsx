@@ -2,11 +2,11 @@ import { Group, NativeSelect, Stack, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { LibraryBig, Search, SearchX } from "lucide-react";
 import { useState } from "react";
+import { type ModelSearch, useModels } from "../api/library";
 import { Pager } from "../ui/Pager";
+import type { Shelf } from "../ui/shelf";
 import { Empty, Loaded } from "../ui/states";
 import { ModelTile } from "./ModelTile";
-import { type ModelSearch, useModels } from "./queries";
-import type { Shelf } from "./shelf";
 import { Tiles } from "./Tile";
 
 const PAGE_SIZE = 24;

@@ -4,10 +4,10 @@ import { Ellipsis, FlaskConical, GitFork, Share2, Tag, Trash2 } from "lucide-rea
 import { lazy, Suspense, useState } from "react";
 import { useLocation } from "wouter";
 import { api, byId, ok } from "../api/client";
-import { queryClient } from "../api/queryClient";
+import { LIBRARY, type ListedModel } from "../api/library";
 import { useChange } from "../api/useChange";
 import { notifyError } from "../ui/notify";
-import { LIBRARY, type ListedModel } from "./queries";
+import { queryClient } from "../ui/queryClient";
 
 const DetailsDialog = lazy(() => import("./DetailsDialog"));
 const ShareModelDialog = lazy(() => import("./ShareModelDialog"));

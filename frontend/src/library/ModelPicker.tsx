@@ -1,8 +1,8 @@
 import { Select, type SelectProps, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
+import { useModel, useModels } from "../api/library";
 import { formatAgo, plural } from "../ui/format";
-import { useModel, useModels } from "./queries";
 
 type Props = Pick<SelectProps, "label" | "description" | "size" | "flex" | "required"> & {
   /** A model's id. Its document is `useModel(value).data?.document`. */

@@ -1,9 +1,9 @@
 import { Badge, Group } from "@mantine/core";
 import { personName } from "../accounts/session";
+import type { ListedModel } from "../api/library";
 import { formatAgo, plural } from "../ui/format";
 import { useUnsent } from "../workspace/unsent";
 import { ModelMenu } from "./ModelMenu";
-import type { ListedModel } from "./queries";
 import { Tile } from "./Tile";
 
 const SHOWN_TAGS = 4;

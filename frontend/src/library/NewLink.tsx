@@ -3,6 +3,7 @@ import { hashKey, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, ok } from "../api/client";
 import { runJob } from "../api/jobs";
+import { revisionTitle, useRevision, useRevisions } from "../api/library";
 import type { Schemas } from "../api/types";
 import { useChange } from "../api/useChange";
 import { at } from "../document/lookup";
@@ -11,7 +12,6 @@ import { analysisTitle, inReadingOrder, otherOptionsLine } from "../jobs/names";
 import { questionLine, questionOfJob } from "../results/stamp/stamp";
 import { formatAgo } from "../ui/format";
 import { Loaded } from "../ui/states";
-import { revisionTitle, useRevision, useRevisions } from "./queries";
 
 const OFFERED_RESULTS = 30;
 

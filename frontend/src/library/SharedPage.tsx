@@ -7,7 +7,7 @@ import { api, ok } from "../api/client";
 import { isGone } from "../api/errors";
 import type { ResultOf, Schemas } from "../api/types";
 import { asDiagram } from "../document/types";
-import { DiagramSvg } from "../editor/drawing/DiagramSvg";
+import { DiagramSvg } from "../drawing/DiagramSvg";
 import { analysisTitle, inReadingOrder, otherOptionsLine } from "../jobs/names";
 import { JobResult } from "../results/JobResult";
 import { Assumptions } from "../results/views/Assumptions";

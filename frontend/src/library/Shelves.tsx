@@ -13,12 +13,12 @@ import {
 import { type ReactNode, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, multipart, ok } from "../api/client";
+import { LIBRARY, useCollections, useTags } from "../api/library";
 import { useChange } from "../api/useChange";
 import { formatNumber } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
+import { type Shelf, shelfAddress } from "../ui/shelf";
 import { CollectionDialog } from "./CollectionHeader";
-import { LIBRARY, useCollections, useTags } from "./queries";
-import { type Shelf, shelfAddress } from "./shelf";
 
 const SHOWN_TAGS = 30;
 

@@ -1,8 +1,6 @@
-import type { Schemas } from "../api/types";
+import type { Outline } from "../api/library";
 
 type Point = { x: number; y: number };
-
-export type Outline = Pick<Schemas["Thumbnail"], "nodes"> & { arcs: number[][] };
 
 const [WIDTH, HEIGHT] = [260, 130];
 const MARGIN = { x: 30, y: 20 };

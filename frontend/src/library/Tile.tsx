@@ -1,8 +1,9 @@
 import { Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { Outline } from "../api/library";
 import { plural } from "../ui/format";
-import { type Outline, Thumbnail } from "./Thumbnail";
+import { Thumbnail } from "./Thumbnail";
 import classes from "./Tile.module.css";
 
 export function Tiles({ label, children }: { label: string; children: ReactNode }) {

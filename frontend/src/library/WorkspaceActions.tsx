@@ -1,11 +1,11 @@
 import { Button } from "@mantine/core";
 import { History, Share2 } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
+import { useModel } from "../api/library";
 import { IconButton } from "../ui/IconButton";
 import { notifyError } from "../ui/notify";
 import { flush, reload, useWorkspace } from "../workspace";
 import { ModelMenu } from "./ModelMenu";
-import { useModel } from "./queries";
 
 const HistoryDialog = lazy(() => import("./history/HistoryDialog"));
 const ShareModelDialog = lazy(() => import("./ShareModelDialog"));

@@ -2,10 +2,10 @@ import { Stack } from "@mantine/core";
 import { type ComponentType, lazy, Suspense, useMemo } from "react";
 import type { AnalysisName, ModelDocument, Schemas } from "../api/types";
 import { asDiagram } from "../document/types";
-import { ComparisonView } from "../fusion/views/ComparisonView";
-import { PlanView } from "../fusion/views/PlanView";
-import { TrackView } from "../fusion/views/TrackView";
 import { Loading } from "../ui/states";
+import { ComparisonView } from "./fusion/ComparisonView";
+import { PlanView } from "./fusion/PlanView";
+import { TrackView } from "./fusion/TrackView";
 import { Stamp } from "./stamp/Stamped";
 import { BuiltView } from "./views/BuiltView";
 import { ExplanationView } from "./views/ExplanationView";
@@ -18,7 +18,7 @@ import type { Choice, ViewProps } from "./views/types";
 import { UncertaintyView } from "./views/UncertaintyView";
 
 const LearningResult = lazy(async () => ({
-  default: (await import("../learning/result/LearningResult")).LearningResult,
+  default: (await import("./learning/LearningResult")).LearningResult,
 }));
 
 const VIEWS: { [A in AnalysisName]: ComponentType<ViewProps<A> & Choice> } = {

@@ -1,8 +1,8 @@
 /** Each result as the rows of a spreadsheet, with ids and unrounded figures. */
 
 import type { ResultOf } from "../api/types";
-import { FUSION_TABLES } from "../fusion/csv";
 import type { Cell } from "../ui/download";
+import { FUSION_TABLES } from "./fusion/csv";
 import type { SetValue } from "./views/types";
 import { shareOf } from "./views/words";
 

@@ -14,16 +14,16 @@ import {
 } from "../document/lookup";
 import { inPlace, numberReader, readWithin, writeNumber } from "../document/numbers";
 import { asDiagram, type Diagram, type DiagramNode, EditError, refusalOf } from "../document/types";
-import { CatalogueForm } from "../exchange/CatalogueForm";
+import { BeforeField, readStakes } from "../results/panel/FramingFields";
 import { Grid } from "../tables/Grid";
 import type { Entry, Sheet } from "../tables/sheet";
 import { plural } from "../ui/format";
 import { WorkDialog } from "../ui/WorkDialog";
-import { BeforeField, readStakes } from "../workspace/FramingFields";
 import { editOrThrow } from "../workspace/history";
 import { dropOwnQuestion, questionOf } from "../workspace/question";
+import { closeSensorDialog } from "../workspace/sensorDialogs";
 import { requestSolve, useWorkspace } from "../workspace/store";
-import { closeSensorDialog } from "./dialogs";
+import { CatalogueForm } from "./CatalogueForm";
 import { withSensors } from "./sheet";
 
 /** The chance nodes, those without children first: they are the ones most often read. */

@@ -3,10 +3,10 @@ import { X } from "lucide-react";
 import { asOptions, freeName, isSensor } from "../document/lookup";
 import { readField, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Setup } from "../document/types";
-import { Part } from "../inspector/Part";
 import { IconButton } from "../ui/IconButton";
 import { CommitInput } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
+import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
 
 export function SensorPicker({ except, ...rest }: MultiSelectProps & { except?: string }) {

@@ -2,10 +2,10 @@ import { Chip, Group, Input, Text, TextInput } from "@mantine/core";
 import { at, range, statesOf, stateTitles, titleOf } from "../document/lookup";
 import { checkStateName } from "../document/states";
 import type { DiagramNode } from "../document/types";
-import { NameList } from "../inspector/NameList";
 import { Grid } from "../tables/Grid";
 import { fitted } from "../tables/numberSheet";
 import type { Entry, Sheet } from "../tables/sheet";
+import { NameList } from "../workspace/NameList";
 import type { SensorDraft } from "./draft";
 import type { SensorForm } from "./forms";
 

@@ -4,9 +4,9 @@ import type { Diagram } from "../document/types";
 import { bringIntoView } from "../editor/store";
 import { notify } from "../ui/notify";
 import { editOrThrow } from "../workspace/history";
+import { closeSensorDialog, type SensorDialog } from "../workspace/sensorDialogs";
 import { useWorkspace } from "../workspace/store";
 import { ChoiceDialog } from "./ChoiceDialog";
-import { closeSensorDialog, type SensorDialog } from "./dialogs";
 import { SensorFormDialog } from "./SensorFormDialog";
 
 function subjectOf(diagram: Diagram, open: Exclude<SensorDialog, { kind: "choose" }>) {

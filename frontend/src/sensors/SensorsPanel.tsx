@@ -4,15 +4,15 @@ import { useMemo } from "react";
 import type { ModelDocument } from "../api/types";
 import { isSensor, titleOfId } from "../document/lookup";
 import { fitInView, reveal } from "../editor/store";
-import { CatalogueButton } from "../exchange/CatalogueButton";
-import { MarkNodesButton, TargetOffer } from "../inspector/ModelDetails";
 import { Grid } from "../tables/Grid";
 import type { Entry, Place } from "../tables/sheet";
 import { Empty } from "../ui/states";
 import { edit, editOrThrow } from "../workspace/history";
+import { addSensor } from "../workspace/sensorDialogs";
 import { openTab, useWorkspace } from "../workspace/store";
+import { CatalogueButton } from "./CatalogueButton";
 import { Exclusions, Setups } from "./Constraints";
-import { addSensor } from "./dialogs";
+import { MarkNodesButton, TargetOffer } from "./offers";
 import { sensorSheet, withSheetEntries } from "./sheet";
 
 function onWrite(entries: Entry[]) {

@@ -6,8 +6,8 @@ import { addNodes, checkFreeName, renameNode } from "../document/nodes";
 import { readField, writeNumber } from "../document/numbers";
 import { type StateSource, setStates } from "../document/states";
 import { type ChanceNode, type Diagram, EditError, refusalOf } from "../document/types";
-import { ORIGIN } from "../editor/drawing/geometry";
-import { spotBelow } from "../editor/layout/spacing";
+import { ORIGIN } from "../drawing/geometry";
+import { spotBelow } from "../drawing/layout/spacing";
 import {
   alignedTo,
   asForm,

@@ -4,7 +4,7 @@ import { at, isSensor, titleOf, titleOfId } from "../document/lookup";
 import { mapSensorLists } from "../document/nodes";
 import { inPlace, numberReader, readField, readWithin, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Sensor, type Setup } from "../document/types";
-import { textWidth } from "../editor/drawing/text";
+import { textWidth } from "../drawing/text";
 import type { Column, Entry, Sheet } from "../tables/sheet";
 import { formatNumber } from "../ui/format";
 

@@ -12,7 +12,7 @@ import {
 } from "react";
 import { at } from "../document/lookup";
 import { EditError } from "../document/types";
-import { textWidth } from "../editor/drawing/text";
+import { textWidth } from "../drawing/text";
 import { CellEditor, type Onward } from "./CellEditor";
 import { formatRange, placeRange } from "./clipboard";
 import classes from "./Grid.module.css";

@@ -4,7 +4,7 @@ import { at, findNode, range, stateTitles, titleOfId } from "../document/lookup"
 import { inPlace, numberReader, type Quantity, tidy, writeNumber } from "../document/numbers";
 import { rowCount, rowStates, sizesOf, sum } from "../document/rows";
 import { type Diagram, EditError } from "../document/types";
-import { textWidth } from "../editor/drawing/text";
+import { textWidth } from "../drawing/text";
 import { formatNumber } from "../ui/format";
 import type { Cell, Column, Entry, Sheet } from "./sheet";
 

@@ -6,7 +6,7 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { personName, useMe } from "../accounts/session";
 import { api, ok } from "../api/client";
 import { isGone } from "../api/errors";
-import { LIBRARY } from "../library/queries";
+import { LIBRARY } from "../api/library";
 import { notify, notifyError } from "../ui/notify";
 import { reload, useSaving } from "./autosave";
 import { SET_ASIDE } from "./conflict";

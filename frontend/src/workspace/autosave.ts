@@ -3,8 +3,8 @@
 import { create } from "zustand";
 import { sameDocument } from "../document/compare";
 import { asDiagram, type Diagram } from "../document/types";
-import { placeAll } from "../editor/layout/placement";
-import { isCrowded, spreadOut } from "../editor/layout/spacing";
+import { placeAll } from "../drawing/layout/placement";
+import { isCrowded, spreadOut } from "../drawing/layout/spacing";
 import { hold, newDraftKey, release } from "./drafts";
 import { fetchModel, saveCopy, serverOf } from "./modelServer";
 import { readOwnQuestion } from "./ownQuestion";

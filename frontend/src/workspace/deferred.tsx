@@ -4,10 +4,14 @@ import { type ComponentType, lazy, useState } from "react";
 
 const PAUSE_MS = 1500;
 
-const loaders: (() => Promise<unknown>)[] = [() => import("../sensors/SensorsPanel")];
+type Loader = () => Promise<unknown>;
+
+const loaders: Loader[] = [];
 
 /** Like `lazy`, which would hold even loaded code back for a moment, and miss the next keys. */
-function deferred<Props extends object>(load: () => Promise<{ default: ComponentType<Props> }>) {
+export function deferred<Props extends object>(
+  load: () => Promise<{ default: ComponentType<Props> }>,
+) {
   let Latest: ComponentType<Props> = lazy(load);
   loaders.push(async () => {
     Latest = (await load()).default;
@@ -19,12 +23,11 @@ function deferred<Props extends object>(load: () => Promise<{ default: Component
   };
 }
 
-export const NodeDetails = deferred(() => import("../inspector/NodeDetails"));
-export const SensorDialog = deferred(() => import("../sensors/OpenDialog"));
-export const CanvasDialog = deferred(() => import("../editor/CanvasDialog"));
-
-/** Fetch them all at the first sign of the user, or after a pause. Gives the way to call that off. */
-export function preload(): () => void {
+/**
+ * Fetch them all, and the `others`, at the first sign of the user or after a pause. Gives the way to
+ * call that off.
+ */
+export function preload(...others: Loader[]): () => void {
   const waiting = new AbortController();
   const timer = setTimeout(fetchAll, PAUSE_MS);
   function callOff() {
@@ -34,7 +37,7 @@ export function preload(): () => void {
   function fetchAll() {
     callOff();
     // A part that fails to load says so when it is asked for.
-    void Promise.allSettled(loaders.map((load) => load()));
+    void Promise.allSettled([...others, ...loaders].map((load) => load()));
   }
   for (const type of ["pointermove", "keydown"])
     addEventListener(type, fetchAll, { signal: waiting.signal });

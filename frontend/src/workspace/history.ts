@@ -4,7 +4,7 @@ import { withFittingQuestion } from "../document/framing";
 import { followNode } from "../document/identity";
 import { within } from "../document/selection";
 import { asDiagram, type Diagram, type Document, EditError, refusalOf } from "../document/types";
-import { placeQuickly } from "../editor/layout/placement";
+import { placeQuickly } from "../drawing/layout/placement";
 import { notifyError } from "../ui/notify";
 import { useWorkspace, type Workspace } from "./store";
 

@@ -1,10 +1,10 @@
 /** Sends the drafts that no editor has open, from any page, and lists those that do not arrive. */
 
 import { create } from "zustand";
-import { queryClient } from "../api/queryClient";
+import { LIBRARY } from "../api/library";
 import { sameDocument } from "../document/compare";
 import { asDiagram } from "../document/types";
-import { LIBRARY } from "../library/queries";
+import { queryClient } from "../ui/queryClient";
 import {
   type Draft,
   dropDraft,

@@ -1,8 +1,8 @@
 import { Button, Group, NativeSelect } from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { revisionTitle, useRevisions } from "../../api/library";
 import { ModelPicker } from "../../library/ModelPicker";
-import { revisionTitle, useRevisions } from "../../library/queries";
 import { IconButton } from "../../ui/IconButton";
 import { Section } from "../../ui/Section";
 import type { Design } from "../types";

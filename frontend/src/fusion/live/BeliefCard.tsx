@@ -2,10 +2,10 @@ import { Progress, ScrollArea, Select, Stack, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import type { Schemas } from "../../api/types";
 import { entry } from "../../document/framing";
+import { BeliefChart } from "../../results/fusion/BeliefChart";
 import { formatPercent, plural } from "../../ui/format";
 import { usePalette } from "../../ui/palette";
 import { Section } from "../../ui/Section";
-import { BeliefChart } from "../views/BeliefChart";
 import { type Run, type RunNode, stateLabel } from "./queries";
 
 const MOST_STATES_WORDED = 6;

@@ -3,18 +3,18 @@ import { useDisclosure } from "@mantine/hooks";
 import { ListTree, Play, Scale, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { asksFraming } from "../../document/framing";
+import { ComparisonView } from "../../results/fusion/ComparisonView";
+import { PlanView } from "../../results/fusion/PlanView";
 import { Answered } from "../../results/panel/Answered";
+import { FramingFields } from "../../results/panel/FramingFields";
 import { OptionalNumber } from "../../results/panel/fields";
 import { QuestionLimits } from "../../results/panel/QuestionLimits";
 import { useKeptAnalysis } from "../../results/panel/useKeptAnalysis";
 import { IconButton } from "../../ui/IconButton";
 import { Empty } from "../../ui/states";
 import { useWorkspace } from "../../workspace";
-import { FramingFields } from "../../workspace/FramingFields";
 import { OwnQuestionNotice } from "../../workspace/OwnQuestionNotice";
 import { PersistFields, usePersist } from "../PersistFields";
-import { ComparisonView } from "../views/ComparisonView";
-import { PlanView } from "../views/PlanView";
 
 const VIEWS = [
   { value: "plan", label: "Sequential plan" },

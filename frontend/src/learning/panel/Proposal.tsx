@@ -2,15 +2,15 @@ import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { Check } from "lucide-react";
 import { useMemo } from "react";
 import type { Job } from "../../api/jobs";
+import { LIBRARY } from "../../api/library";
 import type { ResultOf } from "../../api/types";
 import { useChange } from "../../api/useChange";
 import { sameMeaning } from "../../document/compare";
-import { LIBRARY } from "../../library/queries";
+import { LearningResult } from "../../results/learning/LearningResult";
 import { Stamp, Stamped } from "../../results/stamp/Stamped";
 import { useOrigin } from "../../results/stamp/useOrigin";
 import { plural } from "../../ui/format";
 import { highlight, useWorkspace } from "../../workspace";
-import { LearningResult } from "../result/LearningResult";
 import { acceptTables, withLearnedTables } from "./accept";
 
 interface Props {

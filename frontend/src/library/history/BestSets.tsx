@@ -1,4 +1,5 @@
 import { SimpleGrid, Stack, Text } from "@mantine/core";
+import { useRevision } from "../../api/library";
 import { useAnalysis } from "../../api/useJob";
 import { entry } from "../../document/framing";
 import { asDiagram } from "../../document/types";
@@ -6,7 +7,6 @@ import { ResultFrame, SetCard, Standing } from "../../results/views/parts";
 import { setTitle } from "../../results/views/words";
 import { JobProgress } from "../../ui/JobProgress";
 import { ErrorNotice } from "../../ui/states";
-import { useRevision } from "../queries";
 
 interface Props {
   model: string;

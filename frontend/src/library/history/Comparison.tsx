@@ -12,10 +12,10 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { Minus, Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, ok } from "../../api/client";
+import { revisionTitle, useRevision } from "../../api/library";
 import type { Schemas } from "../../api/types";
-import { DiagramSvg } from "../../editor/drawing/DiagramSvg";
+import { DiagramSvg } from "../../drawing/DiagramSvg";
 import { Loaded } from "../../ui/states";
-import { revisionTitle, useRevision } from "../queries";
 import { BestSets } from "./BestSets";
 
 type Change = Schemas["Change"];

@@ -3,11 +3,11 @@ import { Bookmark } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { personName } from "../../accounts/session";
+import { revisionTitle, useRevisions } from "../../api/library";
 import type { Schemas } from "../../api/types";
 import { formatDate } from "../../ui/format";
 import { Loaded } from "../../ui/states";
 import { WorkDialog } from "../../ui/WorkDialog";
-import { revisionTitle, useRevisions } from "../queries";
 import { Comparison } from "./Comparison";
 import { RevisionActions } from "./RevisionActions";
 

@@ -2,11 +2,11 @@ import { Button, Group, TextInput, Title } from "@mantine/core";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, byId, ok } from "../../api/client";
+import { LIBRARY, revisionTitle } from "../../api/library";
 import type { Schemas } from "../../api/types";
 import { useChange } from "../../api/useChange";
 import { Form, type Typed } from "../../ui/Form";
 import { notify } from "../../ui/notify";
-import { LIBRARY, revisionTitle } from "../queries";
 
 interface Props {
   model: Pick<Schemas["Model"], "id" | "role">;

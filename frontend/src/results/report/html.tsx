@@ -1,9 +1,9 @@
 import { DEFAULT_THEME } from "@mantine/core";
 import { renderToStaticMarkup } from "react-dom/server";
-import { cssVariables } from "../../app/theme";
 import type { ChartOption } from "../../charts/Chart";
 import { chartToSvg } from "../../charts/engine";
-import planStyle from "../../fusion/views/plan.css?inline";
+import { cssVariables } from "../../ui/theme";
+import planStyle from "../fusion/plan.css?inline";
 import { PrintedChart } from "../views/Figure";
 import resultStyle from "../views/result.css?inline";
 import { Report, type ReportContent } from "./Report";

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
+import { useRevision } from "../../api/library";
 import { sameMeaning } from "../../document/compare";
 import { asDiagram, type Diagram } from "../../document/types";
-import { useRevision } from "../../library/queries";
 import { useWorkspace } from "../../workspace/store";
 
 export interface Origin {

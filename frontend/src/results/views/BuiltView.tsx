@@ -1,7 +1,7 @@
 import type { ResultOf } from "../../api/types";
 import { isSensor } from "../../document/lookup";
 import { asDiagram } from "../../document/types";
-import { DiagramSvg } from "../../editor/drawing/DiagramSvg";
+import { DiagramSvg } from "../../drawing/DiagramSvg";
 import { plural } from "../../ui/format";
 import { Assumptions } from "./Assumptions";
 import { Disclosure, ResultFrame } from "./parts";

@@ -1,0 +1,3 @@
+import { deferred } from "../workspace/deferred";
+
+export const NodeDetails = deferred(() => import("./NodeDetails"));

@@ -1,0 +1,96 @@
+import { Box, Button } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
+import { SearchX } from "lucide-react";
+import { Suspense, useEffect, useState } from "react";
+import { Link, useParams } from "wouter";
+import { isGone } from "../api/errors";
+import { useEditor } from "../editor/store";
+import { Empty, ErrorNotice, Loading } from "../ui/states";
+import { closeModel, openModel, secure } from "../workspace/autosave";
+import { Elsewhere } from "../workspace/Elsewhere";
+import { SaveTrouble } from "../workspace/SaveTrouble";
+import { closeSensorDialog, useSensorDialog } from "../workspace/sensorDialogs";
+import { openTab, requestSolve } from "../workspace/store";
+import { CanvasDialog, preloadParts, SensorDialog } from "./deferred";
+import { Header } from "./Header";
+import { Panes } from "./Panes";
+import { panels } from "./registry";
+import classes from "./Workspace.module.css";
+
+/** `?tab=learn` opens that tab and `?solve` presses Solve, once: a reload does neither again. */
+function followLink() {
+  const query = new URLSearchParams(location.search);
+  const panel = panels.find(({ id }) => id === query.get("tab"));
+  if (panel) openTab(panel.id);
+  if (query.has("solve")) requestSolve();
+  if (panel || query.has("solve")) history.replaceState(history.state, "", location.pathname);
+}
+
+function Dialogs() {
+  const { open } = useSensorDialog();
+  const dialog = useEditor((editor) => editor.dialog);
+  useEffect(() => closeSensorDialog, []);
+  return (
+    <Suspense>
+      {open && <SensorDialog open={open} />}
+      {dialog && <CanvasDialog dialog={dialog} />}
+    </Suspense>
+  );
+}
+
+function Workspace({ onReopen }: { onReopen: () => void }) {
+  useEffect(preloadParts, []);
+  useEffect(followLink, []);
+  useWindowEvent("beforeunload", (event) => secure() || event.preventDefault());
+  useWindowEvent("pagehide", secure);
+  useWindowEvent("visibilitychange", () => document.hidden && secure());
+  return (
+    <div className={classes.workspace}>
+      <Header />
+      <SaveTrouble onReopen={onReopen} />
+      <Elsewhere onRoleChange={onReopen} />
+      <Panes />
+      <Dialogs />
+    </div>
+  );
+}
+
+function Opening({ id, onReopen }: { id: string; onReopen: () => void }) {
+  const [outcome, setOutcome] = useState<Error | "open">();
+  useEffect(() => {
+    let wanted = true;
+    openModel(id).then(
+      () => wanted && setOutcome("open"),
+      (error) => wanted && setOutcome(error),
+    );
+    return () => {
+      wanted = false;
+      closeModel();
+    };
+  }, [id]);
+
+  if (outcome === "open") return <Workspace onReopen={onReopen} />;
+  if (isGone(outcome)) {
+    const hint =
+      "It may have been deleted, or it is not shared with you. Ask its owner for access.";
+    return (
+      <Empty icon={SearchX} title="This model is not here" hint={hint}>
+        <Button component={Link} href="/" variant="default">
+          Go to the start page
+        </Button>
+      </Empty>
+    );
+  }
+  if (!outcome) return <Loading />;
+  return (
+    <Box p="xl">
+      <ErrorNotice error={outcome} title="The model could not be opened" onRetry={onReopen} />
+    </Box>
+  );
+}
+
+export default function WorkspacePage() {
+  const { id } = useParams<{ id: string }>();
+  const [attempt, setAttempt] = useState(0);
+  return <Opening key={`${id} ${attempt}`} id={id} onReopen={() => setAttempt(attempt + 1)} />;
+}
