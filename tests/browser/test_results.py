@@ -40,6 +40,7 @@ def test_from_a_ranking_to_its_reasons(page, user):
     ranking = table(page, "Ranked sets")
     expect(ranking).to_contain_text(f"{best.net:.1f}")
     expect(page.get_by_text("Proven", exact=True)).to_be_visible()
+    expect(page.get_by_text(af.select(model).verdict)).to_be_visible()
     expect(page.locator("[data-lit]")).to_have_count(len(best.sensors))
     assert_accessible(page)
 
@@ -92,8 +93,12 @@ def test_results_outlive_a_reload_go_stale_and_export_names_as_text(page, user):
 
     first = next(csv.DictReader(downloaded(page, "CSV").splitlines()))
     assert (first["sensors"], float(first["net"])) == (f"'{name}", pytest.approx(30))
-    page.set_content(downloaded(page, "Download a printable report"))
+    report = downloaded(page, "Download a printable report")
+    page.goto("about:blank")  # Otherwise the app goes on polling, under the report's policy.
+    page.set_content(report)
     expect(page.get_by_role("heading", level=1)).to_have_text("<i>Pump</i>")
+    sections = ["The ranking", "What each budget buys", "Which numbers matter most", "The model"]
+    expect(page.get_by_role("heading", level=2)).to_contain_text(sections)
     expect(page.locator("main")).to_contain_text(re.compile("Revision3.*Budget20"))
     expect(page.locator("b, i, script, [src], [href^=http]")).to_have_count(0)
 

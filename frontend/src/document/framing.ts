@@ -70,36 +70,6 @@ export function withFittingQuestion(diagram: Diagram): Diagram {
   return targeted && !needsTarget(diagram, question) ? withQuestion(diagram, question) : diagram;
 }
 
-const PROBLEM = [
-  "evidence",
-  "objective",
-  "target",
-  "stakes",
-  "before",
-  "budget",
-  "max_size",
-] as const;
-
-const PARTS_TAKEN: Record<string, readonly (keyof Question)[]> = {
-  infer: ["evidence"],
-  solve: ["evidence"],
-  voi: PROBLEM,
-  select: PROBLEM,
-  frontier: PROBLEM,
-  sweep: PROBLEM,
-  tornado: PROBLEM,
-  uncertainty: PROBLEM,
-  plan: PROBLEM,
-  compare: PROBLEM,
-  explain: [...PROBLEM, "baseline"],
-};
-
-/** The parts of a question that an analysis takes as options. Learning and replays take none. */
-export function questionFor(analysis: string, question: Question): Partial<Question> {
-  const parts = entry(PARTS_TAKEN, analysis) ?? [];
-  return Object.fromEntries(parts.map((part) => [part, question[part]]));
-}
-
 /** The value under a key that a user chose, which may be "constructor" as well as any other. */
 export function entry<Value>(record: Record<string, Value> | undefined, key: string) {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;

@@ -1,31 +1,18 @@
 import type { Schemas } from "../api/types";
 import { completeQuestion } from "../document/framing";
 import { asDiagram } from "../document/types";
+import { ANALYSIS_NAMES, analysisOfJob } from "../results/analyses";
 import { formatNumber } from "../ui/format";
 
-/** In the order that a reader wants them: the recommendation, then its reasons. */
-const TITLES: Record<string, string> = {
-  select: "Ranked sensor sets",
-  explain: "Explanation",
-  voi: "Value of a set",
-  plan: "Sequential plan",
-  frontier: "Cost–value frontier",
-  sweep: "Sweep",
-  tornado: "Sensitivity",
-  uncertainty: "Uncertainty",
-  track: "Readings over time",
-  compare: "Comparison of strategies",
-  solve: "Best policy",
-  infer: "Probabilities",
-  learn: "Learning",
-  build: "Model from data",
-};
-
-export const analysisTitle = (name: string) =>
-  TITLES[name] ?? name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export function analysisTitle(name: string): string {
+  // Building a model from data is a job, but no analysis of a model.
+  if (name === "build") return "Model from data";
+  const spelt = name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return analysisOfJob(name)?.title ?? spelt;
+}
 
 export function inReadingOrder<Job extends { analysis: string }>(jobs: Job[]): Job[] {
-  const order = Object.keys(TITLES);
+  const order = [...ANALYSIS_NAMES, "build"];
   return jobs.toSorted((a, b) => order.indexOf(a.analysis) - order.indexOf(b.analysis));
 }
 

@@ -1,41 +1,19 @@
 import { Stack } from "@mantine/core";
 import { type ComponentType, lazy, Suspense, useMemo } from "react";
-import type { AnalysisName, ModelDocument, Schemas } from "../api/types";
+import type { ModelDocument, Schemas } from "../api/types";
 import { asDiagram } from "../document/types";
 import { Loading } from "../ui/states";
-import { ComparisonView } from "./fusion/ComparisonView";
-import { PlanView } from "./fusion/PlanView";
-import { TrackView } from "./fusion/TrackView";
+import { ANALYSES, ANALYSIS_NAMES } from "./analyses";
 import { Stamp } from "./stamp/Stamped";
 import { BuiltView } from "./views/BuiltView";
-import { ExplanationView } from "./views/ExplanationView";
-import { FrontierView } from "./views/FrontierView";
-import { PolicyView, PosteriorsView } from "./views/PolicyView";
-import { RankingView, ValueView } from "./views/RankingView";
-import { SweepView } from "./views/SweepView";
-import { TornadoView } from "./views/TornadoView";
-import type { Choice, ViewProps } from "./views/types";
-import { UncertaintyView } from "./views/UncertaintyView";
+import type { Choice } from "./views/types";
 
-const LearningResult = lazy(async () => ({
-  default: (await import("./learning/LearningResult")).LearningResult,
-}));
-
-const VIEWS: { [A in AnalysisName]: ComponentType<ViewProps<A> & Choice> } = {
-  infer: PosteriorsView,
-  solve: PolicyView,
-  voi: ValueView,
-  select: RankingView,
-  explain: ExplanationView,
-  frontier: FrontierView,
-  sweep: SweepView,
-  tornado: TornadoView,
-  uncertainty: UncertaintyView,
-  plan: PlanView,
-  compare: ComparisonView,
-  track: TrackView,
-  learn: LearningResult,
-};
+const VIEWS = Object.fromEntries(
+  ANALYSIS_NAMES.map((name) => [
+    name,
+    lazy(async () => ({ default: (await ANALYSES[name].view()) as ComponentType<object> })),
+  ]),
+);
 
 interface Props extends Choice {
   job: Pick<Schemas["Job"], "analysis" | "revision" | "options" | "result"> &
@@ -50,7 +28,7 @@ export function JobResult({ job, document, ...choice }: Props) {
   const result = job.result ?? job.best;
   if (!result) return null;
   const View = (
-    job.analysis === "build" ? BuiltView : VIEWS[job.analysis as AnalysisName]
+    job.analysis === "build" ? BuiltView : VIEWS[job.analysis]
   ) as ComponentType<object>;
   return (
     <Stack gap="xs" data-stamped>

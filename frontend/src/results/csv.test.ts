@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tabulate } from "./csv";
+import { tabulate } from "./analyses";
 
 test("a policy has a row for each option in each situation", () => {
   const rule = {

@@ -1,8 +1,7 @@
-/** Each result as the rows of a spreadsheet, with ids and unrounded figures. */
+/** Results as the rows of a spreadsheet, with ids and unrounded figures. */
 
 import type { ResultOf } from "../api/types";
 import type { Cell } from "../ui/download";
-import { FUSION_TABLES } from "./fusion/csv";
 import type { SetValue } from "./views/types";
 import { shareOf } from "./views/words";
 
@@ -26,32 +25,42 @@ function setCells(set: SetValue, perfect: number): Cell[] {
 }
 
 /** A header of `columns`, and those fields of each record. */
-function fields<Item>(items: Item[], columns: (keyof Item & string)[]): Cell[][] {
+export function fields<Item>(items: Item[], columns: (keyof Item & string)[]): Cell[][] {
   const cell = (value: unknown) => (Array.isArray(value) ? members(value) : (value as Cell));
   return [columns, ...items.map((item) => columns.map((column) => cell(item[column])))];
 }
 
-const TABLES = {
-  ...FUSION_TABLES,
-  select: ({ sets, perfect_information, optimality }: ResultOf<"select">) => [
+export function rankingTable({
+  sets,
+  perfect_information,
+  optimality,
+}: ResultOf<"select">): Cell[][] {
+  return [
     ["rank", ...SET_COLUMNS, "optimality"],
     ...sets.map((set, place) => [place + 1, ...setCells(set, perfect_information), optimality]),
-  ],
-  frontier: ({ points, perfect_information, optimality }: ResultOf<"frontier">) => [
+  ];
+}
+
+export function frontierTable({
+  points,
+  perfect_information,
+  optimality,
+}: ResultOf<"frontier">): Cell[][] {
+  return [
     [...SET_COLUMNS, "optimality"],
     ...points.map((point) => [...setCells(point, perfect_information), optimality]),
-  ],
-  explain: ({ members }: ResultOf<"explain">) =>
-    fields(members, ["sensor", "cost", "alone", "loss_if_dropped", "break_even_price", "method"]),
-  sweep: ({ label, values, curves }: ResultOf<"sweep">) => [
+  ];
+}
+
+export function sweepTable({ label, values, curves }: ResultOf<"sweep">): Cell[][] {
+  return [
     [label, ...curves.map(({ sensors }) => `net of ${members(sensors) || "no sensors"}`)],
     ...values.map((value, at) => [value, ...curves.map(({ net }) => net[at])]),
-  ],
-  tornado: ({ bars }: ResultOf<"tornado">) =>
-    fields(bars, ["label", "current", "low", "high", "net_at_low", "net_at_high"]),
-  uncertainty: ({ sets }: ResultOf<"uncertainty">) =>
-    fields(sets, ["sensors", "chance_best", "expected_regret", "mean_net", "net"]),
-  solve: ({ policy }: ResultOf<"solve">) => [
+  ];
+}
+
+export function policyTable({ policy }: ResultOf<"solve">): Cell[][] {
+  return [
     ["decision", "given", "probability", "option", "expected_utility", "best"],
     ...Object.entries(policy).flatMap(([decision, { rules }]) =>
       rules.flatMap(({ given, probability, action, expected_utilities }) => {
@@ -61,12 +70,5 @@ const TABLES = {
         });
       }),
     ),
-  ],
-};
-
-export type Tabulated = keyof typeof TABLES;
-
-export function tabulate<A extends Tabulated>(analysis: A, result: ResultOf<A>): Cell[][] {
-  const tables: { [Name in Tabulated]: (result: ResultOf<Name>) => Cell[][] } = TABLES;
-  return tables[analysis](result);
+  ];
 }

@@ -15,16 +15,16 @@ function planRows(node: Schemas["PlanNode"], findings: string[], reach: number):
 
 const SCORES = ["gain", "net", "utility", "cost", "right"] as const;
 
-export const FUSION_TABLES = {
-  plan: ({ tree }: ResultOf<"plan">): Cell[][] => [
-    ["given", "probability", "act", "read", "cost"],
-    ...planRows(tree, [], 1),
-  ],
-  compare: ({ strategies }: ResultOf<"compare">): Cell[][] => [
+export function planTable({ tree }: ResultOf<"plan">): Cell[][] {
+  return [["given", "probability", "act", "read", "cost"], ...planRows(tree, [], 1)];
+}
+
+export function comparisonTable({ strategies }: ResultOf<"compare">): Cell[][] {
+  return [
     ["strategy", ...SCORES.flatMap((score) => [score, `${score}_low`, `${score}_high`])],
     ...strategies.map((row) => [
       row.strategy,
       ...SCORES.flatMap((score) => [row[score].mean, ...row[score].interval]),
     ]),
-  ],
-};
+  ];
+}

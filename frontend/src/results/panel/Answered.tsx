@@ -4,7 +4,7 @@ import { withLabels } from "../../document/lookup";
 import { JobProgress } from "../../ui/JobProgress";
 import { ErrorNotice } from "../../ui/states";
 import { useWorkspace } from "../../workspace";
-import { type Tabulated, tabulate } from "../csv";
+import { type Tabulated, tabulate } from "../analyses";
 import { Notice, Stamped } from "../stamp/Stamped";
 import type { Answer, KeptAnalysis } from "./useKeptAnalysis";
 

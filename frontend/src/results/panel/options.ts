@@ -2,7 +2,8 @@
 
 import { hashKey } from "@tanstack/react-query";
 import type { AnalysisName, OptionsOf } from "../../api/types";
-import { type Question, questionFor } from "../../document/framing";
+import type { Question } from "../../document/framing";
+import { ANALYSES, questionFor, type Setting } from "../analyses";
 import type { SavedResults } from "./saved";
 
 /**
@@ -14,19 +15,9 @@ export function sharedOptions<A extends AnalysisName>(
   question: Question,
   { limits, ranking }: SavedResults,
 ): OptionsOf<A> {
-  const { method, tolerance, seed, time_limit } = limits;
-  const valuing = { method, tolerance, seed };
-  const searching = { ...valuing, time_limit };
-  const settings: Partial<Record<AnalysisName, object>> = {
-    voi: valuing,
-    select: { ...searching, top: ranking.top, search: ranking.search },
-    explain: searching,
-    frontier: searching,
-    sweep: searching,
-    tornado: searching,
-    uncertainty: searching,
-  };
-  return { ...questionFor(analysis, question), ...settings[analysis] } as OptionsOf<A>;
+  const chosen: Partial<Record<Setting, unknown>> = { ...limits, ...ranking };
+  const settings = (ANALYSES[analysis].settings ?? []).map((name) => [name, chosen[name]]);
+  return { ...questionFor(analysis, question), ...Object.fromEntries(settings) } as OptionsOf<A>;
 }
 
 /** Whether a job that was given `asked` had every option in `wanted`. Absent and null are alike. */

@@ -7,7 +7,7 @@ import { createStore, type StoreApi, useStore } from "zustand";
 import type { OptionsOf } from "../../api/types";
 import { useWorkspace } from "../../workspace";
 import { read, resultsKey, write } from "../../workspace/storage";
-import type { Tabulated } from "../csv";
+import type { Tabulated } from "../analyses";
 import type { Parameter } from "../ParameterPicker";
 
 export type View = "ranking" | "compare" | "frontier" | "why" | "sensitivity" | "policy";

@@ -1,18 +1,12 @@
-import { useKeptAnalysis } from "./useKeptAnalysis";
+import { KEPT, type Kept } from "../analyses";
+import { type KeptAnalysis, useKeptAnalysis } from "./useKeptAnalysis";
+
+export type Analyses = { [A in Kept]: KeptAnalysis<A> };
 
 /** The analyses of the Results tab. They live above its views, so that work goes on behind them. */
-export function useAnalyses() {
-  return {
-    select: useKeptAnalysis("select"),
-    frontier: useKeptAnalysis("frontier"),
-    explain: useKeptAnalysis("explain"),
-    tornado: useKeptAnalysis("tornado"),
-    sweep: useKeptAnalysis("sweep"),
-    uncertainty: useKeptAnalysis("uncertainty"),
-    solve: useKeptAnalysis("solve"),
-    /** The Plan tab asks for it; here it is only picked up for the report. */
-    plan: useKeptAnalysis("plan"),
-  };
+export function useAnalyses(): Analyses {
+  return Object.fromEntries(
+    // biome-ignore lint/correctness/useHookAtTopLevel: the list is constant, and so is their order.
+    KEPT.map((name) => [name, useKeptAnalysis(name)]),
+  ) as unknown as Analyses;
 }
-
-export type Analyses = ReturnType<typeof useAnalyses>;

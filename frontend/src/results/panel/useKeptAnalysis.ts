@@ -9,7 +9,7 @@ import type { OptionsOf, ResultOf } from "../../api/types";
 import { type Run, useJob } from "../../api/useJob";
 import type { Diagram } from "../../document/types";
 import { flush, questionOf, useWorkspace } from "../../workspace";
-import type { Tabulated } from "../csv";
+import type { Tabulated } from "../analyses";
 import { useOrigin } from "../stamp/useOrigin";
 import { commitOptions, RefusedOption, useIsRetyped, useRefusal } from "./OptionField";
 import { includesOptions, sharedOptions } from "./options";

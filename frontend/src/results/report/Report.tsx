@@ -6,19 +6,17 @@ import { titleOf, titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { DiagramSvg } from "../../drawing/DiagramSvg";
 import { formatDate } from "../../ui/format";
-import { PlanView } from "../fusion/PlanView";
+import { ANALYSES, REPORTED, type Reported, reportPartOf } from "../analyses";
 import { UnconfirmedCaveat } from "../stamp/Stamped";
 import { questionRows } from "../stamp/stamp";
 import { Assumptions } from "../views/Assumptions";
 import { ExplanationView } from "../views/ExplanationView";
-import { FrontierView } from "../views/FrontierView";
 import { RankingView } from "../views/RankingView";
-import { SweepView } from "../views/SweepView";
-import { TornadoView } from "../views/TornadoView";
-import { UncertaintyView } from "../views/UncertaintyView";
+
+type Parts = { [A in Reported]?: ResultOf<A> };
 
 /** Everything in a report. It is all about one revision and one question. */
-export interface ReportContent {
+export interface ReportContent extends Parts {
   diagram: Diagram;
   revision: number;
   written: string;
@@ -28,15 +26,24 @@ export interface ReportContent {
   solver: string;
   ranking: ResultOf<"select">;
   explanation: ResultOf<"explain">;
-  frontier: ResultOf<"frontier">;
-  tornado: ResultOf<"tornado">;
-  plan?: ResultOf<"plan">;
-  sweep?: ResultOf<"sweep">;
-  uncertainty?: ResultOf<"uncertainty">;
 }
 
-export function Report(content: ReportContent) {
-  const { diagram, revision, question, ranking, explanation, plan, sweep, uncertainty } = content;
+/** The section of each analysis that the report has a result of, in the order of printing. */
+export function loadSections(content: ReportContent): Promise<ReactNode[]> {
+  async function section<A extends Reported>(analysis: A, result?: ResultOf<A>) {
+    if (!result) return null;
+    const View = await ANALYSES[analysis].view();
+    return (
+      <Section key={analysis} title={reportPartOf(analysis).heading}>
+        <View result={result} diagram={content.diagram} />
+      </Section>
+    );
+  }
+  return Promise.all(REPORTED.map((analysis) => section(analysis, content[analysis])));
+}
+
+export function Report({ content, sections }: { content: ReportContent; sections: ReactNode[] }) {
+  const { diagram, revision, question, ranking, explanation } = content;
   const asked = questionRows(question, diagram);
   return (
     <main>
@@ -57,27 +64,7 @@ export function Report(content: ReportContent) {
       <Section title="The ranking">
         <RankingView result={ranking} diagram={diagram} />
       </Section>
-      {plan && (
-        <Section title="Reading one sensor at a time">
-          <PlanView result={plan} diagram={diagram} />
-        </Section>
-      )}
-      <Section title="What each budget buys">
-        <FrontierView result={content.frontier} diagram={diagram} />
-      </Section>
-      <Section title="Which numbers matter most">
-        <TornadoView result={content.tornado} diagram={diagram} />
-      </Section>
-      {sweep && (
-        <Section title="Where the choice would change">
-          <SweepView result={sweep} diagram={diagram} />
-        </Section>
-      )}
-      {uncertainty && (
-        <Section title="If the tables are uncertain">
-          <UncertaintyView result={uncertainty} diagram={diagram} />
-        </Section>
-      )}
+      {sections}
       <Section title="The model">
         {diagram.description && <p className="description">{diagram.description}</p>}
         <figure>

@@ -10,7 +10,7 @@ export function ReportButton(analyses: Analyses) {
     mutationFn: async () => {
       const [content, { reportHtml }] = await Promise.all([gather(analyses), import("./html")]);
       const name = `${content.diagram.name} report r${content.revision}.html`;
-      download(name, reportHtml(content), "text/html");
+      download(name, await reportHtml(content), "text/html");
     },
   });
   return (

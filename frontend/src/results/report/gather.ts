@@ -1,7 +1,7 @@
 import { runJob } from "../../api/jobs";
 import type { OptionsOf, ResultOf } from "../../api/types";
 import { flush, questionOf, useWorkspace } from "../../workspace";
-import type { Tabulated } from "../csv";
+import { REPORTED, type Reported, reportPartOf, type Tabulated } from "../analyses";
 import { commitOptions } from "../panel/OptionField";
 import { includesOptions, sharedOptions } from "../panel/options";
 import { savedResultsOf } from "../panel/saved";
@@ -42,10 +42,17 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
   ]);
   const ranking = withBestFound(selection.result, frontier.result);
   const sensors = ranking.sets[0]?.sensors ?? [];
-  const spread = analyses.tornado.answer?.job.options.spread;
-  const [explanation, tornado] = await Promise.all([
+
+  async function part<A extends Reported>(analysis: A) {
+    const kept: KeptAnalysis<A> = analyses[analysis];
+    const options = reportPartOf(analysis).options?.(sensors, kept.answer?.job.options);
+    const answer = options ? await run(analysis, options) : current(kept);
+    return [analysis, answer?.result] as const;
+  }
+
+  const [explanation, ...parts] = await Promise.all([
     run("explain", { sensors }),
-    run("tornado", { sensors, spread }),
+    ...REPORTED.map(part),
   ]);
   return withOneValueForEachSet({
     diagram,
@@ -56,10 +63,7 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
     solver: selection.job.solver,
     ranking,
     explanation: explanation.result,
+    ...Object.fromEntries(parts),
     frontier: frontier.result,
-    tornado: tornado.result,
-    plan: current(analyses.plan)?.result,
-    sweep: current(analyses.sweep)?.result,
-    uncertainty: current(analyses.uncertainty)?.result,
   });
 }

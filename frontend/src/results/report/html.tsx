@@ -6,7 +6,7 @@ import { cssVariables } from "../../ui/theme";
 import planStyle from "../fusion/plan.css?inline";
 import { PrintedChart } from "../views/Figure";
 import resultStyle from "../views/result.css?inline";
-import { Report, type ReportContent } from "./Report";
+import { loadSections, Report, type ReportContent } from "./Report";
 import reportStyle from "./report.css?inline";
 
 const CHART_SIZE = { width: 700, height: 280 };
@@ -17,7 +17,8 @@ function printedChart(option: ChartOption) {
 }
 
 /** One HTML file that needs nothing else, and whose policy forbids it to run or load anything. */
-export function reportHtml(content: ReportContent): string {
+export async function reportHtml(content: ReportContent): Promise<string> {
+  const sections = await loadSections(content);
   const page = (
     <html lang="en" style={cssVariables(DEFAULT_THEME).light}>
       <head>
@@ -32,7 +33,7 @@ export function reportHtml(content: ReportContent): string {
       </head>
       <body>
         <PrintedChart value={printedChart}>
-          <Report {...content} />
+          <Report content={content} sections={sections} />
         </PrintedChart>
       </body>
     </html>

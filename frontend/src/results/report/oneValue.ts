@@ -5,12 +5,14 @@
  * margins. A reader should not have to wonder which is meant: the ranking's estimate stands.
  */
 
+import type { ResultOf } from "../../api/types";
+import { REPORTED, type Reported, reportPartOf } from "../analyses";
 import type { SetValue } from "../views/types";
 import { setKey } from "../views/words";
 import type { ReportContent } from "./Report";
 
 export function withOneValueForEachSet(content: ReportContent): ReportContent {
-  const { ranking, explanation, frontier, tornado, plan } = content;
+  const { ranking, explanation } = content;
   const firstSeen = new Map<string, SetValue>();
 
   function settled<Value extends SetValue>(value: Value): Value {
@@ -29,11 +31,14 @@ export function withOneValueForEachSet(content: ReportContent): ReportContent {
     return quoted.every(stands) ? summary : "";
   }
 
+  function settledPart<A extends Reported>(analysis: A, result?: ResultOf<A>) {
+    return result && (reportPartOf(analysis).settle?.(result, { settled, summaryOf }) ?? result);
+  }
+
   ranking.sets.forEach(settled);
   const best = settled(explanation);
   const { comparison } = explanation;
   const baseline = comparison && settled(comparison.baseline);
-  const shift = settled(tornado.value).net - tornado.value.net;
   return {
     ...content,
     explanation: {
@@ -47,24 +52,6 @@ export function withOneValueForEachSet(content: ReportContent): ReportContent {
           net_change: best.net - baseline.net,
         },
     },
-    frontier: {
-      ...frontier,
-      summary: summaryOf(frontier.summary, frontier.best),
-      best: settled(frontier.best),
-      points: frontier.points.map(settled),
-      near_ties: frontier.near_ties.map(settled),
-    },
-    // A bar is a change from the set's value, so it moves with that value.
-    tornado: {
-      ...tornado,
-      summary: summaryOf(tornado.summary, tornado.value),
-      value: settled(tornado.value),
-      bars: tornado.bars.map((bar) => ({
-        ...bar,
-        net_at_low: bar.net_at_low + shift,
-        net_at_high: bar.net_at_high + shift,
-      })),
-    },
-    plan: plan && { ...plan, best_fixed: settled(plan.best_fixed) },
+    ...Object.fromEntries(REPORTED.map((name) => [name, settledPart(name, content[name])])),
   };
 }

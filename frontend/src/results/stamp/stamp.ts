@@ -1,11 +1,12 @@
 /** A result's revision and question in words, which screens, prints and files share. */
 
-import { completeQuestion, type Question, questionFor } from "../../document/framing";
+import { completeQuestion, type Question } from "../../document/framing";
 import { titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { countUnconfirmed, unconfirmedOf } from "../../document/unconfirmed";
 import type { Cell } from "../../ui/download";
 import { formatNumber, plural } from "../../ui/format";
+import { questionFor } from "../analyses";
 import { setTitle, stateTitle } from "../views/words";
 
 /** As much of a job as says what it was asked. */
