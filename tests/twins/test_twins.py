@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from activefusion_solver.fusion.persistence import hypotheses
 
 import activefusion_solver as af
 from activefusion_solver import figures
+from activefusion_solver.decision.hypothesis import hypothesis_nodes
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.tables import full_table
 
@@ -73,4 +73,4 @@ def test_the_hypotheses_are_those_of_the_page(case):
 
     nodes = [{"id": n, "parents": own, **node(n, own)} for n, own in case["parents"].items()]
     model = model_of(nodes, targets=case["targets"])
-    assert [model.ids[variable] for variable in hypotheses(model)] == case["hypotheses"]
+    assert [model.ids[variable] for variable in hypothesis_nodes(model)] == case["hypotheses"]
