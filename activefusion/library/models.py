@@ -9,7 +9,14 @@ from django.utils import timezone
 from activefusion.accounts.models import User
 from activefusion.columns import JSONText
 from activefusion.sharing.models import Access, Role, Share, Shareable, ShareableQuerySet
-from activefusion_solver.public import Document, Flaw, InputError, Model, find_flaws, parse_document
+from activefusion_solver.public import (
+    Flaw,
+    InputError,
+    Model,
+    WrittenDocument,
+    find_flaws,
+    parse_document,
+)
 
 
 class Collection(Shareable):
@@ -166,7 +173,7 @@ class Revision(models.Model):
         return f"Revision {self.number}"
 
     @cached_property
-    def parsed(self) -> Document:
+    def parsed(self) -> WrittenDocument:
         return parse_document(self.document)
 
     @cached_property

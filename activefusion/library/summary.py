@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from activefusion.columns import column_text
-from activefusion_solver.public import ChanceNode, Document, Node, Output
+from activefusion_solver.public import ChanceNode, Output, WrittenDocument, WrittenNode
 
 _THUMBNAIL_NODES = 80
 _THUMBNAIL_ARCS = 200
@@ -25,10 +25,11 @@ class Thumbnail(Output):
     """From parent to child, as places in `nodes`."""
 
 
-def summarise(document: Document) -> dict[str, Any]:
+def summarise(document: WrittenDocument) -> dict[str, Any]:
     """Return the columns of `StoredModel` that follow from its latest document."""
     description = document.description or ""
     names = [name for node in document.nodes for name in (node.id, node.label) if name]
+    names += [parameter.id for parameter in document.parameters]
     words = " ".join([document.name, description, *names])
     return {
         "name": column_text(document.name, 200).strip() or "Untitled model",
@@ -40,11 +41,11 @@ def summarise(document: Document) -> dict[str, Any]:
     }
 
 
-def _kind(node: Node) -> Literal["chance", "sensor", "decision", "utility"]:
+def _kind(node: WrittenNode) -> Literal["chance", "sensor", "decision", "utility"]:
     return "sensor" if isinstance(node, ChanceNode) and node.sensor else node.kind
 
 
-def _thumbnail(nodes: list[Node]) -> Thumbnail:
+def _thumbnail(nodes: list[WrittenNode]) -> Thumbnail:
     place = {node.id: index for index, node in enumerate(nodes)}
     parents = [[place[name] for name in node.parents if name in place] for node in nodes]
     points = [(node.position.x, node.position.y) for node in nodes if node.position]

@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from activefusion.library import api, catalogue
+from activefusion.library import api, catalogue, formulas
 
 router = SimpleRouter()
 router.register("models", api.ModelViewSet)
@@ -11,5 +11,6 @@ router.register("collections", catalogue.CollectionViewSet)
 urlpatterns = [
     path("tags/", catalogue.TagView.as_view()),
     path("examples/", catalogue.ExamplesView.as_view()),
+    path("formulas/", formulas.FormulasView.as_view()),
     *router.urls,
 ]

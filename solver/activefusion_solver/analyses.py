@@ -9,9 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
 from types import UnionType
-from typing import TYPE_CHECKING, get_type_hints
+from typing import TYPE_CHECKING, Any, get_type_hints
+
+from activefusion_solver.errors import InputError
 
 if TYPE_CHECKING:
+    from activefusion_solver.progress import Monitor
     from activefusion_solver.schema import Options, Result
 
 
@@ -21,21 +24,31 @@ class Analysis:
     summary: str
 
     @cached_property
-    def run(self) -> Callable[..., "Result"]:
+    def function(self) -> Callable[..., "Result"]:
         return resolve_name(f"activefusion_solver.{self.location}")
+
+    def run(self, model: Any, options: "Options", monitor: "Monitor | None" = None) -> "Result":
+        """Run it. The option `parameters` goes into the model here, so no analysis need know it."""
+        if values := getattr(options, "parameters", None):
+            if not hasattr(model, "with_parameters"):
+                message = "Only an influence diagram has parameters. Leave that option out."
+                raise InputError("unknown_parameter", message)
+            model = model.with_parameters(values)
+            options = options.model_copy(update={"parameters": {}})
+        return self.function(model, options, monitor)
 
     @cached_property
     def options(self) -> type["Options"]:
-        return get_type_hints(self.run)["options"]
+        return get_type_hints(self.function)["options"]
 
     @cached_property
     def result(self) -> type["Result"]:
-        return get_type_hints(self.run)["return"]
+        return get_type_hints(self.function)["return"]
 
     @cached_property
     def takes_any_model(self) -> bool:
         """Tell whether it is annotated with `AnyModel`, and so needs no influence diagram."""
-        return isinstance(get_type_hints(self.run)["model"], UnionType)
+        return isinstance(get_type_hints(self.function)["model"], UnionType)
 
 
 ANALYSES = {

@@ -70,16 +70,21 @@ if TYPE_CHECKING:
     from activefusion_solver.matching.schema import MatchOptions, SourceMatch
     from activefusion_solver.model.diagram import Model
     from activefusion_solver.model.document import (
+        Cell,
         ChanceNode,
         DecisionNode,
         Document,
         Node,
+        ParameterDefinition,
         Previous,
         Question,
         Sensor,
         UtilityNode,
+        WrittenDocument,
+        WrittenNode,
         parse_document,
     )
+    from activefusion_solver.model.formula_report import FormulaReport, report_formulas
     from activefusion_solver.model.identity import node_identities, state_identities
     from activefusion_solver.model.question import parse_options, with_question
     from activefusion_solver.model.validation import find_flaws

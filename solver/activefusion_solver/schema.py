@@ -89,6 +89,11 @@ class Options(Record):
             raise InputError.from_flaws(flaws) from None
 
 
+class ModelOptions(Options):
+    parameters: dict[str, float] = {}
+    """Values for some of the model's parameters, in place of the document's."""
+
+
 class Output(_Frozen):
     """A result or a part of one. Every field is always present in its JSON."""
 

@@ -11,13 +11,13 @@ from activefusion_solver.formats.reading import read_model, stem
 from activefusion_solver.formats.text import MAX_FILE_BYTES, read_past
 from activefusion_solver.formats.writing import write_named
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Document, parse_document
+from activefusion_solver.model.document import Document, WrittenDocument, parse_document
 
 if TYPE_CHECKING:
     from activefusion_solver.formats.sheets import Sheet
 
 FilePath = str | os.PathLike[str]
-ModelSource = Model | Document | Mapping[str, Any] | FilePath
+ModelSource = Model | WrittenDocument | Mapping[str, Any] | FilePath
 
 
 def load(source: ModelSource, *, encoding: str | None = None) -> Model:
@@ -79,7 +79,7 @@ def with_sensors(model: ModelSource, catalogue: FilePath, *, encoding: str | Non
 
     loaded = load(model, encoding=encoding)
     sheet = open_sheet(catalogue, HEADINGS, encoding=encoding)
-    document, _, _, notes = apply_catalogue(loaded.document, sheet)
+    document, _, _, notes = apply_catalogue(loaded.written, sheet)
     return Model(document.model_copy(update={"import_notes": document.import_notes + notes}))
 
 

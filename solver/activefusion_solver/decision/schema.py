@@ -1,9 +1,9 @@
 """Options and results of `infer` and `solve`."""
 
-from activefusion_solver.schema import Options, Output, Result
+from activefusion_solver.schema import ModelOptions, Output, Result
 
 
-class EvidenceOptions(Options):
+class EvidenceOptions(ModelOptions):
     evidence: dict[str, str] = {}
     """Findings already known, as node and state. One may fix a decision."""
 

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Document, parse_document
+from activefusion_solver.model.document import WrittenDocument, parse_document
 from activefusion_solver.schema import Output
 
 NAMES = ("test-panel", "pump", "stress", "wind-farm")
@@ -33,7 +33,7 @@ def list_examples() -> list[Example]:
     ]
 
 
-def _document(name: str) -> Document:
+def _document(name: str) -> WrittenDocument:
     if name not in NAMES:
         advice = did_you_mean(name, NAMES) or f" The examples are {quoted(NAMES)}."
         raise InputError("unknown_example", f"There is no example '{name}'.{advice}")

@@ -13,9 +13,10 @@ from activefusion_solver.formats.sheets import Names, Sheet
 from activefusion_solver.formats.sheets.names import fold
 from activefusion_solver.model.document import (
     MAX_NODES,
+    Cell,
     ChanceNode,
-    Document,
     Status,
+    WrittenDocument,
     parse_document,
 )
 
@@ -40,7 +41,7 @@ _AFFIRMATIVE = ("yes", "true", "present", "positive")
 
 
 class Catalogued(NamedTuple):
-    document: Document
+    document: WrittenDocument
     added: list[str]
     """The nodes that the catalogue made."""
     updated: list[str]
@@ -70,7 +71,7 @@ class _Row:
         return [names.match(part, self.place(key)) for part in parts if part]
 
 
-def apply_catalogue(document: Document, sheet: Sheet) -> Catalogued:
+def apply_catalogue(document: WrittenDocument, sheet: Sheet) -> Catalogued:
     """Mark and price the listed nodes, and add those that come with their accuracy.
 
     A blank cell changes nothing.
@@ -150,7 +151,7 @@ def _chances(sheet: Sheet, column: int) -> list[float | None]:
     return [None if math.isnan(value) else value for value in values.tolist()]
 
 
-def _set_accuracy(document: Document, node: dict[str, Any], row: _Row) -> str:
+def _set_accuracy(document: WrittenDocument, node: dict[str, Any], row: _Row) -> str:
     """Give a test its table, and return a note of what it was taken to detect."""
     for key in ("sensitivity", "specificity"):
         if key not in row.numbers:
@@ -185,7 +186,7 @@ def _affirmative(states: list[str]) -> str:
     return next((state for state in states if fold(state) in _AFFIRMATIVE), states[0])
 
 
-def _measured(document: Document, node: dict[str, Any], row: _Row) -> ChanceNode:
+def _measured(document: WrittenDocument, node: dict[str, Any], row: _Row) -> "ChanceNode[Cell]":
     """Unless the row names it: the test's parent, the target, or the one cause of the payoffs."""
     chance = {n.id: n for n in document.nodes if isinstance(n, ChanceNode) and n.id != node["id"]}
     if row.texts["measures"]:

@@ -5,10 +5,10 @@ from collections import Counter
 from typing import Any
 
 from activefusion_solver.errors import InputError
-from activefusion_solver.model.document import Document, parse_document
+from activefusion_solver.model.document import WrittenDocument, parse_document
 
 
-def read(text: str) -> Document:
+def read(text: str) -> WrittenDocument:
     try:
         data = json.loads(text, object_pairs_hook=_object, parse_int=_integer)
     except json.JSONDecodeError as error:
@@ -47,7 +47,7 @@ def shortest(data: Any) -> Any:
     return data
 
 
-def write(document: Document) -> str:
+def write(document: WrittenDocument) -> str:
     """Write a node a line, which keeps large tables compact and differences readable."""
 
     def compact(value: object) -> str:

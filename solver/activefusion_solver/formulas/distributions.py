@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from typing import Any
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class Distribution:
         return list(dict.fromkeys(name for own in self.arguments for name in own.names))
 
     def standard(self, scope: Mapping[str, Numbers]) -> Standard:
-        """Return the family's standard arguments, or raise `FormulaError` if they are impossible."""
+        """Return the standard arguments, or raise `FormulaError` if they are impossible."""
         with np.errstate(all="ignore"):
             standard = self.convert(*(argument.compute(scope) for argument in self.arguments))
             valid = reduce(np.logical_and, map(np.isfinite, standard), self.family.holds(*standard))
@@ -54,18 +53,9 @@ class Distribution:
     ) -> Numbers:
         return np.asarray(self.family.draw(random, *self.standard(scope), size), dtype=np.float64)
 
-    def in_scipy(self, scope: Mapping[str, Numbers]) -> Any:
-        """Return it as a frozen distribution of `scipy.stats`, for quantiles and densities."""
-        from scipy import stats
-
-        return self.family.in_scipy(stats, *map(float, self.standard(scope)))
-
-    def interval(self, scope: Mapping[str, Numbers], share: float = 0.95) -> tuple[float, float]:
-        """Return the central range that holds `share` of it."""
-        with np.errstate(all="ignore"):
-            ends = np.array(self.in_scipy(scope).interval(share))
-        # SciPy has no quantiles for a distribution with no spread.
-        low, high = np.where(np.isfinite(ends), ends, self.mean(scope)).tolist()
+    def interval(self, scope: Mapping[str, Numbers]) -> tuple[float, float]:
+        """Return the central range that holds 95% of it."""
+        low, high = self.family.quantiles(self.standard(scope), [0.025, 0.975])
         return low, high
 
 

@@ -4,18 +4,20 @@ Each way of stating a family is converted to one list of standard arguments. All
 arrays, so an argument may itself differ from draw to draw.
 """
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from activefusion_solver.formulas.functions import Numbers
 
-Standard = tuple[Numbers, ...]
+Standard = Sequence[Numbers]
 _LARGEST_COUNT = 1e15
 
 
-class Family(NamedTuple):
+@dataclass(frozen=True)
+class Family:
     forms: Mapping[str, Callable[..., Standard]]
     """From the names of some arguments to their conversion. The first may go without names."""
     rule: str
@@ -29,6 +31,18 @@ class Family(NamedTuple):
     needs_names: bool = False
     """Textbooks and programs disagree on what its bare arguments mean."""
     discrete: bool = False
+
+    def frozen(self, standard: Standard) -> Any:
+        """Return one member of the family as a frozen distribution of `scipy.stats`."""
+        from scipy import stats
+
+        return self.in_scipy(stats, *map(float, standard))
+
+    def quantiles(self, standard: Standard, shares: Sequence[float]) -> list[float]:
+        with np.errstate(all="ignore"):
+            found = self.frozen(standard).ppf(shares)
+        # SciPy has no quantiles for a distribution with no spread.
+        return list(map(float, np.where(np.isfinite(found), found, self.mean(*standard))))
 
 
 def _as_given(*arguments: Numbers) -> Standard:

@@ -53,7 +53,7 @@ OPERATORS: dict[type, Operation] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
-    ast.UAdd: operator.pos,
+    ast.UAdd: lambda a: a,
     ast.USub: operator.neg,
     ast.Lt: _truth(np.less),
     ast.LtE: _truth(np.less_equal),

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from activefusion_solver.matching.schema import CellOptions, MatchOptions
 from activefusion_solver.model.document import LARGEST_AMOUNT, Amount, Document
-from activefusion_solver.schema import Options, Output, Result
+from activefusion_solver.schema import ModelOptions, Options, Output, Result
 
 MAX_SOURCES = 50
 
@@ -45,7 +45,7 @@ class SourceText(Options):
     """CSV, with node ids as its headings."""
 
 
-class LearnOptions(LearnSettings):
+class LearnOptions(LearnSettings, ModelOptions):
     sources: list[SourceText] = Field(default=[], max_length=MAX_SOURCES)
     """The data."""
 

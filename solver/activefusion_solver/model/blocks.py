@@ -149,6 +149,7 @@ def _utility_blocks(
     path: Path, node: "UtilityNode[Cell]", nodes: Mapping[str, WrittenNode]
 ) -> Iterator[Block]:
     owner = f"'{node.id}'"
+    cells: Cells
     if node.formula is not None and not node.table:
         parents, cells = _axes(node.parents, nodes), [[node.formula]]
         if 0 < _combinations(parents) <= MAX_TABLE_CELLS:

@@ -48,7 +48,7 @@ class LiveModel:
     """What stays the same from step to step: the model over time, the options and the prices."""
 
     def __init__(self, model: Model, options: LiveOptions) -> None:
-        self.model = model = over_time(model, options.persist)
+        self.model = model = over_time(model.with_parameters(options.parameters), options.persist)
         self.options, self.dynamics = options, Dynamics(model)
         sensors = priced_sensors(model, options.costs)
         self.sensors = {model.ids[variable]: sensor for variable, sensor in sensors.items()}

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from activefusion_solver.plans.schema import Posteriors, StrategyName
-from activefusion_solver.schema import Options, Output, Result
+from activefusion_solver.schema import ModelOptions, Options, Output, Result
 from activefusion_solver.search.schema import Optimality, SetValue, Unit
 from activefusion_solver.selection.schema import LimitOptions
 
@@ -16,7 +16,7 @@ Readings = dict[str, str | None]
 Role = Literal["sensor", "hidden", "decision"]
 
 
-class PersistOptions(Options):
+class PersistOptions(ModelOptions):
     persist: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
     """Nodes that carry over, each with its chance of keeping its state for a step; 1 is always."""
 

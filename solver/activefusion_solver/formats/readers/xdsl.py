@@ -9,11 +9,11 @@ import numpy as np
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.diagnosis import MARKS
 from activefusion_solver.formats.draft import CARRIER, Draft, DraftNode, Gate, Kind, shaped
-from activefusion_solver.formats.readers.expressions import parse_expression
 from activefusion_solver.formats.readers.genie import apply_drawing
 from activefusion_solver.formats.readers.markup import child, number_list, text
 from activefusion_solver.formats.readers.scanner import intervals
 from activefusion_solver.formats.readers.utilities import Formula, combine_utilities
+from activefusion_solver.formulas.language import FormulaError, parse_formula
 from activefusion_solver.model.tables import Array
 
 _KINDS: dict[str, Kind] = {
@@ -143,9 +143,20 @@ def _gate(draft: Draft, node: DraftNode, element: Element) -> Gate:
 
 def _formula(node: DraftNode, element: Element) -> Formula | None:
     if element.find("expression") is not None:
-        return parse_expression(text(element, "expression"), node.parents)
+        return _expression(text(element, "expression"), node.parents)
     weights = shaped(node.id, number_list(element, "weights", node.id), [len(node.parents)])
     return lambda values: sum(v * w for v, w in zip(values, weights.tolist(), strict=True))
+
+
+def _expression(source: str, parents: list[str]) -> Formula | None:
+    """Read a multi-attribute utility's expression; None if it uses anything unknown."""
+    try:
+        formula = parse_formula(source)
+    except FormulaError:
+        return None
+    if not set(formula.references) <= set(parents):
+        return None
+    return lambda values: formula.evaluate(dict(zip(parents, values, strict=True)))
 
 
 def _mend_agrum_order(draft: Draft, root: Element) -> None:

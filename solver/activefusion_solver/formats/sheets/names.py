@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
-from activefusion_solver.model.document import ChanceNode, DecisionNode, Node
+from activefusion_solver.model.document import Cell, ChanceNode, DecisionNode, WrittenNode
 
 MISSING_TEXTS = frozenset({"", "?", "na", "n/a", "#n/a", "nan"})
 """Folded texts that mean "no value" in a cell, unless they name a state."""
@@ -50,12 +50,12 @@ class Names:
         self._folded = by_label | self._folded
 
     @classmethod
-    def of_nodes(cls, nodes: Sequence[Node], what: str = "a node of the model") -> "Names":
+    def of_nodes(cls, nodes: Sequence[WrittenNode], what: str = "a node of the model") -> "Names":
         labels = {node.id: node.label for node in nodes}
         return cls(labels, labels, what=what)
 
     @classmethod
-    def of_states(cls, node: ChanceNode | DecisionNode) -> "Names":
+    def of_states(cls, node: "ChanceNode[Cell] | DecisionNode[Cell]") -> "Names":
         labels = dict(zip(node.states, node.state_labels or (), strict=False))
         what = f"a state of '{node.id}'"
         return cls(node.states, labels, what=what, code="unknown_state", node=node.id)
