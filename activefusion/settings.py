@@ -63,8 +63,12 @@ JOB_MEMORY_LIMIT = (
 )
 JOB_LEASE = _limit("LEASE_SECONDS", 15)
 QUICK_JOB_WAIT = 1.0
-WAITING_REQUESTS = 24
+ADVICE_WAIT = 60.0
+"""A device reads the advice from the answer to its post, so this outlasts a cold or busy worker."""
+WAITING_REQUESTS = 40
 """How many requests may wait for a worker at once. Each holds a thread of the web server."""
+WAITING_FOR_ADVICE = 32
+"""How many of those may wait for advice. The rest are kept for people's quick jobs."""
 
 # Storage
 

@@ -155,13 +155,13 @@ def _served() -> Iterator[Figure]:
     rng, seconds = np.random.default_rng(0), []
     with browsing() as (page, user):
         model = user.create_model(STRESS.document.as_data())
-        state = user.post("/api/runs/?wait=60", json={"model": model}).json()
+        state = user.post("/api/runs/", json={"model": model}).json()
         for step in range(1, 41):
             readings = _drawn(
                 state["current"]["posteriors"], state["advice"]["best_set"]["sensors"], rng
             )
             body = {"step": step, "readings": readings, "advance": True}
-            path = f"/api/runs/{state['id']}/readings/?wait=60"
+            path = f"/api/runs/{state['id']}/readings/"
             taken, response = timed(user.post, path, json=body)
             state = response.json()
             seconds.append(taken)

@@ -115,8 +115,8 @@ class Server:
             with psycopg.connect(POSTGRES, autocommit=True) as connection:
                 connection.execute(statement)
 
-    def start(self):
-        """Start, or start again on the same port, and wait until the server is healthy."""
+    def start(self, healthy=True):
+        """Start, or start again on the same port, and wait until it listens or is `healthy`."""
         options = ["--port", str(self.port), "--workers", str(self.workers), "--no-browser"]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -128,7 +128,10 @@ class Server:
         self.url = until(lambda: self._logged(r"is at (\S+)/"))
         self.port = urlsplit(self.url).port
         anyone = Client(self.url, "")
-        until(lambda: self._logged("(.)") and (anyone.get("/api/health/").ok or not self.workers))
+        if healthy and self.workers:
+            until(lambda: self._logged("(.)") and anyone.get("/api/health/").ok)
+        else:
+            anyone.get("/api/health/")
         return self
 
     def start_workers(self, count=1):

@@ -52,16 +52,21 @@ def _own_name() -> str:
     return f"{socket.gethostname()}/{os.getpid()}"
 
 
-def announce() -> None:
+def announce(**facts: bool) -> None:
     """Record that this process is using the database."""
-    own = Supervisor(name=_own_name(), seen=Now())
+    own = Supervisor(name=_own_name(), seen=Now(), **facts)
     Supervisor.objects.bulk_create(
-        [own], update_conflicts=True, unique_fields=["name"], update_fields=["seen"]
+        [own], update_conflicts=True, unique_fields=["name"], update_fields=["seen", *facts]
     )
 
 
 def withdraw() -> None:
     Supervisor.objects.filter(name=_own_name()).delete()
+
+
+def expects_workers() -> bool:
+    """Tell whether a worker is alive, or is being started and will soon be."""
+    return queue.live_workers().exists() or live_supervisors().filter(has_workers=True).exists()
 
 
 def live_supervisors() -> QuerySet[Supervisor]:

@@ -132,6 +132,7 @@ class Supervisor(models.Model):
 
     name = models.CharField(primary_key=True, max_length=300)
     seen = models.DateTimeField()
+    has_workers = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name

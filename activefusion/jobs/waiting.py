@@ -13,6 +13,7 @@ from activefusion.jobs.models import UNFINISHED, Job
 
 _LONGEST_PAUSE = 0.1
 _seats = threading.Semaphore(settings.WAITING_REQUESTS)
+_advice_seats = threading.Semaphore(settings.WAITING_FOR_ADVICE)
 
 
 def wait_for(job: UUID, seconds: float) -> bool:
@@ -21,13 +22,19 @@ def wait_for(job: UUID, seconds: float) -> bool:
     unfinished = Job.objects.filter(pk=job, state__in=UNFINISHED)
     # Building the query costs many times what running it does, so it is built once.
     query, values = unfinished.values("state").query.sql_with_params()
-    with _seat() as seated, connection.cursor() as cursor:
+    with _seat(_seats) as seated, connection.cursor() as cursor:
         while seated and (waited := time.monotonic() - started) < seconds:
             cursor.execute(query, values)
             if not cursor.fetchall():
                 return True
             time.sleep(min(0.004 + waited / 10, _LONGEST_PAUSE))
     return False
+
+
+def wait_for_advice(job: UUID, seconds: float) -> bool:
+    """Wait as `wait_for` does. Such waits are long, so they may not take every seat."""
+    with _seat(_advice_seats) as seated:
+        return seated and wait_for(job, seconds)
 
 
 def wait_briefly(job: Job) -> Job:
@@ -39,10 +46,10 @@ def wait_briefly(job: Job) -> Job:
 
 
 @contextmanager
-def _seat() -> Iterator[bool]:
-    seated = _seats.acquire(blocking=False)
+def _seat(seats: threading.Semaphore) -> Iterator[bool]:
+    seated = seats.acquire(blocking=False)
     try:
         yield seated
     finally:
         if seated:
-            _seats.release()
+            seats.release()

@@ -9,7 +9,7 @@ from django.db.models import Exists, QuerySet
 from django.http import Http404
 
 from activefusion.jobs import advice as advice_jobs
-from activefusion.jobs import queue, services, waiting
+from activefusion.jobs import health, queue, services, waiting
 from activefusion.jobs.models import UNFINISHED, Job, State
 from activefusion.runs.models import Run
 from activefusion.runs.steps import loop_of, open_row, resume
@@ -56,7 +56,7 @@ def wait(run: Run, patience: float) -> None:
     """After a `look`, wait up to `patience` seconds for advice that is on its way."""
     deadline = time.monotonic() + patience
     while run.advice_pending and run.advice_job and (left := deadline - time.monotonic()) > 0:
-        if not queue.live_workers().exists() or not waiting.wait_for(run.advice_job, left):
+        if not health.expects_workers() or not waiting.wait_for_advice(run.advice_job, left):
             return
         look(run)
 

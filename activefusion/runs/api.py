@@ -30,8 +30,6 @@ from activefusion.runs.serializers import (
 from activefusion.sharing.api import ShareableViewSet
 from activefusion_solver.public import LiveOptions, write_csv
 
-_PATIENCE = 10
-"""Seconds for which a request that enters nothing waits for the advice."""
 _WAITS = extend_schema(parameters=[PatienceSerializer])
 
 
@@ -49,7 +47,7 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     @extend_schema(request=NewRunSerializer, responses={201: RunSerializer})
     def create(self, request: Request) -> Response:
         """Start a run of a model's revision."""
-        fields, patience = checked(NewRunSerializer, request), _patience(request, _PATIENCE)
+        fields, patience = checked(NewRunSerializer, request), _patience(request)
         revision = fields["model"].revision_numbered(fields.get("revision"))
         given = fields.get("options", LiveOptions()).model_dump(exclude_unset=True)
         with turn(user_of(request).pk):
@@ -65,7 +63,7 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Show the open step, and what to read or do next."""
         step_aside()  # It may wait for a long time.
-        run, patience = self.get_object(), _patience(request, _PATIENCE)
+        run, patience = self.get_object(), _patience(request)
         advising.look(run)
         return Response(_state(run, patience))
 
@@ -91,7 +89,7 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         """Call `change` with the run, the step's number and the form's other fields."""
         with turn(user_of(self.request).pk):
             run, fields = self.get_object(), dict(checked(form, self.request))
-            patience = _patience(self.request, settings.QUICK_JOB_WAIT)
+            patience = _patience(self.request)
             change(run, fields.pop("step"), **fields)
             advising.look(run)
         return Response(_state(run, patience))
@@ -121,8 +119,9 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
         return download(BytesIO(write_csv(services.log_rows(run))), run.name, ".csv", "text/csv")
 
 
-def _patience(request: Request, default: float) -> float:
-    return checked(PatienceSerializer, request, request.query_params).get("wait", default)
+def _patience(request: Request) -> float:
+    query = checked(PatienceSerializer, request, request.query_params)
+    return query.get("wait", settings.ADVICE_WAIT)
 
 
 def _state(run: Run, patience: float) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class PatienceSerializer(serializers.Serializer[None]):
         required=False,
         min_value=0,
         max_value=60,
-        help_text="Seconds to wait for the advice: by default 1 after a change, and otherwise 10.",
+        help_text="The most seconds to wait for the advice; by default, 60.",
     )
 
 

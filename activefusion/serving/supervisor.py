@@ -65,7 +65,7 @@ def _tend(slots: list[Slot], stop: threading.Event) -> None:
                     slot.dismiss()
                     slots[place] = Slot(slot.lane)
                     queue.check_out(slot.name, lost=True)
-            health.announce()
+            health.announce(has_workers=bool(slots))
             # Workers that slept with this process, or lost the database with it, are not dead.
             if naps.just_woke():
                 patient_until = time.monotonic() + settings.JOB_LEASE
@@ -79,7 +79,7 @@ def supervised_workers(count: int) -> Iterator[None]:
     with suppress(Exception):  # Workers that raced to create the embedded broker's file could fail.
         doorbell.is_silent(Lane.BATCH)
     with Perseverance("write to the database"):
-        health.announce()
+        health.announce(has_workers=count > 0)
     slots = [Slot(lane) for lane in [Lane.INTERACTIVE, *[Lane.BATCH] * count]] if count else []
     stop = threading.Event()
     tender = threading.Thread(target=_tend, args=(slots, stop), daemon=True)

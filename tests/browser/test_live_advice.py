@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import activefusion_solver as af
 from tests.browser.driving import assert_accessible
+from tests.solver.monitoring.test_later_readings import pit
 
 
 def test_advice_on_its_way_and_every_state_on_a_phone(visitors, user):
@@ -44,3 +45,16 @@ def test_advice_on_its_way_and_every_state_on_a_phone(visitors, user):
     assert user.get(f"/api/runs/{run}/").json()["step"] == 2
     assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
     assert_accessible(page)
+
+
+def test_a_sensor_that_follows_a_decision_is_not_advised_before_it(visitors, user):
+    run = user.post("/api/runs/", json={"model": user.create_model(pit())}).json()["id"]
+    page = visitors.page(user)
+    page.goto(f"/runs/{run}")
+    advice = page.get_by_role("group", name="Advice")
+    expect(advice.get_by_role("status")).to_have_text("Act before reading more")
+    expect(advice).to_contain_text("The best set is Assay1 after a decision")
+    expect(page.get_by_role("row", name="Assay1")).to_contain_text("best set, later")
+    page.get_by_role("button", name="Act, and stay in this step").click()
+    expect(advice.get_by_role("status")).to_have_text("Read next: Assay1")
+    expect(page.get_by_text("best set, later")).to_have_count(0)

@@ -31,7 +31,7 @@ from activefusion.jobs.worker import JobWorker  # noqa: E402
 @pytest.fixture
 def client_for(db, settings):
     """Make a user by name, and return a REST client with that `user`'s token."""
-    settings.QUICK_JOB_WAIT = 0
+    settings.QUICK_JOB_WAIT = settings.ADVICE_WAIT = 0
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
     def make(username, password=None):

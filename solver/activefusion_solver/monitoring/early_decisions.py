@@ -36,6 +36,8 @@ class EarlyDecisions(NamedTuple):
     """By decision, for those that are due. Empty if no later purchase is counted on."""
     complete: bool = True
     """False if later sensors had to be left out, so that another option may be better."""
+    refusal: InputError | None = None
+    """Why no plan could be made."""
 
 
 def early_decisions(
@@ -51,9 +53,9 @@ def early_decisions(
         if lattice := _lattice(problem, problem.catalogue.offered):
             return EarlyDecisions(_solved(problem, lattice))
         return EarlyDecisions(_over_a_shortlist(problem), complete=not problem.catalogue.optional)
-    except InputError:
+    except InputError as refusal:
         # A step must take readings even if no plan can be made. The advice says what is wrong.
-        return EarlyDecisions({}, complete=False)
+        return EarlyDecisions({}, complete=False, refusal=refusal)
 
 
 def _has_later_sensors(model: Model, options: LiveOptions, entries: Readings, open_: Scope) -> bool:

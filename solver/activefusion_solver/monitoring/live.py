@@ -26,7 +26,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import UtilityNode
 from activefusion_solver.monitoring.advice import advise
 from activefusion_solver.monitoring.dynamics import Dynamics
-from activefusion_solver.monitoring.early_decisions import early_decisions
+from activefusion_solver.monitoring.early_decisions import EarlyDecisions, early_decisions
 from activefusion_solver.monitoring.log import evidence_in
 from activefusion_solver.monitoring.persistence import over_time
 from activefusion_solver.monitoring.present import StepStart, acting_now, posteriors_in
@@ -81,7 +81,11 @@ class LiveModel:
         ]
 
     def first_step(self) -> "OpenStep":
-        return OpenStep(self, StepStart(self.dynamics), 1, {}).with_readings({})
+        """Begin a run, unless a test's double price would spoil every recommendation to buy it."""
+        step = OpenStep(self, StepStart(self.dynamics), 1, {}).with_readings({})
+        if (refusal := step.early.refusal) and refusal.code == "paid_twice":
+            raise refusal
+        return step
 
     def resume(self, checkpoint: Checkpoint, number: int, entries: Readings) -> "OpenStep":
         """Return the step that `OpenStep.checkpoint` was taken of."""
@@ -195,6 +199,12 @@ class OpenStep:
         )
 
     @cached_property
+    def early(self) -> EarlyDecisions:
+        """The decisions that are due, as far as they count on later readings."""
+        open_ = self._timeline.decisions
+        return early_decisions(self._model, self.live.options, self.entries, open_)
+
+    @cached_property
     def _evidence(self) -> dict[str, str]:
         return self.live.options.evidence | evidence_in(self.entries)
 
@@ -210,9 +220,8 @@ class OpenStep:
     def _next_decisions(self) -> list[Recommendation]:
         """The best options of the decisions that are due, counting on any later readings."""
         timeline = self._timeline
-        early = early_decisions(self._model, self.live.options, self.entries, timeline.decisions)
-        if early.best:
-            return self._described(early.best)
+        if self.early.best:
+            return self._described(self.early.best)
         return self._best_in(
             remaining_decisions(timeline.network, timeline.findings, timeline.stages)
         )

@@ -1,8 +1,10 @@
 """A worker advises a run, and the run never shows advice for a state that it has left."""
 
+import threading
+
 import pytest
 
-from activefusion.jobs import advice, queue
+from activefusion.jobs import advice, health, queue, waiting
 from activefusion.jobs.models import Job
 from activefusion.jobs.running import execute
 from activefusion.runs.models import Run
@@ -101,6 +103,22 @@ def test_advice_passes_a_long_batch_and_a_full_queue(api, settings):
     assert queue.claim("quick", "interactive") is None
     advice.hurry()
     assert queue.claim("quick", "interactive").analysis == "advice"
+
+
+def test_workers_that_are_starting_are_waited_for(db):
+    health.announce(has_workers=False)
+    assert not health.expects_workers()
+    health.announce(has_workers=True)
+    health.announce()  # As a health check does.
+    assert health.expects_workers()
+
+
+def test_devices_that_wait_leave_seats_for_quick_jobs(device, work, monkeypatch):
+    job = Job.objects.get().pk
+    work()
+    assert waiting.wait_for_advice(job, 60)
+    monkeypatch.setattr(waiting, "_advice_seats", threading.Semaphore(0))
+    assert (waiting.wait_for_advice(job, 60), waiting.wait_for(job, 60)) == (False, True)
 
 
 def test_a_run_takes_the_question_unless_an_option_is_given(api, work):

@@ -16,7 +16,7 @@ def test_posts_that_race_all_count_once_and_survive_a_restart(tmp_path):
     with Server(tmp_path) as server:
         user = server.new_user()
         body = {"model": user.create_model(model.document.as_data())}
-        started = user.post("/api/runs/?wait=60", json=body).json()
+        started = user.post("/api/runs/", json=body).json()
         assert started["advice"]["next"]["sensor"] == af.LiveRun(model).advice.next.sensor
         url = f"/api/runs/{started['id']}/"
 
@@ -29,16 +29,15 @@ def test_posts_that_race_all_count_once_and_survive_a_restart(tmp_path):
             assert set(devices.map(post, [*readings.items()] * 2)) == {200}
         user.post(f"{url}readings/", json={"step": 1, "advance": True})
         server.kill()
-        server.start()
+        server.start(healthy=False)  # The post arrives while the workers are still starting.
         run = user.post(f"{url}readings/", json={"step": 2, "readings": {"Flow": "low"}}).json()
-        advice = user.get(f"{url}?wait=60").json()["advice"]
         # Only solving finds that the required sensors cost more than the budget.
         document = model.document.as_data()
         next(n for n in document["nodes"] if n["id"] == "Flow")["sensor"]["status"] = "required"
         body = {"model": user.create_model(document), "options": {"budget": 0}}
-        assert user.post("/api/runs/?wait=60", json=body).status_code == 400
+        assert user.post("/api/runs/", json=body).status_code == 400
         assert user.get("/api/runs/").json()["count"] == 1
     beliefs = expected.read({"Flow": "low"}).posteriors
-    assert advice["best_set"]["net"] == pytest.approx(expected.advice.best_set.net)
+    assert run["advice"]["best_set"]["net"] == pytest.approx(expected.advice.best_set.net)
     assert (run["step"], run["spent"]) == (2, expected.spent)
     assert run["current"]["posteriors"]["Cavitation"] == pytest.approx(beliefs["Cavitation"])

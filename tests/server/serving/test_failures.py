@@ -71,8 +71,18 @@ def test_jobs_past_their_memory_or_time_fail_and_the_queue_goes_on(server, model
     assert [job["state"] for job in others] == ["done", "done"]
 
 
-def test_two_jobs_that_fit_the_allowance_only_alone_take_turns(server, model):
-    queued = enqueue(server, model, "interactive", "large", 2)
+@pytest.fixture
+def patient_server(tmp_path):
+    """On a busy machine, the other server's short lease and time limit would end a job first."""
+    limits = {"ACTIVEFUSION_LEASE_SECONDS": "120", "ACTIVEFUSION_JOB_MEMORY_MB": "200"}
+    with Server(tmp_path, **limits) as server:
+        server.wait_for_workers()
+        yield server
+
+
+def test_two_jobs_that_fit_the_allowance_only_alone_take_turns(patient_server):
+    server = patient_server
+    queued = enqueue(server, server.owner.create_model(pump()), "interactive", "large", 2)
 
     def one_gave_way():
         jobs = sorted((look(server, job) for job in queued), key=lambda job: job["message"])

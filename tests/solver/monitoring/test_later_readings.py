@@ -5,6 +5,8 @@ from copy import deepcopy
 import pytest
 
 import activefusion_solver as af
+from activefusion_solver.monitoring.live import LiveModel
+from activefusion_solver.monitoring.schema import Checkpoint, LiveOptions
 from tests import oracle
 from tests.oracle.joint import nodes_of
 from tests.oracle.plans import plan_net
@@ -58,11 +60,16 @@ def test_among_too_many_later_sensors_the_best_are_counted_on_and_the_advice_say
     assert any("too many later readings" in note for note in run.advice.notes)
 
 
-def test_a_test_that_is_paid_for_twice_is_refused_by_the_advice_and_the_run_goes_on():
-    run = af.LiveRun(pit(assays=1))
+def test_a_test_that_is_paid_for_twice_starts_no_run_but_a_stored_one_goes_on():
     with pytest.raises(af.InputError, match="paid for twice"):
-        assert run.advice
-    assert run.read({"Dig": "yes", "Assay0": "high"}).recommended[0].option == "yes"
+        af.LiveRun(pit(assays=1))
+    live = LiveModel(af.load(pit(assays=1)), LiveOptions())
+    stored = live.resume(Checkpoint(beliefs=None, actions={}), 1, {})
+    with pytest.raises(af.InputError, match="paid for twice"):
+        stored.advise()
+    assert stored.summary.recommended
+    step = stored.with_readings({"Dig": "yes", "Assay0": "high"})
+    assert step.summary.recommended[0].option == "yes"
 
 
 def timed_run(seed, **options):

@@ -79,6 +79,11 @@ export function ActionCard({ run, changes }: RunProps) {
       ) : (
         due.map((advice) => <Options key={advice.decision} {...choice(advice)} />)
       )}
+      {later && run.advice_error && (
+        <Text size="xs" c="dimmed">
+          There is no advice, so this may not count on later readings. Another option may be better.
+        </Text>
+      )}
       {!viewing && (
         <Group gap="xs" justify="flex-end">
           {(later || effects) && (

@@ -2,7 +2,7 @@ import { Group, Loader, Paper, Stack, Text } from "@mantine/core";
 import { ApiError } from "../../api/errors";
 import { formatNumber } from "../../ui/format";
 import { ErrorNotice } from "../../ui/states";
-import { labelOf, nodeOf, type Run, type RunProps } from "./queries";
+import { advisedLater, labelOf, nodeOf, type Run, type RunProps } from "./queries";
 import { StateButtons } from "./StateButtons";
 
 const MOST_NAMED = 4;
@@ -14,7 +14,8 @@ export function NextReading({ run, changes }: RunProps) {
     return <ErrorNotice title="No advice" error={new ApiError(400, advice_error)} />;
   if (!advice_pending && !advice?.best_set) return null;
   const node = advice?.next && nodeOf(run, advice.next.sensor);
-  const verdict = node ? `Read next: ${node.label}` : "Stop and act";
+  const stop = advisedLater(run).length ? "Act before reading more" : "Stop and act";
+  const verdict = node ? `Read next: ${node.label}` : stop;
   return (
     <Paper p="sm" bg="var(--af-page)" withBorder role="group" aria-label="Advice">
       {/* The height stays the same, so that the sensors below do not move under the pointer. */}
@@ -51,8 +52,9 @@ function reasons(run: Run): string {
   const { next, best_set: set, best_set_optimality, unit } = run.advice;
   const value = unit === "utility" ? "net gain" : `gain in ${unit}`;
   const gain = (net: number) => `${set.method === "exact" ? "" : "about "}${formatNumber(net, 3)}`;
+  const later = advisedLater(run);
   const why = !next
-    ? "No further reading is expected to be worth its price."
+    ? `No further reading is expected to be worth its price${later.length ? " before this decision" : ""}.`
     : nodeOf(run, next.sensor)?.installed
       ? "It is installed, so it costs nothing to read."
       : `It costs ${formatNumber(next.cost)}; reading on one at a time has an expected ${value} of ${gain(next.net)}.`;
@@ -61,6 +63,9 @@ function reasons(run: Run): string {
   const members =
     set.sensors.length > MOST_NAMED
       ? `the ${set.sensors.length} marked below`
-      : set.sensors.map((id) => labelOf(run, id)).join(", ");
-  return `${why} To read at once, the best set${found} is ${members} (${value} ${gain(set.net)}).`;
+      : set.sensors
+          .map((id) => labelOf(run, id) + (later.includes(id) ? " after a decision" : ""))
+          .join(", ");
+  const lead = later.length ? "The" : "To read at once, the";
+  return `${why} ${lead} best set${found} is ${members} (${value} ${gain(set.net)}).`;
 }

@@ -7,7 +7,7 @@ import { IconButton } from "../../ui/IconButton";
 import { Section } from "../../ui/Section";
 import { ErrorNotice } from "../../ui/states";
 import { NextReading } from "./NextReading";
-import { type RunNode, type RunProps, stateLabel } from "./queries";
+import { advisedLater, type RunNode, type RunProps, stateLabel } from "./queries";
 import { StateButtons } from "./StateButtons";
 import classes from "./tables.module.css";
 
@@ -107,13 +107,21 @@ function SensorRow({ node, run, changes }: RunProps & { node: RunNode }) {
   const standing = entry(run.options.evidence, node.id);
   const price = standing === undefined ? entry(run.advice?.prices, node.id) : undefined;
   const viewing = run.role === "viewer";
+  const later = advisedLater(run).includes(node.id);
   return (
     <Table.Tr h={{ xs: 33 }}>
       <Table.Td style={{ overflowWrap: "anywhere" }}>
         {node.label}
         {run.advice?.best_set?.sensors.includes(node.id) && (
-          <Badge ml={6} size="sm" variant="light" color="teal" tt="none" fw={500}>
-            best set
+          <Badge
+            ml={6}
+            size="sm"
+            variant="light"
+            color={later ? "gray" : "teal"}
+            tt="none"
+            fw={500}
+          >
+            {later ? "best set, later" : "best set"}
           </Badge>
         )}
       </Table.Td>

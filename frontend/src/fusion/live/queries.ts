@@ -164,5 +164,9 @@ export interface RunProps {
   changes: ReturnType<typeof useRunChanges>;
 }
 
+/** The members of the best set that must wait for a decision. Only those that are due have a price. */
+export const advisedLater = ({ advice }: Run) =>
+  advice?.best_set?.sensors.filter((id) => !Object.hasOwn(advice.prices, id)) ?? [];
+
 export const nodeOf = (run: Run, id: string) => run.nodes.find((node) => node.id === id);
 export const labelOf = (run: Run, id: string) => nodeOf(run, id)?.label ?? id;
