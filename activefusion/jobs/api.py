@@ -28,7 +28,7 @@ from activefusion.jobs.models import UNFINISHED, Job, Lane, State
 from activefusion.jobs.naming import check_names
 from activefusion.jobs.serializers import JobSerializer
 from activefusion.library.models import Revision, StoredModel
-from activefusion.rest.views import checked, refuse_body
+from activefusion.rest.views import StrictView, checked, refuse_body
 from activefusion_solver.public import InputError
 
 JOB_RESPONSES = {201: JobSerializer, 202: JobSerializer}
@@ -63,7 +63,7 @@ class JobFilter(filters.FilterSet):  # type: ignore[misc]
     alone = filters.BooleanFilter("batch", "isnull", help_text="Whether it is in no experiment.")
 
 
-class JobViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Job]):
+class JobViewSet(StrictView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Job]):
     """Your jobs, newest first."""
 
     queryset = Job.objects.none()

@@ -60,7 +60,6 @@ class ModelViewSet(ShareableViewSet):
     filterset_class = ModelFilter
     viewer_actions = ("fork",)
     owner_actions = (*ShareableViewSet.owner_actions, "accept")
-    query_keys: tuple[str, ...] = ()
 
     def get_queryset(self) -> QuerySet[StoredModel]:
         models = super().get_queryset()

@@ -8,9 +8,10 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer, Serializer
 
-from activefusion.rest.strictness import refuse_ignored, without_echoes
+from activefusion.rest.strictness import refuse_ignored, refuse_unknown, without_echoes
 
 _LONGEST_STEM = 80
+_ON_ONE_THING = ("create", "retrieve", "update", "partial_update", "destroy")
 
 
 def checked(
@@ -40,6 +41,15 @@ def refuse_body(request: Request) -> None:
 class StrictView(GenericAPIView[Any]):
     # Gives the framework's ready-made `create` and `update` the strictness of `checked`.
     # (A docstring here would describe every subclass's endpoints.)
+
+    query_keys: tuple[str, ...] = ()
+    """The keys of the query that the view reads itself."""
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # `models/ID/?revision=1` would otherwise give the latest revision, as if it were the first.
+        if getattr(self, "action", None) in _ON_ONE_THING:
+            refuse_unknown(request.query_params, self.query_keys)
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> BaseSerializer[Any]:
         form = super().get_serializer(*args, **kwargs)

@@ -42,6 +42,7 @@ class RunViewSet(mixins.UpdateModelMixin, ShareableViewSet):
     queryset = Run.objects.defer("document", "advice")
     serializer_class = RunSummarySerializer
     filterset_fields = ["model"]
+    query_keys = ("wait",)
     http_method_names = ["get", "post", "patch", "delete"]
 
     @extend_schema(request=NewRunSerializer, responses={201: RunSerializer})

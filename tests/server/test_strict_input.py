@@ -37,6 +37,14 @@ def test_every_endpoint_refuses_a_key_that_it_does_not_know(api, work):
     assert [each for each in tried if each[2:] != (400, "unknown_key")] == []
 
 
+def test_a_query_that_one_model_does_not_take_is_refused_before_anything_is_done(api):
+    model = api.post("/api/models/", {"document": pump()}).json()
+    url = f"/api/models/{model['id']}/"
+    assert api.get(f"{url}?revision=1").json()["code"] == "unknown_key"
+    assert api.delete(f"{url}?dry_run=true").json()["code"] == "unknown_key"
+    assert api.get(url).status_code == 200
+
+
 def test_a_misspelt_reading_does_not_end_the_step(api, work):
     url = f"/api/runs/{build(api, work)[0]['runs']}/"
     post = {"step": 1, "reading": {"Vibration": "high"}, "advance": True}
