@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from activefusion_solver.inference.cases import known_variables, likelihoods
 from activefusion_solver.inference.engine import Elimination
+from activefusion_solver.inference.lookup import lookup
 from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
 from activefusion_solver.inference.product import aligned
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
@@ -51,17 +53,17 @@ class _RowInput:
         parts, picks, width = [], [], 0
         for variable in variables:
             family = cells.family(variable)
-            shown = tuple(v for v in family if v not in hidden)
             positions = cells.positions(variable)
             if variable in hidden:
                 positions = positions[..., :-1]
-            positions = positions.transpose([family.index(v) for v in (*hidden, *shown)])
-            # Wrapping sends a missing leaf to the last state, which is the blank.
-            picked = np.ravel_multi_index(
-                tuple(codes[:, shown].T), positions.shape[len(hidden) :], mode="wrap"
-            )
-            used, pick = np.unique(picked, return_inverse=True)
-            parts.append(positions.reshape(math.prod(self.shape[:-1]), -1)[:, used])
+            order = (*hidden, *(v for v in family if v not in hidden))
+            factor = Factor(order, positions.transpose([family.index(v) for v in order]))
+            # The remainder sends a missing leaf to the last state, which is the blank.
+            sizes = dict(zip(family, positions.shape, strict=True))
+            shown = {v: codes[:, v].astype(np.intp) % sizes[v] for v in order[len(hidden) :]}
+            _, table, picked = lookup(factor, shown)
+            used, pick = np.unique(np.asarray(picked), return_inverse=True)
+            parts.append(table.reshape(math.prod(self.shape[:-1]), -1)[:, used])
             picks.append((pick + width).astype(np.int32))
             width += len(used)
         self.positions = np.hstack(parts)
@@ -115,18 +117,15 @@ class Block:
         # exponentiating where possible, lest the state shown underflow beside a likelier one.
         self._ruled_out: list[list[Array]] = [[] for _ in self._by_row]
         self._findings = []
-        for variable in sorted(hidden):
-            column = codes[:, variable]
-            if (column == MISSING).all():
-                continue
-            states = np.arange(cells.network.cards[variable])[:, None]
-            excluded = Factor((variable, BATCH), (column != states) & (column != MISSING))
+        partly_shown = sorted(hidden.intersection(known_variables(codes)))
+        for finding in likelihoods(cells.network, codes, partly_shown):
+            variable = finding.scope[0]
             holders = [i for i, own in enumerate(self._by_row) if variable in own.scope]
             if holders:
                 slot = min(holders, key=lambda i: len(self._by_row[i].scope))
-                self._ruled_out[slot].append(aligned(excluded, self._by_row[slot].scope))
+                self._ruled_out[slot].append(aligned(finding, self._by_row[slot].scope) == 0)
             else:
-                self._findings.append(excluded)
+                self._findings.append(finding)
         scopes = [own.scope for own in self._inputs] + [own.scope for own in self._findings]
         self.plan = _plan(tuple(scopes), cells.network.cards)
 
@@ -161,7 +160,7 @@ class Block:
             tables.append(np.exp(table, out=table))
             shift += peak
         tables += [np.exp(own.gather(logs)) for own in self._shared]
-        tables += [1.0 - finding.table for finding in self._findings]
+        tables += [finding.table for finding in self._findings]
         return tables, shift
 
 

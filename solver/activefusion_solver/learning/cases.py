@@ -9,10 +9,11 @@ import numpy as np
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
 from activefusion_solver.learning.expectation import Rows
 from activefusion_solver.learning.schema import MAX_SOURCES
-from activefusion_solver.matching.columns import MISSING, Codes, Indices, reading_notes, rows_from
+from activefusion_solver.matching.columns import MISSING, Codes, reading_notes, rows_from
 from activefusion_solver.matching.matching import Matching, unused_options
 from activefusion_solver.matching.schema import MatchOptions
 from activefusion_solver.model.diagram import Model

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.graph import reachable
-from activefusion_solver.matching.columns import MISSING, Codes, Indices
+from activefusion_solver.inference.lookup import Indices
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array
 

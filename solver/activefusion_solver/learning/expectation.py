@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.effort import WorkBudget
+from activefusion_solver.inference.batched import chunks
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.learning.blocks import Block, hidden_variables, widest_plan
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.tangent import CountingSweep
-from activefusion_solver.matching.columns import MISSING, Codes, Indices
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.tables import Array
 
 _MOST_ROWS_A_BLOCK = 8_192
-_ROWS_WORTH_A_CALL = 1_024
-_CELLS_IN_CACHE = 500_000
-_MOST_CELLS_A_BLOCK = 4_000_000
+"""A plan does not know how many columns are looked up, so a wide sheet needs this limit too."""
 _MOST_CELLS_KEPT = 10_000_000
 _MOST_DENSE_CODES = 500_000
 _WORK_OF_A_CALL = 8_000
@@ -40,16 +40,14 @@ class Rows:
 
         plan = widest_plan(cells, hidden_variables(cells, distinct))
         plan.require_memory(reversible=True)
-        cells_a_row = plan.total + len(plan.scopes)
-        size = min(max(_CELLS_IN_CACHE // cells_a_row, _ROWS_WORTH_A_CALL), _MOST_ROWS_A_BLOCK)
-        size = min(size, max(_MOST_CELLS_A_BLOCK // cells_a_row, 1))
         dense = distinct.size <= _MOST_DENSE_CODES
         self.blocks = []
+        size = min(chunks(plan, 1, reversible=True)[0].stop, _MOST_ROWS_A_BLOCK)
         for start in range(0, len(distinct), size):
             work.check()
             part = slice(start, start + size)
             self.blocks.append(Block(cells, distinct[part], weights[part], dense))
-        self.can_keep = cells_a_row * len(distinct) <= _MOST_CELLS_KEPT
+        self.can_keep = (plan.total + len(plan.scopes)) * len(distinct) <= _MOST_CELLS_KEPT
         calls = sum(len(block.plan.steps) for block in self.blocks)
         self.work = (plan.work + len(cells.variables)) * len(distinct) + _WORK_OF_A_CALL * calls
         """One pass over the rows takes as long as about this many multiplications."""

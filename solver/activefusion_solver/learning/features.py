@@ -9,12 +9,12 @@ import numpy as np
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.names import fold
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.learning.schema import BuildOptions, ColumnSummary
 from activefusion_solver.matching.columns import (
     MISSING,
     Codes,
     Column,
-    Indices,
     missing_texts,
     read_columns,
     reading_notes,

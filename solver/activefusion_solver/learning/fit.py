@@ -8,8 +8,9 @@ from scipy.special import chdtrc, xlogy
 
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import reachable, reverse
-from activefusion_solver.inference.engine import Elimination
-from activefusion_solver.inference.plan import BATCH, MEMORY_LIMIT, plan_elimination
+from activefusion_solver.inference.batched import batched_sum
+from activefusion_solver.inference.cases import blank_cases, likelihoods
+from activefusion_solver.inference.plan import MEMORY_LIMIT
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array
@@ -67,19 +68,15 @@ def _pair_probabilities(
 
     Each member of the batch observes one state a, and the derivative by b's indicator is P(a, b).
     """
-    factors = network.factors(variables, {})
-    scopes = [(v, BATCH) for v in variables] + [factor.scope for factor in factors]
-    plan = plan_elimination(scopes, network.cards, (BATCH,))
     cards = [network.cards[v] for v in variables]
-    if plan.memory(reversible=True) * sum(cards) > 8 * MEMORY_LIMIT:
+    cases = blank_cases(network, sum(cards))
+    cases[np.arange(len(cases)), np.repeat(variables, cards)] = np.hstack([*map(np.arange, cards)])
+    factors = [*likelihoods(network, cases, variables), *network.factors(variables, {})]
+    batch = batched_sum(factors, network.cards, (), len(cases))
+    if batch.plan.memory(reversible=True) * len(cases) > 8 * MEMORY_LIMIT:
         return None
-    owner = np.repeat(variables, cards)
-    indicators = np.maximum(owner[:, None] != owner, np.eye(len(owner)))
-    size, parts = max(_CELLS_AT_ONCE // plan.total, 1), []
-    for start in range(0, len(owner), size):
-        findings = np.split(indicators[:, start : start + size], np.cumsum(cards)[:-1])
-        tables = findings + [factor.table for factor in factors]
-        sweep = Elimination(plan, tables, reversible=True, work=work)
-        seed = np.ones_like(sweep.table) * np.exp(sweep.log_scale)
-        parts.append(np.vstack(sweep.gradients(seed)[: len(variables)]))
+    parts = []
+    for _, elimination in batch.eliminations(reversible=True, work=work):
+        seed = np.ones_like(elimination.table) * np.exp(elimination.log_scale)
+        parts.append(np.vstack(elimination.gradients(seed)[: len(variables)]))
     return np.hstack(parts)

@@ -13,12 +13,14 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
 from activefusion_solver.formats.sheets.numbers import AmbiguousNumberError
+from activefusion_solver.inference.cases import UNKNOWN
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.model.tables import Array
 
-Indices = NDArray[np.intp]
 Codes = NDArray[np.int16]
 """State numbers; of a whole sheet, indexed [row, variable]."""
-MISSING = -1
+MISSING = UNKNOWN
+"""A missing value is coded as inference expects, so that a sheet's rows serve as its cases."""
 
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]*)?")
 

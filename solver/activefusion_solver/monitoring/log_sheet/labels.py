@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from activefusion_solver.matching.columns import Indices
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.model.tables import Array
 from activefusion_solver.monitoring.log_sheet.dates import moment_at, seconds_at
 from activefusion_solver.monitoring.log_sheet.lengths import DAY, Length

@@ -9,7 +9,8 @@ from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.sheet import records
 from activefusion_solver.inference.cases import UNKNOWN, blank_cases
-from activefusion_solver.matching.columns import MISSING, Codes, Indices
+from activefusion_solver.inference.lookup import Indices
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.matching.matching import Matching, expected_headings, unused_options
 from activefusion_solver.matching.values import MatchedColumn
 from activefusion_solver.model.diagram import Model

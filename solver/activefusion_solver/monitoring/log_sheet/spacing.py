@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.matching.columns import Indices
+from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.model.tables import Array
 from activefusion_solver.monitoring.log_sheet.lengths import DAY, HOUR, MINUTE, WEEK, Length
 from activefusion_solver.monitoring.log_sheet.times import Times

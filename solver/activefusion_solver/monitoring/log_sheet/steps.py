@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
-from activefusion_solver.matching.columns import Column, Indices, rows_from
+from activefusion_solver.inference.lookup import Indices
+from activefusion_solver.matching.columns import Column, rows_from
 from activefusion_solver.monitoring.log_sheet import clocks, spacing
 from activefusion_solver.monitoring.log_sheet.dates import moment_at
 from activefusion_solver.monitoring.log_sheet.labels import step_labels

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from activefusion_solver.formats.sheets.names import fold
 from activefusion_solver.formats.sheets.sheet import bare_heading
-from activefusion_solver.matching.columns import Column, Indices
+from activefusion_solver.inference.lookup import Indices
+from activefusion_solver.matching.columns import Column
 from activefusion_solver.model.tables import Array
 from activefusion_solver.monitoring.log_sheet import dates
 from activefusion_solver.monitoring.log_sheet.digits import spelled_out
