@@ -15,7 +15,7 @@ import activefusion_solver as af
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.formats.sheets import Sheet, read_sheet
 from activefusion_solver.learning.cells import Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.matching.matching import Matching
 from activefusion_solver.matching.schema import MatchOptions
@@ -70,5 +70,5 @@ def _right(model: Model, test: Sheet, panel: list[str]) -> int:
     scores = []
     for guess in range(len(model.states(0))):
         codes[:, 0] = guess
-        scores.append(Rows(cells, codes, WorkBudget()).log_likelihoods(cells.current))
+        scores.append(DataRows(cells, codes, WorkBudget()).log_likelihoods(cells.current))
     return int((np.argmax(scores, axis=0) == truth).sum())

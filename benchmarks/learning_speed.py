@@ -11,7 +11,7 @@ import activefusion_solver as af
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning import path
 from activefusion_solver.learning.cells import Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.model.tables import Array
 from benchmarks.harness import Figure, median_time, run_cli, timed
@@ -29,11 +29,11 @@ def run(full: bool) -> Iterator[Figure]:
         yield from _many_rows(Path(name), 1_000_000 if full else 200_000)
 
 
-def _anchored(problem: Problem, smoothing: float) -> tuple[Mixture, Rows]:
+def _anchored(problem: Problem, smoothing: float) -> tuple[Mixture, DataRows]:
     cells = Cells(af.load(problem.document).network, range(len(problem.cards)), ())
     labelled = problem.sources["labelled"]
     anchor = Mixture(cells, cells.count(labelled) + smoothing, len(labelled))
-    return anchor, Rows(cells, problem.sources["log"], WorkBudget())
+    return anchor, DataRows(cells, problem.sources["log"], WorkBudget())
 
 
 def own_em(problem: Problem, iterations: int) -> dict[int, Array]:

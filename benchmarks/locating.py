@@ -10,8 +10,8 @@ import numpy as np
 from activefusion_solver.multiresolution.comparison import information_bound
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.search import Search, Step
-from activefusion_solver.multiresolution.simulation import Truth
+from activefusion_solver.multiresolution.search import AnsweredQuery, ItemSearch
+from activefusion_solver.multiresolution.simulation import GroundTruth
 from benchmarks.harness import Figure, median_time
 from tests.oracle.queries import random_search, share_of_optimum
 
@@ -31,7 +31,7 @@ def run(full: bool) -> Iterator[Figure]:
     yield from _rivals(items, runs)
     flat = LocateOptions(method="published")
     seconds = median_time(
-        lambda search: search.record(Step([7], [0])), 3, lambda: Search(items, flat)
+        lambda search: search.record(AnsweredQuery([7], [0])), 3, lambda: ItemSearch(items, flat)
     )
     yield Figure("A million items: flat KL projection", seconds, "s", at_most=1)
     for goal in ("one", "several"):
@@ -79,8 +79,8 @@ def _simulate(items: Items, runs: int, until_ranked: bool = False, **given: Any)
     outcomes = []
     for seed in range(runs):
         random = np.random.default_rng(seed)
-        truth = Truth.drawn(items, options.goal == "several", random)
-        search, finished = Search(items, options), False
+        truth = GroundTruth.drawn(items, options.goal == "several", random)
+        search, finished = ItemSearch(items, options), False
         started = time.perf_counter()
         while not finished and len(search.steps) < MOST_QUERIES:
             search.answer(truth.answer([cluster.node for cluster in search.query()], world, random))

@@ -15,10 +15,10 @@ from activefusion.cli.text import amount, names, percent
 from activefusion_solver.public import (
     SAMPLES,
     Cluster,
+    GroundTruth,
     InputError,
-    Search,
+    ItemSearch,
     SimulationOptions,
-    Truth,
     compare_searches,
     open_items,
     sample,
@@ -72,7 +72,7 @@ def locate(
     if items is None:
         message = "Name a spreadsheet of items, or try: activefusion locate --example leak --demo"
         raise InputError("missing_items", message)
-    search, console = Search(items, checked), PlainConsole(stderr=as_json)
+    search, console = ItemSearch(items, checked), PlainConsole(stderr=as_json)
     reply = _simulated(search, checked, console) if demo else _typed(console)
     with suppress(EOFError, KeyboardInterrupt):
         _converse(search, console, reply)
@@ -80,7 +80,7 @@ def locate(
     print_result(search.summary().model_copy(update={"cut_short": not search.done}), as_json)
 
 
-def _converse(search: Search, console: PlainConsole, reply: Callable[[], str]) -> None:
+def _converse(search: ItemSearch, console: PlainConsole, reply: Callable[[], str]) -> None:
     ask = "Which cluster" if search.options.response == "choice" else "Which clusters said yes"
     changed = True
     while not search.done:
@@ -99,7 +99,9 @@ def _converse(search: Search, console: PlainConsole, reply: Callable[[], str]) -
         changed = len(search.steps) != steps
 
 
-def _obey(words: list[str], search: Search, clusters: list[Cluster], console: PlainConsole) -> None:
+def _obey(
+    words: list[str], search: ItemSearch, clusters: list[Cluster], console: PlainConsole
+) -> None:
     indexes = {str(index + 1): index for index in range(len(clusters))}
     match words:
         case ["u" | "undo"]:
@@ -114,7 +116,7 @@ def _obey(words: list[str], search: Search, clusters: list[Cluster], console: Pl
             raise InputError("bad_answer", f"Type a number from 1 to {len(clusters)}; or {_KEYS}.")
 
 
-def _show_query(search: Search, clusters: list[Cluster], console: PlainConsole) -> None:
+def _show_query(search: ItemSearch, clusters: list[Cluster], console: PlainConsole) -> None:
     heading = f"\nQuery {len(search.steps) + 1}: {search.uncertainty:.1f} bits of uncertainty"
     console.print(styled(heading, "bold"))
     counts = search.options.response == "noisy_or"
@@ -144,10 +146,10 @@ def _typed(console: PlainConsole) -> Callable[[], str]:
 
 
 def _simulated(
-    search: Search, options: SimulationOptions, console: PlainConsole
+    search: ItemSearch, options: SimulationOptions, console: PlainConsole
 ) -> Callable[[], str]:
     random = np.random.default_rng(options.seed)
-    truth = Truth.drawn(search.items, options.goal == "several", random)
+    truth = GroundTruth.drawn(search.items, options.goal == "several", random)
     console.print(f"Hidden from the search: {names(truth.ids)}")
 
     def reply() -> str:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from activefusion.experiments.design import CASE_NAME, Value
-from activefusion.experiments.factors import Factor, as_factor, finding_factor, option_factors
+from activefusion.experiments.factors import DesignFactor, as_factor, finding_factor, option_factors
 from activefusion.jobs.services import check_batch_size
 from activefusion_solver.public import (
     ChanceNode,
@@ -75,8 +75,8 @@ def read_cases(
     return CaseSheet(cases, sheet.assumed_encoding)
 
 
-def _columns(sheet: Sheet, nodes: Nodes, names: Names, analysis: str) -> dict[int, Factor]:
-    factors: dict[int, Factor] = {}
+def _columns(sheet: Sheet, nodes: Nodes, names: Names, analysis: str) -> dict[int, DesignFactor]:
+    factors: dict[int, DesignFactor] = {}
     labels = set[str]()
     for column, heading in enumerate(sheet.header):
         if not heading or (fold(heading) in _REMARK_HEADINGS and not names.find(heading)):
@@ -96,11 +96,11 @@ def _columns(sheet: Sheet, nodes: Nodes, names: Names, analysis: str) -> dict[in
     return factors
 
 
-def _factor(heading: str, nodes: Nodes, names: Names, analysis: str) -> Factor:
+def _factor(heading: str, nodes: Nodes, names: Names, analysis: str) -> DesignFactor:
     if heading in nodes:
         return finding_factor(heading)
     if fold(heading) in _NAME_HEADINGS:
-        return Factor(label=CASE_NAME, holds="text")
+        return DesignFactor(label=CASE_NAME, holds="text")
     if option := option_factors(analysis).get(bare_heading(heading).replace(" ", "_")):
         return option
     if node := names.find(heading):
@@ -130,7 +130,7 @@ def _states(nodes: Nodes, name: str) -> Names:
     return Names.of_states(node) if isinstance(node, ChanceNode | DecisionNode) else Names([])
 
 
-def _name_reader(factor: Factor, nodes: Nodes, names: Names) -> Callable[[str], Value]:
+def _name_reader(factor: DesignFactor, nodes: Nodes, names: Names) -> Callable[[str], Value]:
     """Return what turns a cell into the model's own spelling of it, where the model has one."""
     if factor.label == CASE_NAME:
         return str

@@ -32,7 +32,7 @@ _VALUE_TYPES: dict[str, ValueType] = {
 }
 
 
-class Factor(Record):
+class DesignFactor(Record):
     """An option of the analysis, a node's finding, or one number of the model."""
 
     label: str
@@ -41,24 +41,24 @@ class Factor(Record):
     parameter: Parameter | None = None
 
 
-Settings = Sequence[tuple[Factor, Value]]
+Settings = Sequence[tuple[DesignFactor, Value]]
 
 
 @cache
-def option_factors(analysis: str) -> dict[str, Factor]:
+def option_factors(analysis: str) -> dict[str, DesignFactor]:
     """Return the options that hold a number, a word or a list of names, by their names."""
     factors = {}
     for name, schema in ANALYSES[analysis].options.model_json_schema()["properties"].items():
         if holds := _VALUE_TYPES.get(schema.get("anyOf", [schema])[0].get("type")):
-            factors[name] = Factor(label=name, holds=holds)
+            factors[name] = DesignFactor(label=name, holds=holds)
     return factors
 
 
-def finding_factor(node: str) -> Factor:
-    return Factor(label=f"finding({node})", holds="text", finding=node)
+def finding_factor(node: str) -> DesignFactor:
+    return DesignFactor(label=f"finding({node})", holds="text", finding=node)
 
 
-def as_factor(name: Parameter | str, analysis: str) -> Factor:
+def as_factor(name: Parameter | str, analysis: str) -> DesignFactor:
     options = option_factors(analysis)
     if isinstance(name, str):
         if finding := _FINDING.fullmatch(name):
@@ -76,10 +76,10 @@ def as_factor(name: Parameter | str, analysis: str) -> Factor:
         name = as_parameter(name if "(" in name else word)
     if name.kind == "stakes":
         return options["stakes"]
-    return Factor(label=str(name), holds="number", parameter=name)
+    return DesignFactor(label=str(name), holds="number", parameter=name)
 
 
-def check_factor(factor: Factor, document: Document, options: Mapping[str, Any]) -> None:
+def check_factor(factor: DesignFactor, document: Document, options: Mapping[str, Any]) -> None:
     """Raise `InputError` if the model has no such node or number."""
     if factor.parameter:
         priced = ProblemOptions.parse({"costs": options.get("costs")})
@@ -112,7 +112,7 @@ def apply_settings(
     return merged, changes
 
 
-def _number(factor: Factor, value: Value) -> float:
+def _number(factor: DesignFactor, value: Value) -> float:
     if isinstance(value, int | float):
         return value
     try:

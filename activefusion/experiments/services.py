@@ -15,7 +15,7 @@ from activefusion.accounts.models import User
 from activefusion.columns import column_text
 from activefusion.experiments.design import ExperimentDesign, ExperimentModel
 from activefusion.experiments.factors import (
-    Factor,
+    DesignFactor,
     Settings,
     apply_settings,
     as_factor,
@@ -42,22 +42,22 @@ _ROWS_A_QUERY = 500
 
 
 @dataclass
-class Plan:
+class ResolvedDesign:
     """A design with its revisions found and its names understood."""
 
     design: ExperimentDesign
     revisions: list[Revision]
 
     @cached_property
-    def columns(self) -> dict[str, Factor]:
+    def columns(self) -> dict[str, DesignFactor]:
         return {name: as_factor(name, self.design.analysis) for name in self.design.columns}
 
     @cached_property
-    def axes(self) -> list[Factor]:
+    def axes(self) -> list[DesignFactor]:
         return [as_factor(axis.vary, self.design.analysis) for axis in self.design.grid]
 
     @property
-    def factors(self) -> list[Factor]:
+    def factors(self) -> list[DesignFactor]:
         return [*self.columns.values(), *self.axes]
 
     def trials(self) -> Iterator[tuple[str, Settings]]:
@@ -67,11 +67,11 @@ class Plan:
             yield name, [*own, *zip(self.axes, point, strict=True)]
 
 
-def check_design(user: User, design: ExperimentDesign) -> Plan:
+def check_design(user: User, design: ExperimentDesign) -> ResolvedDesign:
     """Refuse a design that is too large, or in which no job could work. One bad job may stay."""
     check_batch_size(design.size)
     EvidenceOptions.parse({"evidence": design.options.get("evidence", {})})
-    plan = Plan(design, _revisions(user, design.models))
+    plan = ResolvedDesign(design, _revisions(user, design.models))
     _check_bulk(plan)
     labels = [factor.label for factor in plan.factors]
     if twice := next((label for label in labels if labels.count(label) > 1), None):
@@ -83,7 +83,7 @@ def check_design(user: User, design: ExperimentDesign) -> Plan:
     return plan
 
 
-def _check_bulk(plan: Plan) -> None:
+def _check_bulk(plan: ResolvedDesign) -> None:
     design = plan.design
     if len(design.columns) > MAX_FACTORS:
         message = f"The cases set more than {MAX_FACTORS} different things. Remove some columns."
@@ -118,7 +118,7 @@ def _revisions(user: User, wanted: list[ExperimentModel]) -> list[Revision]:
     return [found[key] for key in keys]
 
 
-def _check_somewhere(plan: Plan, factor: Factor) -> None:
+def _check_somewhere(plan: ResolvedDesign, factor: DesignFactor) -> None:
     """A node that only some of the revisions lack fails only their jobs."""
     if not factor.parameter and not factor.finding:
         return None
@@ -131,7 +131,7 @@ def _check_somewhere(plan: Plan, factor: Factor) -> None:
     raise errors[0]
 
 
-def _check_some_options(plan: Plan) -> None:
+def _check_some_options(plan: ResolvedDesign) -> None:
     first = None
     for _, own in plan.trials():
         try:
@@ -194,7 +194,7 @@ def _request(design: ExperimentDesign, revision: Revision, own: Settings) -> Job
 def run_trial(job: Job, monitor: Monitor) -> Result:
     """Run a job of an experiment on a copy of the model that has the job's own numbers."""
     analysis = ANALYSES[job.analysis]
-    own = [(Factor.model_validate(factor), value) for factor, value in job.inputs["settings"]]
+    own = [(DesignFactor.model_validate(factor), value) for factor, value in job.inputs["settings"]]
     values, changes = apply_settings(job.options, own)
     options: Any = analysis.options.parse(values)
     document, options = with_parameters(model_of(job).document, changes, options)

@@ -8,7 +8,7 @@ from django.db import close_old_connections
 logger = logging.getLogger(__name__)
 
 
-class Perseverance:
+class SuppressAndLog:
     """Wraps each round of a loop. It swallows an error, and logs it unless it was the last one."""
 
     def __init__(self, task: str) -> None:

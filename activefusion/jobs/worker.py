@@ -16,7 +16,7 @@ from activefusion.jobs import doorbell, memory, queue
 from activefusion.jobs.models import Job, Lane, State
 from activefusion.jobs.naps import Naps
 from activefusion.jobs.running import SMALLER, execute
-from activefusion.jobs.trouble import Perseverance
+from activefusion.jobs.trouble import SuppressAndLog
 from activefusion_solver.public import Progress
 
 _BEAT = 0.25
@@ -72,7 +72,7 @@ class JobWorker:
             os._exit(0)
 
     def _watch(self) -> None:
-        next_check_in, persevering = 0.0, Perseverance("report to the database")
+        next_check_in, suppress_errors = 0.0, SuppressAndLog("report to the database")
         naps, last = Naps(), time.monotonic()
         while True:
             now = time.monotonic()
@@ -80,7 +80,7 @@ class JobWorker:
                 # Time asleep does not count towards the job's limit.
                 run.started, run.napped = min(run.started + now - last, now), True
             last = now
-            with persevering:
+            with suppress_errors:
                 if now >= next_check_in:
                     queue.check_in(self.name, self.lane)
                     next_check_in = now + _CHECK_IN_EVERY

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from activefusion.searches.models import StoredItems, StoredSearch
-from activefusion_solver.public import Items, LocateOptions, Search, Step
+from activefusion_solver.public import AnsweredQuery, Items, ItemSearch, LocateOptions
 
 # An item takes about 260 bytes.
 _MOST_ITEMS = 3_000_000
@@ -22,7 +22,7 @@ _MOST_SEARCHES = 200
 class _Held:
     size: int
     items: Items | None = None
-    search: Search | None = None
+    search: ItemSearch | None = None
     query: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -32,7 +32,7 @@ _table_lock = threading.Lock()
 
 
 @contextmanager
-def opened(stored: StoredSearch) -> Iterator[Search]:
+def opened(stored: StoredSearch) -> Iterator[ItemSearch]:
     """Bring `stored` up to date, and lend its search to one thread at a time.
 
     A borrower that changes the search must save it, and so advance `stored.query`.
@@ -44,8 +44,10 @@ def opened(stored: StoredSearch) -> Iterator[Search]:
             held.items = Items.from_bytes(bytes(StoredItems.objects.get(pk=stored.items_id).packed))
         search = held.search
         if search is None or held.query != stored.query:
-            steps = (Step(step["shown"], step["named"]) for step in stored.steps)
-            search = Search(held.items, LocateOptions.parse(stored.options), steps, stored.pending)
+            steps = (AnsweredQuery(step["shown"], step["named"]) for step in stored.steps)
+            search = ItemSearch(
+                held.items, LocateOptions.parse(stored.options), steps, stored.pending
+            )
         before, held.query = len(search.steps), stored.query
         try:
             yield search
@@ -55,7 +57,7 @@ def opened(stored: StoredSearch) -> Iterator[Search]:
         held.search, held.query = search, stored.query
 
 
-def remember(stored: StoredSearch, search: Search) -> None:
+def remember(stored: StoredSearch, search: ItemSearch) -> None:
     """Keep a search that was just created."""
     held = _slot(stored)
     with held.lock:

@@ -11,10 +11,10 @@ from activefusion_solver.public import (
     SAMPLES,
     Answer,
     ClusterView,
+    ItemSearch,
     Layout,
     LocateOptions,
     Output,
-    Search,
     SearchSummary,
 )
 
@@ -72,7 +72,7 @@ class SearchSerializer(SearchRowSerializer):
         fields = ["state", *SearchRowSerializer.Meta.fields, "options"]
 
 
-def _state(stored: StoredSearch, search: Search) -> SearchState:
+def _state(stored: StoredSearch, search: ItemSearch) -> SearchState:
     items, hidden = search.items, []
     if any(step["simulated"] for step in stored.steps):
         hidden = items.tree.leaves[services.hidden_truth(stored, search).positions].tolist()

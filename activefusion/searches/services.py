@@ -14,7 +14,14 @@ from activefusion.rest.errors import ConflictError
 from activefusion.searches import memory
 from activefusion.searches.models import StoredItems, StoredSearch
 from activefusion.storage import quota
-from activefusion_solver.public import Answer, InputError, Items, LocateOptions, Search, Truth
+from activefusion_solver.public import (
+    Answer,
+    GroundTruth,
+    InputError,
+    Items,
+    ItemSearch,
+    LocateOptions,
+)
 
 MAX_ANSWERS = 10_000
 
@@ -28,7 +35,7 @@ def start(
             items, kept = earlier.items, StoredItems(pk=source.items_id)
     else:
         items, kept = source, StoredItems(packed=source.to_bytes())
-    search = Search(items, options)
+    search = ItemSearch(items, options)
     state = _state(search)
     quota.reserve(owner.pk, kept.packed, state)
     with transaction.atomic():
@@ -66,13 +73,13 @@ def undo(stored: StoredSearch, query: int) -> None:
         stored.steps.pop()
 
 
-def hidden_truth(stored: StoredSearch, search: Search) -> Truth:
+def hidden_truth(stored: StoredSearch, search: ItemSearch) -> GroundTruth:
     """What simulated answers are about. The search's id decides it, so it needs no storing."""
     random = np.random.default_rng(stored.pk.int)
-    return Truth.drawn(search.items, search.options.goal == "several", random)
+    return GroundTruth.drawn(search.items, search.options.goal == "several", random)
 
 
-def _record(stored: StoredSearch, search: Search, given: Answer, simulated: bool) -> None:
+def _record(stored: StoredSearch, search: ItemSearch, given: Answer, simulated: bool) -> None:
     if len(stored.steps) >= MAX_ANSWERS:
         message = f"A search holds {MAX_ANSWERS:,} answers at most. Start another."
         raise InputError("too_many_answers", message)
@@ -81,7 +88,7 @@ def _record(stored: StoredSearch, search: Search, given: Answer, simulated: bool
 
 
 @contextmanager
-def _changing(stored: StoredSearch, query: int) -> Iterator[Search]:
+def _changing(stored: StoredSearch, query: int) -> Iterator[ItemSearch]:
     """Lend the search if `query` is the open one, and save it unless another process was first."""
     stale = ConflictError(
         f"Query {query} is not the open one: it was answered or undone, or is yet to be asked. "
@@ -100,7 +107,7 @@ def _changing(stored: StoredSearch, query: int) -> Iterator[Search]:
         stored.query = query + 1
 
 
-def _state(search: Search) -> dict[str, Any]:
+def _state(search: ItemSearch) -> dict[str, Any]:
     return {
         "pending": [cluster.node for cluster in search.query()],
         "answered": len(search.steps),

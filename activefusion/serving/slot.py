@@ -56,7 +56,7 @@ def main(name: str, lane: str) -> None:
     set_up_django()
     from activefusion.jobs import doorbell, queue
     from activefusion.jobs.models import Lane
-    from activefusion.jobs.trouble import Perseverance
+    from activefusion.jobs.trouble import SuppressAndLog
     from activefusion.jobs.worker import JobWorker
 
     worker = JobWorker(name, lane)
@@ -72,10 +72,10 @@ def main(name: str, lane: str) -> None:
         with suppress(psutil.AccessDenied):  # It was started at a still lower priority.
             psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
 
-    persevering = Perseverance("take jobs")  # The sweep rings again for those that are left.
+    suppress_errors = SuppressAndLog("take jobs")  # The sweep rings again for those that are left.
 
     def drain() -> None:
-        with persevering:
+        with suppress_errors:
             close_old_connections()
             worker.drain()
 

@@ -19,7 +19,7 @@ from activefusion import home
 from activefusion.jobs import advice, doorbell, health, queue
 from activefusion.jobs.models import Lane
 from activefusion.jobs.naps import Naps
-from activefusion.jobs.trouble import Perseverance
+from activefusion.jobs.trouble import SuppressAndLog
 
 _SWEEP_EVERY = 1.0
 _TIME_TO_LEAVE = 5.0
@@ -56,10 +56,10 @@ def _worker_environment() -> dict[str, str]:
 
 
 def _tend(slots: list[Slot], stop: threading.Event) -> None:
-    persevering = Perseverance("tend the queue")
+    suppress_errors = SuppressAndLog("tend the queue")
     naps, patient_until = Naps(), 0.0
     while not stop.wait(_SWEEP_EVERY):
-        with persevering:
+        with suppress_errors:
             for place, slot in enumerate(slots):
                 if slot.process.poll() is not None:
                     slot.dismiss()
@@ -78,7 +78,7 @@ def supervised_workers(count: int) -> Iterator[None]:
     """Run `count` batch workers and, with any, one more that is kept free for quick jobs."""
     with suppress(Exception):  # Workers that raced to create the embedded broker's file could fail.
         doorbell.is_silent(Lane.BATCH)
-    with Perseverance("write to the database"):
+    with SuppressAndLog("write to the database"):
         health.announce(has_workers=count > 0)
     slots = [Slot(lane) for lane in [Lane.INTERACTIVE, *[Lane.BATCH] * count]] if count else []
     stop = threading.Event()

@@ -123,8 +123,8 @@ if TYPE_CHECKING:
         LocateOptions,
         SearchSummary,
     )
-    from activefusion_solver.multiresolution.search import Cluster, Search, Step
-    from activefusion_solver.multiresolution.simulation import Truth
+    from activefusion_solver.multiresolution.search import AnsweredQuery, Cluster, ItemSearch
+    from activefusion_solver.multiresolution.simulation import GroundTruth
     from activefusion_solver.multiresolution.views import ClusterView
     from activefusion_solver.plans.schema import PlanNode, SequentialPlan
     from activefusion_solver.progress import Monitor, Progress

@@ -6,7 +6,7 @@ from activefusion_solver.multiresolution.choosing import total
 from activefusion_solver.multiresolution.hierarchy import grow
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.search import Search
+from activefusion_solver.multiresolution.search import ItemSearch
 
 
 def random_search(seed, count=12, answers=0, costs=False, **options):
@@ -19,7 +19,7 @@ def random_search(seed, count=12, answers=0, costs=False, **options):
         priors=random.lognormal(0, 1, count),
         costs=random.uniform(0, 2, count) if costs else None,
     )
-    search = Search(items, LocateOptions(**{"k": 4} | options))
+    search = ItemSearch(items, LocateOptions(**{"k": 4} | options))
     for _ in range(answers):
         index = random.integers(-1, len(search.query()))
         search.answer(None if index < 0 else index)
@@ -43,7 +43,7 @@ def information(search, queries):
     rows = np.array(
         [([index[node] for node in each] + padding)[: len(padding)] for each in queries]
     )
-    worth = search.belief.prospects(candidates).information(rows)
+    worth = search.belief.expected_information(candidates).information(rows)
     if (costs := search.items.cluster_costs) is None:
         return worth
     return worth / (search.options.query_cost + total(costs[candidates.nodes], rows))

@@ -7,10 +7,10 @@ from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.reading import HEADINGS, read_items
 from activefusion_solver.multiresolution.samples import sample
 from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.search import Search
+from activefusion_solver.multiresolution.search import ItemSearch
 
 
-class Locator(Search):
+class Locator(ItemSearch):
     """A search among `items`: a spreadsheet's path, or another locator's `items`.
 
     Until it is `done`, show the clusters of `query()` and pass the reply to `answer`; `best` is

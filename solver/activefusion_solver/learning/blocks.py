@@ -16,11 +16,11 @@ from scipy.sparse import csr_array
 
 from activefusion_solver.inference.cases import known_variables, likelihoods
 from activefusion_solver.inference.engine import Elimination
-from activefusion_solver.inference.lookup import lookup
+from activefusion_solver.inference.lookup import joint_index
 from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
 from activefusion_solver.inference.product import aligned
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
-from activefusion_solver.learning.tangent import CountingSweep
+from activefusion_solver.learning.tangent import CountingElimination
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
@@ -56,14 +56,13 @@ class _RowInput:
             positions = cells.positions(variable)
             if variable in hidden:
                 positions = positions[..., :-1]
-            order = (*hidden, *(v for v in family if v not in hidden))
-            factor = Factor(order, positions.transpose([family.index(v) for v in order]))
+            shown = tuple(v for v in family if v not in hidden)
+            positions = positions.transpose([family.index(v) for v in (*hidden, *shown)])
             # The remainder sends a missing leaf to the last state, which is the blank.
-            sizes = dict(zip(family, positions.shape, strict=True))
-            shown = {v: codes[:, v].astype(np.intp) % sizes[v] for v in order[len(hidden) :]}
-            _, table, picked = lookup(factor, shown)
-            used, pick = np.unique(np.asarray(picked), return_inverse=True)
-            parts.append(table.reshape(math.prod(self.shape[:-1]), -1)[:, used])
+            cards = positions.shape[len(hidden) :]
+            picked = joint_index([*(codes[:, shown] % np.array(cards)).T], cards)
+            used, pick = np.unique(picked, return_inverse=True)
+            parts.append(positions.reshape(math.prod(self.shape[:-1]), -1)[:, used])
             picks.append((pick + width).astype(np.int32))
             width += len(used)
         self.positions = np.hstack(parts)
@@ -97,7 +96,7 @@ def _plan(scopes: tuple[Scope, ...], cards: tuple[int, ...]) -> EliminationPlan:
     return plan_elimination(scopes, cards, (BATCH,))
 
 
-class Block:
+class RowBlock:
     """Rows that share one plan. `dense` spends memory on faster matrix products."""
 
     def __init__(self, cells: Cells, codes: Codes, weights: Array, dense: bool) -> None:
@@ -134,22 +133,27 @@ class Block:
         tables, shift = self._tables(logs)
         return _log_sum(Elimination(self.plan, tables)) + shift
 
-    def sweep(self, logs: Array) -> tuple[CountingSweep, float]:
-        """Run both sweeps, and return them with the weighted log likelihood."""
+    def eliminate(self, logs: Array) -> tuple[CountingElimination, float]:
+        """Run the forward and reverse passes; return them with the weighted log likelihood."""
         tables, shift = self._tables(logs)
-        sweep = CountingSweep(self.plan, tables, self.weights)
-        return sweep, float(self.weights @ (_log_sum(sweep) + shift))
+        elimination = CountingElimination(self.plan, tables, self.weights)
+        return elimination, float(self.weights @ (_log_sum(elimination) + shift))
 
-    def add_counts(self, sweep: CountingSweep, full: Array) -> None:
+    def add_counts(self, elimination: CountingElimination, full: Array) -> None:
+        """Add the rows' expected counts to a full vector of cells."""
         for slot, own in enumerate(self._inputs):
-            own.scatter(sweep.counts(slot), full)
+            own.scatter(elimination.counts(slot), full)
 
-    def add_count_changes(self, sweep: CountingSweep, log_change: Array, full: Array) -> None:
+    def add_count_changes(
+        self, elimination: CountingElimination, log_change: Array, full: Array
+    ) -> None:
+        """Add how the expected counts move when the log probabilities move by `log_change`."""
         moves = {slot: own.gather(log_change) for slot, own in enumerate(self._inputs)}
-        for slot, change in sweep.count_changes(moves).items():
+        for slot, change in elimination.count_changes(moves).items():
             self._inputs[slot].scatter(change, full)
 
     def _tables(self, logs: Array) -> tuple[list[Array], Array]:
+        """Return the plan's inputs, and the logarithm of what each row's were divided by."""
         tables, shift = [], np.zeros(len(self.weights))
         for own, masks in zip(self._by_row, self._ruled_out, strict=True):
             table = own.gather(logs)
@@ -164,6 +168,10 @@ class Block:
         return tables, shift
 
 
-def _log_sum(sweep: Elimination) -> Array:
-    logs = np.log(sweep.table, where=sweep.table > 0, out=np.full(sweep.table.shape, LOG_ZERO))
-    return logs + sweep.log_scale
+def _log_sum(elimination: Elimination) -> Array:
+    logs = np.log(
+        elimination.table,
+        where=elimination.table > 0,
+        out=np.full(elimination.table.shape, LOG_ZERO),
+    )
+    return logs + elimination.log_scale

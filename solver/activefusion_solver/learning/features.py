@@ -1,4 +1,8 @@
-"""Turning a spreadsheet's columns into variables: their states, and each row's state."""
+"""Turning a spreadsheet's columns into variables: their states, and each row's state.
+
+Texts become states. Measurements are discretised into ranges of about equal frequency, so that
+every state has rows to learn from. Ids and dates are left out, lest they give the target away.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -1,4 +1,9 @@
-"""Learning a model's tables from complete and incomplete sources."""
+"""Learning a model's tables from complete and incomplete sources.
+
+CPTs are fitted by weighted EM. The complete rows and the current tables are the anchor, which is
+trusted. Each incomplete source then counts as a chosen number of rows, because plain EM lets a
+large source overrule the anchor, which does harm where the model is wrong.
+"""
 
 from collections.abc import Sequence
 
@@ -7,11 +12,10 @@ import numpy as np
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Sheet, read_sheet
-from activefusion_solver.learning.cases import Cases, read_cases
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.notes import DEFAULT_PRIOR_ROWS, kept_rows_note, learning_notes
-from activefusion_solver.learning.revision import cases_behind, row_changes, with_tables
+from activefusion_solver.learning.revision import row_changes, row_support, with_tables
 from activefusion_solver.learning.schema import (
     CriticalPoint,
     FitWarning,
@@ -22,15 +26,16 @@ from activefusion_solver.learning.schema import (
     SourceUse,
     WeightScore,
 )
-from activefusion_solver.learning.validation import Jury
-from activefusion_solver.learning.weights import Weighing
+from activefusion_solver.learning.training_data import TrainingData, read_training_data
+from activefusion_solver.learning.validation import ValidationRows
+from activefusion_solver.learning.weights import WeightSelection
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.matching.matching import expected_headings
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Monitor
 
-_SMALLEST_JURY = 10
+_FEWEST_VALIDATION_ROWS = 10
 
 
 def learn(model: Model, options: LearnOptions, monitor: Monitor | None = None) -> Learning:
@@ -50,39 +55,41 @@ def learn_from(
     work = WorkBudget(monitor)
     if settings.target is not None:
         model.chance_variable(settings.target, "the target")
-    cases = read_cases(model, sheets, settings, work)
-    cells, complete = cases.cells, np.concatenate(list(cases.complete.values()))
-    prior_rows = _prior_rows(model, cases, settings, len(complete))
-    anchor = _anchor(cases, complete, prior_rows, settings.smoothing, work)
+    data = read_training_data(model, sheets, settings, work)
+    cells, complete = data.cells, np.concatenate(list(data.complete.values()))
+    prior_rows = _prior_rows(model, data, settings, len(complete))
+    anchor = _anchor(data, complete, prior_rows, settings.smoothing, work)
 
-    jury = None
-    if settings.rule == "validated" and len(complete) and cases.incomplete:
+    validation = None
+    if settings.rule == "validated" and len(complete) and data.incomplete:
         # Where gaps are scattered, few rows are complete by chance. The labelled rows of the
-        # sources they came from then judge too; and if that is still too few, all labelled rows.
-        few = len(complete) < _SMALLEST_JURY
-        sitting = [name for name in cases.incomplete if few or len(cases.complete[name])]
-        jury = Jury(complete, sitting, _targets(model, complete, settings.target))
-    weighing = Weighing(anchor, cases.incomplete, jury, settings, work)
-    fit = weighing.fit()
-    start = fit.counts if len(cases.incomplete) == 1 else anchor.anchor
-    warnings = [] if settings.rule == "complete" else _warnings(model, weighing, start, work)
+        # sources they came from then validate too; and if that is still too few, all labelled rows.
+        few = len(complete) < _FEWEST_VALIDATION_ROWS
+        held_out_from = [name for name in data.incomplete if few or len(data.complete[name])]
+        validation = ValidationRows(
+            complete, held_out_from, _targets(model, complete, settings.target)
+        )
+    selection = WeightSelection(anchor, data.incomplete, validation, settings, work)
+    fit = selection.fit()
+    start = fit.counts if len(data.incomplete) == 1 else anchor.anchor
+    warnings = [] if settings.rule == "complete" else _warnings(model, selection, start, work)
 
     chosen = {stage.name: stage.weight for stage in fit.stages}
-    weights = {name: chosen[name] for name in cases.incomplete}
+    weights = {name: chosen[name] for name in data.incomplete}
     sources = [
         SourceUse(
             name=name,
             complete_rows=len(rows),
-            incomplete_rows=len(cases.incomplete.get(name, ())),
+            incomplete_rows=len(data.incomplete.get(name, ())),
             weight=weights.get(name, 0.0),
         )
-        for name, rows in cases.complete.items()
+        for name, rows in data.complete.items()
     ]
     data_rows = sum(source.complete_rows + source.weight for source in sources)
     theta = cells.normalised(fit.counts)
-    behind = cases_behind(cases, weights, theta)
-    tables = cells.tables(np.where(behind.none, cells.current, theta))
-    changes, changed_rows = row_changes(model, tables, behind)
+    support = row_support(data, weights, theta)
+    tables = cells.tables(np.where(support.none, cells.current, theta))
+    changes, changed_rows = row_changes(model, tables, support)
     along = [
         (stage, index, point, point.weight / (stage.base_rows + point.weight))
         for stage in fit.stages
@@ -92,7 +99,7 @@ def learn_from(
         model=with_tables(model, tables, {v: data_rows + prior_rows[v] for v in tables}),
         rule=settings.rule,
         weights=weights,
-        validated=jury is not None,
+        validated=validation is not None,
         approximate=any(stage.tracing == "grid" for stage in fit.stages),
         sources=sources,
         path=[
@@ -111,37 +118,41 @@ def learn_from(
             if point.critical
         ],
         scores=[
-            WeightScore(source=stage.name, weight=trial.weight, log_loss=trial.log_loss)
+            WeightScore(source=stage.name, weight=score.weight, log_loss=score.log_loss)
             for stage in fit.stages
-            for trial in stage.trials
+            for score in stage.scores
         ],
         warnings=warnings,
         changes=changes,
         changed_rows=changed_rows,
-        kept_rows=sum(behind.empty_rows.values()),
+        kept_rows=sum(support.empty_rows.values()),
         notes=[
             *(warning.message for warning in warnings),
-            *learning_notes(model, cases, fit, settings, jury, weighing.sampled),
-            *kept_rows_note(model, behind.empty_rows),
+            *learning_notes(model, data, fit, settings, validation, selection.sampled),
+            *kept_rows_note(model, support.empty_rows),
         ],
     )
 
 
 def _prior_rows(
-    model: Model, cases: Cases, settings: LearnSettings, complete_rows: int
+    model: Model, data: TrainingData, settings: LearnSettings, complete_rows: int
 ) -> dict[int, float]:
     """Return how many rows each current table counts as."""
-    learned = cases.cells.learned
+    learned = data.cells.learned
     if settings.prior_rows or complete_rows:
         return dict.fromkeys(learned, settings.prior_rows or 0.0)
     return {v: getattr(model.nodes[v], "sample_size", None) or DEFAULT_PRIOR_ROWS for v in learned}
 
 
 def _anchor(
-    cases: Cases, complete: Codes, prior_rows: dict[int, float], smoothing: float, work: WorkBudget
+    data: TrainingData,
+    complete: Codes,
+    prior_rows: dict[int, float],
+    smoothing: float,
+    work: WorkBudget,
 ) -> Mixture:
     """Return the trusted counts: those of the complete rows, and of the current tables."""
-    cells = cases.cells
+    cells = data.cells
     counts = cells.count(complete)
     if len(complete):
         # Even smoothing would turn a table row that no case shows into equal chances. There it
@@ -151,9 +162,9 @@ def _anchor(
     if any(prior_rows.values()):
         # As in the uncertainty analysis, a table row has its parents' share of the cases, and at
         # least one. Those shares are the expected counts of rows that show only the decisions.
-        blank = np.concatenate([complete, *(rows.codes for rows in cases.incomplete.values())])
+        blank = np.concatenate([complete, *(rows.codes for rows in data.incomplete.values())])
         blank[:, list(cells.network.tables)] = MISSING
-        shares = cells.row_totals(Rows(cells, blank, work).expect(cells.current).counts)
+        shares = cells.row_totals(DataRows(cells, blank, work).expect(cells.current).counts)
         worth = cells.per_table([prior_rows.get(v, 0.0) for v in cells.variables])
         counts += cells.current * np.maximum(worth * shares, np.minimum(worth, 1.0))
     return Mixture(cells, counts, len(complete) + float(np.median(list(prior_rows.values()))))
@@ -177,11 +188,13 @@ def _targets(model: Model, complete: Codes, stated: str | None) -> list[int]:
     return sorted(v for v in about if v in network.tables and always[v])
 
 
-def _warnings(model: Model, weighing: Weighing, start: Array, work: WorkBudget) -> list[FitWarning]:
+def _warnings(
+    model: Model, selection: WeightSelection, start: Array, work: WorkBudget
+) -> list[FitWarning]:
     warnings = []
-    for name in weighing.samples:
+    for name in selection.samples:
         work.check(0.95, f"Testing the fit to {name}")
-        if misfit := weighing.misfit(name, start):
+        if misfit := selection.misfit(name, start):
             pair = model.ids[misfit.first], model.ids[misfit.second]
             message = (
                 f"In '{name}', '{pair[0]}' and '{pair[1]}' vary together in a way that the model "

@@ -7,7 +7,7 @@ import numpy as np
 
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.cells import Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.model.tables import Array
 
 _TOLERANCE = 1e-8
@@ -21,7 +21,7 @@ class Mixture:
     cells: Cells
     anchor: Array
     anchor_rows: float
-    parts: tuple[tuple[Rows, float], ...] = ()
+    parts: tuple[tuple[DataRows, float], ...] = ()
 
     @property
     def rows(self) -> float:
@@ -32,7 +32,7 @@ class Mixture:
         """For each cell, the total count of its table. Priors and smoothing make these differ."""
         return self.cells.table_totals(self.anchor) + (self.rows - self.anchor_rows)
 
-    def adding(self, source: Rows, weight: float) -> "Mixture":
+    def adding(self, source: DataRows, weight: float) -> "Mixture":
         return replace(self, parts=(*self.parts, (source, weight))) if weight else self
 
     def step(self, theta: Array) -> tuple[Array, float]:
@@ -44,12 +44,12 @@ class Mixture:
             objective += weight * expected.log_likelihood
         return counts, objective
 
-    def settle(
+    def converge(
         self, start: Array, work: WorkBudget, tolerance: float = _TOLERANCE, gain: float = 0.0
     ) -> Array:
         """Return the counts at the fixed point that EM reaches from the counts `start`.
 
-        EM has settled when a step moves no probability by more than `tolerance`, or, if a `gain`
+        EM has converged when a step moves no probability by more than `tolerance`, or, if a `gain`
         is given, raises the objective by less than that for each row.
 
         Each cycle takes two EM steps and extrapolates them in log space (SQUAREM: Varadhan and

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from activefusion_solver.errors import quoted
-from activefusion_solver.learning.cases import Cases
 from activefusion_solver.learning.schema import LearnSettings
-from activefusion_solver.learning.validation import Jury
-from activefusion_solver.learning.weights import Fit, Stage
+from activefusion_solver.learning.training_data import TrainingData
+from activefusion_solver.learning.validation import ValidationRows
+from activefusion_solver.learning.weights import Fit, SourceStage
 from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
@@ -16,26 +16,28 @@ DEFAULT_PRIOR_ROWS = 10.0
 
 def learning_notes(
     model: Model,
-    cases: Cases,
+    data: TrainingData,
     fit: Fit,
     settings: LearnSettings,
-    jury: Jury | None,
+    validation: ValidationRows | None,
     sampled: bool,
 ) -> Iterator[str]:
-    yield from cases.notes
-    if not any(map(len, cases.complete.values())):
-        yield _no_complete_rows(model, cases, settings)
-    elif jury:
-        scored = quoted(model.ids[v] for v in jury.targets) or "whole rows, as there is no target"
+    yield from data.notes
+    if not any(map(len, data.complete.values())):
+        yield _no_complete_rows(model, data, settings)
+    elif validation:
+        scored = (
+            quoted(model.ids[v] for v in validation.targets) or "whole rows, as there is no target"
+        )
         yield f"Weights were scored on held-out rows, by the prediction of {scored}."
-    elif cases.incomplete and settings.rule != "complete":
+    elif data.incomplete and settings.rule != "complete":
         yield (
             f"The rule '{settings.rule}' leaves the weights unvalidated: where the model is wrong, "
             "it can do far worse than the complete rows alone."
         )
     for stage in fit.stages:
         if stage.tracing != "none":
-            yield _ending(stage, len(cases.incomplete[stage.name]))
+            yield _ending(stage, len(data.incomplete[stage.name]))
     if any(stage.tracing == "grid" for stage in fit.stages):
         rows = " from a sample of the rows" if sampled else ""
         yield f"The path is approximate: it was computed at a grid of weights{rows}."
@@ -46,7 +48,7 @@ def learning_notes(
             "The data barely determines some numbers, so these are approximate: when EM was "
             f"stopped they still moved by up to {fit.drift:.1g} a step."
         )
-    yield from _left_alone(model, cases)
+    yield from _left_alone(model, data)
 
 
 def kept_rows_note(model: Model, empty_rows: Mapping[int, int]) -> Iterator[str]:
@@ -58,11 +60,11 @@ def kept_rows_note(model: Model, empty_rows: Mapping[int, int]) -> Iterator[str]
         yield f"No case bears on {rows}, in {names}."
 
 
-def _no_complete_rows(model: Model, cases: Cases, settings: LearnSettings) -> str:
-    sources = cases.incomplete.values()
+def _no_complete_rows(model: Model, data: TrainingData, settings: LearnSettings) -> str:
+    sources = data.incomplete.values()
     unseen = [
         model.ids[v]
-        for v in cases.cells.learned
+        for v in data.cells.learned
         if all((rows.codes[:, v] == MISSING).all() for rows in sources)
     ]
     cause = f" (no source shows {quoted(unseen)})" if unseen else ""
@@ -77,7 +79,7 @@ def _no_complete_rows(model: Model, cases: Cases, settings: LearnSettings) -> st
     )
 
 
-def _ending(stage: Stage, rows: int) -> str:
+def _ending(stage: SourceStage, rows: int) -> str:
     reached = stage.allowed[-1].weight
     kind = next((point.critical for point in stage.points if point.critical), None)
     at = f"a weight of {reached:,.4g}" if reached < 1e3 else f"a weight of {reached:,.0f}"
@@ -95,8 +97,8 @@ def _ending(stage: Stage, rows: int) -> str:
     )
 
 
-def _left_alone(model: Model, cases: Cases) -> Iterator[str]:
-    learned, relevant = set(cases.cells.learned), set(cases.cells.relevant)
+def _left_alone(model: Model, data: TrainingData) -> Iterator[str]:
+    learned, relevant = set(data.cells.learned), set(data.cells.relevant)
     groups: dict[str, list[str]] = {}
     for variable, node in enumerate(model.nodes):
         if not isinstance(node, ChanceNode):

@@ -15,9 +15,9 @@ import numpy as np
 from scipy.optimize import brentq
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
-from activefusion_solver.learning.stability import Linearised
+from activefusion_solver.learning.stability import LinearisedEM
 from activefusion_solver.model.tables import Array
 
 _LONGEST_STEP = 0.3
@@ -31,7 +31,7 @@ _ROUGH, _FINE = 1e-4, 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class FixedPoint:
     """A fixed point of weighted EM."""
 
     weight: float
@@ -41,33 +41,39 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class _Foothold:
+class _ContinuationState:
+    """A point on the path with what the next predictor step needs; `stability.py` has m and τ."""
+
     m: Array
     tau: float
     tangent: Array
     """The unit direction of (δm/√m, δτ)."""
     margin: float
+    """1 − the largest eigenvalue of EM's Jacobian; the point is stable while it is positive."""
     weakest: Array
+    """The eigenvector of that eigenvalue."""
     corrections: int = 0
 
 
-class _LostError(Exception):
+class _StepTooLongError(Exception):
     """A step was too long to be sure of having stayed on the same branch."""
 
 
-class Path:
-    """The fixed points met as `source` is added to `base`, which has settled at `counts`."""
+class ContinuationPath:
+    """The fixed points met as `source` is added to `base`, whose own fixed point is `counts`."""
 
-    def __init__(self, base: Mixture, counts: Array, source: Rows, work: WorkBudget, seed: int = 0):
+    def __init__(
+        self, base: Mixture, counts: Array, source: DataRows, work: WorkBudget, seed: int = 0
+    ):
         self._base, self._counts, self._source, self._work = base, counts, source, work
         self._random = np.random.default_rng(seed)
         self._along_tau = np.append(np.zeros(len(counts)), 1.0)
 
-    def trace(self, full_weight: float) -> Iterator[Point]:
+    def trace(self, full_weight: float) -> Iterator[FixedPoint]:
         """Yield the path from weight 0. It ends at `full_weight` exactly, unless it stalls."""
         end = math.log1p(full_weight / self._base.rows)
         start = self._linearise(self._counts / self._base.masses, 0.0)
-        here = self._foothold(start, self._along_tau, np.zeros(len(start.m)), _ROUGH)
+        here = self._state_at(start, self._along_tau, np.zeros(len(start.m)), _ROUGH)
         yield self._point(here)
         length, bend = _LONGEST_STEP, np.zeros_like(here.tangent)
         for _ in range(_MOST_STEPS):
@@ -76,7 +82,7 @@ class Path:
             try:
                 there = self._advance(here, step, _FINE if landing else _ROUGH, bend, end, landing)
                 critical = self._critical_between(here, there, step)
-            except _LostError:
+            except _StepTooLongError:
                 if (length := step / 2) < _SHORTEST_STEP:
                     return
                 continue
@@ -85,8 +91,9 @@ class Path:
                 kind, at = critical
                 yield replace(self._point(at), critical=kind)
                 if kind == "branch" and here.margin > 0:
-                    with suppress(_LostError):
-                        there, landing, bend = self._branch_off(at, end), False, 0 * bend
+                    with suppress(_StepTooLongError):
+                        there = self._branch_off(at, end)
+                        landing, bend = False, np.zeros_like(bend)
             if landing:
                 yield replace(self._point(there), weight=full_weight)
                 return
@@ -95,59 +102,62 @@ class Path:
             if there.corrections <= 3:
                 length = min(1.6 * length, _LONGEST_STEP)
 
-    def climb(self, weights: Sequence[float]) -> Iterator[Point]:
+    def on_grid(self, weights: Sequence[float]) -> Iterator[FixedPoint]:
         """Yield the points that warm-started EM reaches. Faster, but it can step over a fold."""
         counts, weakest = self._counts, np.zeros(len(self._counts))
         for weight in weights:
             mixture = self._base.adding(self._source, weight)
-            counts = mixture.settle(counts, self._work, 1e-5)
+            counts = mixture.converge(counts, self._work, 1e-5)
             at = self._linearise(counts / mixture.masses, math.log(mixture.rows / self._base.rows))
-            margin, weakest = at.weakest(self._shaken(weakest), 1e-2)
+            margin, weakest = at.weakest(self._perturbed(weakest), 1e-2)
             # EM rests on an unstable point only if symmetry holds it there.
-            yield Point(weight, counts, margin, "branch" if margin < 0 else None)
+            yield FixedPoint(weight, counts, margin, "branch" if margin < 0 else None)
             if margin < 0:
                 return
 
-    def _linearise(self, m: Array, tau: float) -> Linearised:
-        return Linearised(self._base, self._source, m, tau, self._work)
+    def _linearise(self, m: Array, tau: float) -> LinearisedEM:
+        return LinearisedEM(self._base, self._source, m, tau, self._work)
 
-    def _point(self, at: _Foothold) -> Point:
+    def _point(self, at: _ContinuationState) -> FixedPoint:
         weight = self._base.rows * math.expm1(at.tau)
-        return Point(weight, at.m * (self._base.masses + weight), at.margin)
+        return FixedPoint(weight, at.m * (self._base.masses + weight), at.margin)
 
-    def _shaken(self, vector: Array) -> Array:
+    def _perturbed(self, vector: Array) -> Array:
         """Add noise, without which Lanczos would miss directions that break a symmetry."""
         return vector + self._random.normal(size=len(vector)) * 0.3 / math.sqrt(len(vector))
 
-    def _foothold(self, at: Linearised, heading: Array, weakest: Array, within: float) -> _Foothold:
+    def _state_at(
+        self, at: LinearisedEM, heading: Array, weakest: Array, within: float
+    ) -> _ContinuationState:
         accuracy = math.sqrt(within) / 10
         tangent = at.solve(heading, self._along_tau, accuracy, heading)
-        margin, weakest = at.weakest(self._shaken(weakest), 10 * accuracy)
-        return _Foothold(at.m, at.tau, tangent / np.linalg.norm(tangent), margin, weakest)
+        margin, weakest = at.weakest(self._perturbed(weakest), 10 * accuracy)
+        return _ContinuationState(at.m, at.tau, tangent / np.linalg.norm(tangent), margin, weakest)
 
     def _advance(
         self,
-        here: _Foothold,
+        here: _ContinuationState,
         step: float,
         within: float,
         bend: Array | float = 0.0,
         end: float = math.inf,
         landing: bool = False,
-    ) -> _Foothold:
+    ) -> _ContinuationState:
         """Predict `step` along the path and correct back onto it."""
         move = step * here.tangent + step**2 / 2 * bend
-        m, tau = _moved(here.m, move), end if landing else here.tau + move[-1]
+        m = _moved(here.m, move)
+        tau = end if landing else here.tau + move[-1]
         border = self._along_tau if landing else here.tangent
         at, corrections = self._correct(m, tau, border, within, step / 2 + 1e-2)
         heading = here.tangent + step * bend
-        there = self._foothold(at, heading / np.linalg.norm(heading), here.weakest, within)
+        there = self._state_at(at, heading / np.linalg.norm(heading), here.weakest, within)
         if there.tangent @ here.tangent < _SMALLEST_COSINE or not (landing or 0 < at.tau < end):
-            raise _LostError
+            raise _StepTooLongError
         return replace(there, corrections=corrections)
 
     def _correct(
         self, m: Array, tau: float, border: Array, within: float, limit: float
-    ) -> tuple[Linearised, int]:
+    ) -> tuple[LinearisedEM, int]:
         """Run Newton's method at right angles to `border`; each correction must shrink."""
         for corrections in range(_MOST_CORRECTIONS + 1):
             at = self._linearise(m, tau)
@@ -160,11 +170,11 @@ class Path:
             if not (size := float(np.linalg.norm(move))) <= limit:
                 break
             m, tau, limit = _moved(m, move), tau + move[-1], 0.7 * size
-        raise _LostError
+        raise _StepTooLongError
 
     def _critical_between(
-        self, here: _Foothold, there: _Foothold, step: float
-    ) -> tuple[Literal["fold", "branch"], _Foothold] | None:
+        self, here: _ContinuationState, there: _ContinuationState, step: float
+    ) -> tuple[Literal["fold", "branch"], _ContinuationState] | None:
         if here.tangent[-1] * there.tangent[-1] < 0:
             return "fold", self._locate(here, there, step, lambda at: at.tangent[-1], 1e-4)
         if here.margin * there.margin < 0:
@@ -173,12 +183,12 @@ class Path:
 
     def _locate(
         self,
-        here: _Foothold,
-        there: _Foothold,
+        here: _ContinuationState,
+        there: _ContinuationState,
         step: float,
-        measure: Callable[[_Foothold], float],
+        measure: Callable[[_ContinuationState], float],
         within: float,
-    ) -> _Foothold:
+    ) -> _ContinuationState:
         """Return the last point before `measure` changes sign."""
         bend = (there.tangent - here.tangent) / step
         tried = {0.0: here, step: there}
@@ -191,15 +201,15 @@ class Path:
         brentq(measured, 0.0, step, xtol=within, disp=False)
         return tried[max(h for h, at in tried.items() if measure(at) * measure(here) >= 0)]
 
-    def _branch_off(self, at: _Foothold, end: float) -> _Foothold:
+    def _branch_off(self, at: _ContinuationState, end: float) -> _ContinuationState:
         """Step onto the branch that crosses here, along the direction that has turned unstable."""
         across = np.append(self._linearise(at.m, at.tau).jacobian(at.weakest), 0.0)
         across -= (across @ at.tangent) * at.tangent
         across /= np.linalg.norm(across)
         off, _ = self._correct(_moved(at.m, _NUDGE * across), at.tau, across, _FINE, 10 * _NUDGE)
         if off.tau >= end:
-            raise _LostError
-        return self._foothold(off, across, at.weakest, _FINE)
+            raise _StepTooLongError
+        return self._state_at(off, across, at.weakest, _FINE)
 
 
 def _moved(m: Array, move: Array) -> Array:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from activefusion_solver.learning.cases import Cases
 from activefusion_solver.learning.schema import RowChange
+from activefusion_solver.learning.training_data import TrainingData
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document
 from activefusion_solver.model.table_checks import row_states
@@ -20,7 +20,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class CasesBehind:
+class RowSupport:
     """The data that each row of the learned tables rests on."""
 
     counted: dict[int, Array]
@@ -35,16 +35,16 @@ class CasesBehind:
         return {v: int((own + self.inferred[v] == 0).sum()) for v, own in self.counted.items()}
 
 
-def cases_behind(cases: Cases, weights: Mapping[str, float], theta: Array) -> CasesBehind:
-    cells = cases.cells
-    counted = cells.count(np.concatenate(list(cases.complete.values())))
+def row_support(data: TrainingData, weights: Mapping[str, float], theta: Array) -> RowSupport:
+    cells = data.cells
+    counted = cells.count(np.concatenate(list(data.complete.values())))
     inferred = np.zeros(len(cells))
-    for name, rows in cases.incomplete.items():
+    for name, rows in data.incomplete.items():
         if weights[name]:
             inferred += weights[name] * rows.expect(theta).informative_counts
     inferred[cells.row_totals(inferred) < _ROUNDING] = 0.0
     none = cells.row_totals(counted + inferred) == 0
-    return CasesBehind(cells.by_row(counted), cells.by_row(inferred), none)
+    return RowSupport(cells.by_row(counted), cells.by_row(inferred), none)
 
 
 def with_tables(
@@ -68,7 +68,7 @@ def with_tables(
 
 
 def row_changes(
-    model: Model, tables: Mapping[int, Array], behind: CasesBehind
+    model: Model, tables: Mapping[int, Array], support: RowSupport
 ) -> tuple[list[RowChange], int]:
     """Return the rows that change most, and how many change at all."""
     sizes, changed = [], 0
@@ -91,8 +91,8 @@ def row_changes(
                 given=given,
                 before=before,
                 after=after,
-                cases=round(behind.counted[variable][row]),
-                inferred_cases=behind.inferred[variable][row],
+                cases=round(support.counted[variable][row]),
+                inferred_cases=support.inferred[variable][row],
             )
         )
     return changes, changed

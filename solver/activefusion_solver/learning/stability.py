@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh, gmres
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.model.tables import Array
 
@@ -21,10 +21,12 @@ _LANCZOS_VECTORS = 10
 _MOST_PRODUCTS = 120
 
 
-class Linearised:
+class LinearisedEM:
     """The map that adds `source` to `base`, expanded around the state `m` at `tau`."""
 
-    def __init__(self, base: Mixture, source: Rows, m: Array, tau: float, work: WorkBudget) -> None:
+    def __init__(
+        self, base: Mixture, source: DataRows, m: Array, tau: float, work: WorkBudget
+    ) -> None:
         self.m, self.tau = m, tau
         self._cells, self._work = base.cells, work
         self._root = np.sqrt(m)

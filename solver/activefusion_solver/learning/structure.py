@@ -18,14 +18,14 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.sheets import Names, Sheet
 from activefusion_solver.learning.cells import Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.features import Feature, read_features
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.money import decision_nodes
 from activefusion_solver.learning.revision import with_tables
 from activefusion_solver.learning.schema import BuildOptions, LearnSettings
-from activefusion_solver.learning.validation import Jury
-from activefusion_solver.learning.weights import Weighing
+from activefusion_solver.learning.validation import ValidationRows
+from activefusion_solver.learning.weights import WeightSelection
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Document, parse_document
@@ -67,9 +67,11 @@ def build_model(sheet: Sheet, options: BuildOptions, monitor: Monitor | None = N
     anchor = Mixture(cells, cells.count(labelled) + options.smoothing, len(labelled))
     counts, weight = anchor.anchor, 0.0
     if len(unlabelled := codes[target.codes == MISSING]):
-        jury = Jury(labelled, sources=(), targets=[0])
-        source = {"the unlabelled rows": Rows(cells, unlabelled, work)}
-        fit = Weighing(anchor, source, jury, LearnSettings(seed=options.seed), work).fit()
+        validation = ValidationRows(labelled, sources=(), targets=[0])
+        source = {"the unlabelled rows": DataRows(cells, unlabelled, work)}
+        fit = WeightSelection(
+            anchor, source, validation, LearnSettings(seed=options.seed), work
+        ).fit()
         counts, weight = fit.counts, fit.stages[0].weight
         notes.append(
             f"The {len(unlabelled):,} rows that lack '{target.name}' count as {weight:,.0f}, "

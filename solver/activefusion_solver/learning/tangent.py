@@ -1,4 +1,8 @@
-"""Derivatives of the engine's two sweeps, which give products with the posterior covariance."""
+"""Derivatives of the forward and reverse passes, which give products with the posterior covariance.
+
+This is forward-mode differentiation of reverse-mode differentiation, the usual way to a Hessian-
+vector product (Pearlmutter, 1994). The matrix, of one row for each CPT cell, is never built.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -11,8 +15,8 @@ from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
 
 
-class CountingSweep(Elimination):
-    """Both sweeps over a batch of data rows, each of which stands for `weights` cases."""
+class CountingElimination(Elimination):
+    """Both passes over a batch of data rows, each of which stands for `weights` cases."""
 
     def __init__(self, plan: EliminationPlan, tables: Iterable[Array], weights: Array) -> None:
         super().__init__(plan, tables, reversible=True)
@@ -21,7 +25,7 @@ class CountingSweep(Elimination):
         self.gradients(self._seed)
 
     def pull_back(self, above: Factor, sibling: Factor | None, slot: int) -> Array:
-        # The reverse sweep passes here once for each table; its derivative needs them all again.
+        # The reverse pass comes here once for each table; its derivative needs them all again.
         self._adjoints[slot] = super().pull_back(above, sibling, slot)
         return self._adjoints[slot]
 

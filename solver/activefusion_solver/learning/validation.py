@@ -1,4 +1,8 @@
-"""Scoring a weight by how well the target is then predicted in labelled rows left out."""
+"""Scoring a weight by how well the target is then predicted in labelled rows left out.
+
+This is stratified five-fold cross-validation of the log loss. The likelihood of the training rows
+cannot choose a weight, since it always favours the source that has the most rows.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.tables import Array
@@ -17,33 +21,38 @@ _MOST_ROWS_SCORED = 20_000
 _TOLERANCE = 2e-4
 
 
-class Jury(NamedTuple):
-    """The rows that judge a weight: of these, the ones that show all the `targets`."""
+class ValidationRows(NamedTuple):
+    """The rows from which folds are held out, if they show all the `targets`."""
 
     anchored: Codes
     """The rows whose counts are in the anchor."""
     sources: Collection[str]
-    """The sources whose incomplete rows sit too."""
+    """The sources whose incomplete rows may be held out too."""
     targets: Sequence[int]
     """With none, the score is of the whole row."""
 
 
-class Trial(NamedTuple):
+class ScoredWeight(NamedTuple):
     weight: float
     log_loss: float
     counts: list[Array]
-    """Where EM settled in each fold."""
+    """Where EM converged in each fold."""
 
 
-class Folds:
-    """The jury's rows in parts stratified by the targets, and all that is left without each."""
+class CrossValidation:
+    """Folds of the validation rows, stratified by the targets, and the data left without each."""
 
     def __init__(
-        self, anchor: Mixture, sources: Mapping[str, Rows], jury: Jury, seed: int, work: WorkBudget
+        self,
+        anchor: Mixture,
+        sources: Mapping[str, DataRows],
+        validation: ValidationRows,
+        seed: int,
+        work: WorkBudget,
     ) -> None:
-        cells, targets, self._work = anchor.cells, jury.targets, work
-        sitting = [sources[name] for name in jury.sources]
-        parts = [jury.anchored, *(rows.codes for rows in sitting)]
+        cells, targets, self._work = anchor.cells, validation.targets, work
+        held_out_from = [sources[name] for name in validation.sources]
+        parts = [validation.anchored, *(rows.codes for rows in held_out_from)]
         pool = np.concatenate(parts)
         labelled = np.flatnonzero((pool[:, targets] != MISSING).all(axis=1))
         chosen = np.random.default_rng(seed).permutation(labelled)[:_MOST_ROWS_SCORED]
@@ -55,49 +64,53 @@ class Folds:
         fold_of_row = np.full(len(pool), -1)
         fold_of_row[chosen] = self._fold
         own, *others = np.split(fold_of_row, np.cumsum([len(part) for part in parts[:-1]]))
-        self.anchors = [anchor.anchor - cells.count(jury.anchored[own == fold]) for fold in folds]
+        self.anchors = [
+            anchor.anchor - cells.count(validation.anchored[own == fold]) for fold in folds
+        ]
         self._remainders = {
             rows: [rows.subset(held != fold) if (held != fold).any() else None for fold in folds]
-            for rows, held in zip(sitting, others, strict=True)
+            for rows, held in zip(held_out_from, others, strict=True)
             if held.max() >= 0
         }
-        questions = pool[chosen]
-        questions[:, targets] = MISSING
-        self._answers = Rows(cells, pool[chosen], work)
-        self._questions = Rows(cells, questions, work) if targets else None
+        targets_hidden = pool[chosen]
+        targets_hidden[:, targets] = MISSING
+        self._with_targets = DataRows(cells, pool[chosen], work)
+        self._without_targets = DataRows(cells, targets_hidden, work) if targets else None
 
-    def climb(
+    def score_weights(
         self,
         base: Mixture,
         starts: Sequence[Array],
-        source: Rows,
+        source: DataRows,
         weights: Sequence[float],
         report: Callable[[float], None],
-    ) -> list[Trial]:
+    ) -> list[ScoredWeight]:
         """Add `source` to `base` at each of the rising `weights`, from each fold's `starts`."""
-        trials, counts = [], list(starts)
+        scores, counts = [], list(starts)
         for done, weight in enumerate(weights):
             report(done / len(weights))
             if weight:
                 mixture = base.adding(source, weight)
                 counts = [
-                    self._without(fold, mixture).settle(start, self._work, _TOLERANCE)
+                    self._without(fold, mixture).converge(start, self._work, _TOLERANCE)
                     for fold, start in enumerate(counts)
                 ]
             loss = sum(self._loss(*each) for each in enumerate(counts)) / len(self._fold)
-            trials.append(Trial(weight, loss, counts))
-        return trials
+            scores.append(ScoredWeight(weight, loss, counts))
+        return scores
 
     def _without(self, fold: int, mixture: Mixture) -> Mixture:
         rest = replace(mixture, anchor=self.anchors[fold], parts=())
         for rows, weight in mixture.parts:
-            if kept := self._remainders[rows][fold] if rows in self._remainders else rows:
+            kept = self._remainders[rows][fold] if rows in self._remainders else rows
+            if kept:
                 rest = rest.adding(kept, weight * len(kept) / len(rows))
         return rest
 
     def _loss(self, fold: int, counts: Array) -> float:
-        theta = self._answers.cells.normalised(counts)
-        losses = -self._answers.log_likelihoods(theta)
-        if self._questions:
-            losses += self._questions.log_likelihoods(theta)
+        """Return the sum of −log P(targets | the rest of the row) over one fold."""
+        theta = self._with_targets.cells.normalised(counts)
+        losses = -self._with_targets.log_likelihoods(theta)
+        if self._without_targets:
+            losses += self._without_targets.log_likelihoods(theta)
         return float(losses[self._fold == fold].sum())

@@ -1,4 +1,9 @@
-"""Choosing how many rows each incomplete source counts as."""
+"""Choosing how many rows each incomplete source counts as.
+
+Sources are added one at a time. The path of EM's fixed points (`path.py`) gives the largest weight
+before EM jumps to another answer, and cross-validation (`validation.py`) chooses among the weights
+up to that.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,48 +14,48 @@ from typing import Literal
 import numpy as np
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.learning.expectation import Rows
-from activefusion_solver.learning.fit import Misfit, worst_pair
+from activefusion_solver.learning.expectation import DataRows
+from activefusion_solver.learning.goodness_of_fit import Misfit, worst_pair
 from activefusion_solver.learning.mixture import Mixture
-from activefusion_solver.learning.path import Path, Point
+from activefusion_solver.learning.path import ContinuationPath, FixedPoint
 from activefusion_solver.learning.schema import LearnSettings
-from activefusion_solver.learning.validation import Folds, Jury, Trial
+from activefusion_solver.learning.validation import CrossValidation, ScoredWeight, ValidationRows
 from activefusion_solver.model.network import Factor
 from activefusion_solver.model.tables import Array
 
 _MOST_WORK_TRACED = 1_500_000
-_DEAR_WORK = 10_000_000
+_COSTLY_WORK = 10_000_000
 _WORK_OF_A_SAMPLE = 4_000_000
 _SMALLEST_SAMPLE, _LARGEST_SAMPLE = 5_000, 20_000
 _MOST_CRITICAL_POINTS = 4
 _MOST_POINTS_PAST = 40
-_SEARCH = 0.9
+_SELECTION_SHARE = 0.9
 """The part of the progress bar that goes to choosing weights."""
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class SourceStage:
     """One source being added to the anchor and to the sources before it."""
 
     name: str
     base_rows: float
-    points: list[Point]
+    points: list[FixedPoint]
     tracing: Literal["exact", "grid", "none"]
     weight: float = 0.0
-    trials: Sequence[Trial] = ()
+    scores: Sequence[ScoredWeight] = ()
 
     @cached_property
-    def allowed(self) -> list[Point]:
+    def allowed(self) -> list[FixedPoint]:
         """The points up to the first critical one."""
         before = list(takewhile(lambda point: not point.critical, self.points))
         # A grid meets a critical point only after stepping past it.
-        return self.points[: len(before) + (self.tracing == "exact")]
+        return self.points[: len(before) + 1] if self.tracing == "exact" else before
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     counts: Array
-    stages: list[Stage]
+    stages: list[SourceStage]
     drift: float
     """The most that one more EM step would move a probability."""
 
@@ -67,14 +72,14 @@ def weight_grid(anchor_rows: float, full_weight: float) -> list[float]:
     return [*grid, full_weight]
 
 
-class Weighing:
-    """Mixes `sources` into `anchor`. Without a `jury`, the rule `validated` acts as `critical`."""
+class WeightSelection:
+    """Mixes `sources` into `anchor`. Without `validation`, the rule `validated` is `critical`."""
 
     def __init__(
         self,
         anchor: Mixture,
-        sources: Mapping[str, Rows],
-        jury: Jury | None,
+        sources: Mapping[str, DataRows],
+        validation: ValidationRows | None,
         settings: LearnSettings,
         work: WorkBudget,
     ) -> None:
@@ -82,7 +87,9 @@ class Weighing:
         self._settings, self._work = settings, work
         self.samples = {name: self._sample(rows) for name, rows in sources.items()}
         """What the search reads in place of each source: all of it, unless it is very large."""
-        self._folds = jury and Folds(anchor, self.samples, jury, settings.seed, work)
+        self._folds = validation and CrossValidation(
+            anchor, self.samples, validation, settings.seed, work
+        )
         self._tracing: Literal["exact", "grid", "none"]
         if settings.tracing != "auto":
             self._tracing = settings.tracing
@@ -95,22 +102,25 @@ class Weighing:
             )
         self._misfits: dict[str, Misfit | None] = {}
         self._tasks_begun = 0
-        self._tasks = len(sources) * (1 + bool(jury)) * min(len(sources), 2)
+        # Each source is traced, and scored too if there is validation; twice if they need ordering.
+        tasks_a_source = (2 if validation else 1) * (2 if len(sources) > 1 else 1)
+        self._tasks = len(sources) * tasks_a_source
 
     @property
     def sampled(self) -> bool:
         return any(self.samples[name] is not rows for name, rows in self._sources.items())
 
     def fit(self) -> Fit:
+        """Add the sources one at a time, each at the weight that the rule gives it."""
         base, counts, stages = self._anchor, self._anchor.anchor, []
         starts = self._folds.anchors if self._folds else []
         for name in self._best_first():
-            stage = self._explore(name, base, counts)
+            stage = self._trace(name, base, counts)
             limit, full = stage.allowed[-1].weight, float(len(self._sources[name]))
             if self._folds:
-                trials = self._validate(self._folds, name, base, starts, limit)
-                best = min(trials, key=lambda trial: trial.log_loss)
-                stage, starts = replace(stage, weight=best.weight, trials=trials), best.counts
+                scores = self._validate(self._folds, name, base, starts, limit)
+                best = min(scores, key=lambda score: score.log_loss)
+                stage, starts = replace(stage, weight=best.weight, scores=scores), best.counts
             else:
                 fixed = {"em": full, "complete": 0.0}
                 stage = replace(stage, weight=fixed.get(self._settings.rule, limit))
@@ -118,8 +128,8 @@ class Weighing:
             base = base.adding(self.samples[name], stage.weight)
             counts = [point for point in stage.allowed if point.weight <= stage.weight][-1].counts
             if self._tracing != "none":
-                counts = self._settled(base, counts)
-        self._work.check(_SEARCH, "Fitting the tables")
+                counts = self._converged(base, counts)
+        self._work.check(_SELECTION_SHARE, "Fitting the tables")
         return self._finish(stages, self._plain_start() if self._settings.rule == "em" else counts)
 
     def misfit(self, name: str, start: Array) -> Misfit | None:
@@ -127,7 +137,7 @@ class Weighing:
         if name not in self._misfits:
             cells, rows = self._anchor.cells, self.samples[name]
             mixture = self._anchor.adding(rows, len(self._sources[name]))
-            tables = cells.tables(cells.normalised(mixture.settle(start, self._work, 1e-4)))
+            tables = cells.tables(cells.normalised(mixture.converge(start, self._work, 1e-4)))
             fitted = [Factor(tuple(cells.family(v)), table) for v, table in tables.items()]
             network = cells.network.with_chance(fitted)
             self._misfits[name] = worst_pair(network, rows.codes, self._work)
@@ -136,24 +146,25 @@ class Weighing:
     def _plain_start(self) -> Array:
         """Plain EM starts at the anchor, or at its own fit to the samples of large sources."""
         mixture = self._anchor
-        for rows in self.samples.values() if self.sampled else ():
-            mixture = mixture.adding(rows, len(rows))
-        return mixture.settle(self._anchor.anchor, self._work, 1e-4)
+        if self.sampled:
+            for rows in self.samples.values():
+                mixture = mixture.adding(rows, len(rows))
+        return mixture.converge(self._anchor.anchor, self._work, 1e-4)
 
-    def _finish(self, stages: list[Stage], counts: Array) -> Fit:
+    def _finish(self, stages: list[SourceStage], counts: Array) -> Fit:
         mixture = self._anchor
         for stage in stages:
             mixture = mixture.adding(self._sources[stage.name], stage.weight)
-        counts = self._settled(mixture, counts)
+        counts = self._converged(mixture, counts)
         theta = mixture.cells.normalised(counts)
         drift = np.abs(mixture.cells.normalised(mixture.step(theta)[0]) - theta).max()
         return Fit(counts, stages, float(drift))
 
-    def _settled(self, mixture: Mixture, start: Array) -> Array:
-        # The dearer a pass, the less it pays to crawl along a ridge of equally good tables.
+    def _converged(self, mixture: Mixture, start: Array) -> Array:
+        # The costlier a pass, the less it pays to crawl along a ridge of equally good tables.
         products = sum(rows.work for rows, _ in mixture.parts)
-        gain = 1e-6 if products > _DEAR_WORK else 1e-9 if products > _MOST_WORK_TRACED else 0.0
-        return mixture.settle(start, self._work, gain=gain)
+        gain = 1e-6 if products > _COSTLY_WORK else 1e-9 if products > _MOST_WORK_TRACED else 0.0
+        return mixture.converge(start, self._work, gain=gain)
 
     def _best_first(self) -> list[str]:
         """Order the sources: those that the model fits, and then by how well each does alone."""
@@ -162,9 +173,9 @@ class Weighing:
         def shortfall(name: str) -> float:
             full = len(self._sources[name])
             if folds := self._folds:
-                trials = self._validate(folds, name, anchor, folds.anchors, full)
-                return min(trial.log_loss for trial in trials)
-            return 1 - self._explore(name, anchor, anchor.anchor).allowed[-1].weight / full
+                scores = self._validate(folds, name, anchor, folds.anchors, full)
+                return min(score.log_loss for score in scores)
+            return 1 - self._trace(name, anchor, anchor.anchor).allowed[-1].weight / full
 
         if len(self._sources) == 1 or self._settings.rule in ("em", "complete"):
             return list(self._sources)
@@ -175,35 +186,46 @@ class Weighing:
             key=lambda name: (bool(self.misfit(name, anchor.anchor)), shortfall(name)),
         )
 
-    def _explore(self, name: str, base: Mixture, counts: Array) -> Stage:
+    def _trace(self, name: str, base: Mixture, counts: Array) -> SourceStage:
         if self._tracing == "none":
-            return Stage(name, base.rows, [Point(0.0, counts, 1.0)], "none")
-        report, full = self._begin(f"Tracing the path of {name}"), float(len(self._sources[name]))
-        path = Path(base, counts, self.samples[name], self._work, self._settings.seed)
+            return SourceStage(name, base.rows, [FixedPoint(0.0, counts, 1.0)], "none")
+        report, full = (
+            self._progress_reporter(f"Tracing the path of {name}"),
+            float(len(self._sources[name])),
+        )
+        path = ContinuationPath(base, counts, self.samples[name], self._work, self._settings.seed)
         if self._tracing == "exact":
-            found = _some_way_past(path.trace(full))
+            found = _truncated(path.trace(full))
         else:
-            found = path.climb(weight_grid(self._anchor.rows, full))
+            found = path.on_grid(weight_grid(self._anchor.rows, full))
         points = []
         for point in found:
             points.append(point)
             report(np.log1p(point.weight / base.rows) / np.log1p(full / base.rows))
-        return Stage(name, base.rows, points, self._tracing)
+        return SourceStage(name, base.rows, points, self._tracing)
 
     def _validate(
-        self, folds: Folds, name: str, base: Mixture, starts: Sequence[Array], limit: float
-    ) -> list[Trial]:
+        self,
+        folds: CrossValidation,
+        name: str,
+        base: Mixture,
+        starts: Sequence[Array],
+        limit: float,
+    ) -> list[ScoredWeight]:
         grid = weight_grid(self._anchor.rows, float(len(self._sources[name])))
-        report = self._begin(f"Scoring {name} on held-out rows")
-        return folds.climb(
+        report = self._progress_reporter(f"Scoring {name} on held-out rows")
+        return folds.score_weights(
             base, starts, self.samples[name], [w for w in grid if w <= limit], report
         )
 
-    def _begin(self, message: str) -> Callable[[float], None]:
+    def _progress_reporter(self, message: str) -> Callable[[float], None]:
         done, self._tasks_begun = self._tasks_begun, self._tasks_begun + 1
-        return lambda part: self._work.check(_SEARCH * (done + part) / self._tasks, message)
+        return lambda part: self._work.check(
+            _SELECTION_SHARE * (done + part) / self._tasks, message
+        )
 
-    def _sample(self, rows: Rows) -> Rows:
+    def _sample(self, rows: DataRows) -> DataRows:
+        """Return a random sample of a source that is too large to be traced whole."""
         affordable = len(rows) * _WORK_OF_A_SAMPLE // rows.work
         size = min(max(affordable, _SMALLEST_SAMPLE), _LARGEST_SAMPLE)
         if len(rows) <= max(affordable, 2 * size) or self._settings.tracing == "exact":
@@ -212,7 +234,7 @@ class Weighing:
         return rows.subset(chosen)
 
 
-def _some_way_past(points: Iterator[Point]) -> Iterator[Point]:
+def _truncated(points: Iterator[FixedPoint]) -> Iterator[FixedPoint]:
     """End a tangled path early: what lies past the first critical point is only drawn."""
     critical = past = 0
     for point in points:

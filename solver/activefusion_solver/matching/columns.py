@@ -1,4 +1,8 @@
-"""A spreadsheet of cases or readings, as columns of repeated texts."""
+"""A spreadsheet of cases or readings, as columns of repeated texts.
+
+Columns are dictionary-encoded: each distinct text is kept and parsed once, and rows hold its
+number.
+"""
 
 import math
 import re

@@ -1,4 +1,8 @@
-"""Matching the values of one column to the states of one node."""
+"""Matching the values of one column to the states of one node.
+
+A value is tried as a stated recoding, a state's name, a missing value, and a number within a
+state's range. Each distinct value is matched once, however many rows hold it.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -17,7 +21,7 @@ from activefusion_solver.matching.schema import ColumnMatch, Measurements, Value
 from activefusion_solver.model.document import ChanceNode, DecisionNode
 from activefusion_solver.model.tables import Array
 
-UNKNOWN = -2
+UNMATCHED = -2
 """The state number of a value that is neither a state nor missing."""
 
 _MOST_FLAWS = 10
@@ -48,7 +52,7 @@ class MatchedColumn:
         self._unreadable: Sequence[Flaw] = ()
         self._measured = np.zeros(len(column.values), dtype=bool)
         self.states: Codes = np.array(list(self._states()), np.int16)
-        """For each of the column's values: its state, `MISSING` or `UNKNOWN`."""
+        """For each of the column's values: its state, `MISSING` or `UNMATCHED`."""
 
     @property
     def row_states(self) -> Codes:
@@ -61,10 +65,10 @@ class MatchedColumn:
             if value in self._recoded:
                 text = self._recoded[value]
                 yield MISSING if text is None else self._named(text)
-            elif not bands and (state := self._named(value)) != UNKNOWN:
+            elif not bands and (state := self._named(value)) != UNMATCHED:
                 yield state
             elif fold(value) in self._missing:
-                yield MISSING if (state := self._named(value)) == UNKNOWN else state
+                yield MISSING if (state := self._named(value)) == UNMATCHED else state
             elif isnan(number := self._numbers[position]):
                 yield self._named(value)
             else:
@@ -72,7 +76,7 @@ class MatchedColumn:
                 if bands:
                     yield bands[bisect_right(self._cuts, number)]
                 else:
-                    yield UNKNOWN if (found := range_of(number, self._ranges)) is None else found
+                    yield UNMATCHED if (found := range_of(number, self._ranges)) is None else found
 
     @cached_property
     def _numbers(self) -> Array:
@@ -84,7 +88,7 @@ class MatchedColumn:
 
     def _named(self, text: str) -> int:
         name = self._names.find(text) or self._names.find(text.removesuffix("."))
-        return UNKNOWN if name is None else self._number_of[name]
+        return UNMATCHED if name is None else self._number_of[name]
 
     @cached_property
     def _listed(self) -> NDArray[np.bool_]:
@@ -93,23 +97,25 @@ class MatchedColumn:
         return ~self._measured if many else np.ones_like(self._measured)
 
     def flaws(self) -> Iterator[Flaw]:
-        yield from self._unreadable
-        for message in () if self._unreadable else self._faults():
+        if self._unreadable:
+            yield from self._unreadable
+            return
+        for message in self._faults():
             yield Flaw("unknown_state", message, self.node.id, self.column.heading)
 
     def _faults(self) -> Iterator[str]:
         column, name = self.column, self.node.id
-        strange = [state for state in self._bands if self._named(state) == UNKNOWN]
+        strange = [state for state in self._bands if self._named(state) == UNMATCHED]
         for state in strange:
             yield self._names.mismatch(state, f"The thresholds of '{column.heading}'").message
-        unknown = self.states == UNKNOWN
+        unknown = self.states == UNMATCHED
         singles = np.flatnonzero(unknown & self._listed).tolist()
         for value in singles[:_MOST_FLAWS]:
             text = self._recoded.get(column.values[value]) or column.values[value]
-            advice = " Or give thresholds for its numbers." * (
-                bool(self._measured[value]) and self.node.kind == "chance"
-            )
-            yield self._names.mismatch(text, column.place(value)).message + advice
+            message = self._names.mismatch(text, column.place(value)).message
+            if self._measured[value] and self.node.kind == "chance":
+                message += " Or give thresholds for its numbers."
+            yield message
         if rest := singles[_MOST_FLAWS:]:
             yield (
                 f"{column.title}: {len(rest):,} more values, in {column.rows[rest].sum():,} rows, "
@@ -142,12 +148,12 @@ class MatchedColumn:
             lowest=numbers.min(),
             highest=numbers.max(),
             rows={name: int(rows[states == n].sum()) for name, n in self._number_of.items()},
-            unplaced=int(rows[states == UNKNOWN].sum()),
+            unplaced=int(rows[states == UNMATCHED].sum()),
         )
 
     def _value_matches(self) -> Iterator[ValueMatch]:
         column = self.column
-        order = np.lexsort((-column.rows, self.states != UNKNOWN))
+        order = np.lexsort((-column.rows, self.states != UNMATCHED))
         for value in order[self._listed[order]][:_MOST_VALUES_SHOWN]:
             state = self.states[value]
             yield ValueMatch(

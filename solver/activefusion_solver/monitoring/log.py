@@ -1,4 +1,8 @@
-"""A log of readings as cases, checked step by step."""
+"""A log of readings as cases, checked step by step.
+
+Each step becomes one case of `inference/cases.py`, with the actions of the step before, so that
+many steps are filtered as a batch.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,9 +29,8 @@ def at_step(index: int, times: Sequence[str] = ()) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        earlier = ", given the steps before it" * bool(
-            index and error.code == "impossible_evidence"
-        )
+        clashes_with_past = index > 0 and error.code == "impossible_evidence"
+        earlier = ", given the steps before it" if clashes_with_past else ""
         time = f" ({times[index][:80]})" if times and times[index] else ""
         message = f"Step {index + 1}{time}{earlier}: {error.message}"
         raise InputError(error.code, message, error.node) from None
@@ -76,7 +79,7 @@ def lacking_actions(
     for decision in network.decisions:
         effects = sorted(reachable(network.effects, [decision]))
         read = (cases[:, effects] != UNKNOWN).any(axis=1)
-        needed = read | has_next & (decision in remembered)
+        needed = read | has_next if decision in remembered else read
         lacking[decision] = (cases[:, decision] == UNKNOWN) & needed
     return lacking
 

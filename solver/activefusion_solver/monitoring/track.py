@@ -1,4 +1,9 @@
-"""`track`: replay a log of readings, with the belief and the best action at each step."""
+"""`track`: replay a log of readings, with the belief and the best action at each step.
+
+The belief is carried forward by exact filtering in the dynamic Bayesian network. The posteriors and
+best actions of many steps are then found in one batched elimination, which is far faster than
+solving each step's diagram.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
@@ -42,11 +47,11 @@ def track(model: Model, options: TrackOptions, monitor: Monitor | None = None) -
     while (done := len(steps)) < len(log):
         if work.should_stop(done / len(log), f"Step {done + 1:,} of {len(log):,}"):
             break
-        # The first step has other tables than the rest, so it is a stretch by itself.
-        stretch = _Stretch(dynamics, log, options.times, done, done + size if done else 1, belief)
-        choices = stretch.choices()
-        steps += _described(model, stretch.posteriors(reported, choices), choices)
-        belief = [logs[-1] for logs in stretch.after]
+        # The first step has other tables than the rest, so it is a batch by itself.
+        batch = _StepBatch(dynamics, log, options.times, done, done + size if done else 1, belief)
+        choices = batch.choices()
+        steps += _described(model, batch.posteriors(reported, choices), choices)
+        belief = [logs[-1] for logs in batch.after]
     return Track(
         steps=steps,
         times=options.times[: len(steps)],
@@ -80,7 +85,7 @@ def _reported(dynamics: Dynamics, options: TrackOptions) -> list[int]:
     return variables
 
 
-class _Stretch:
+class _StepBatch:
     """Consecutive steps of a log, filtered, so that each can be described as one of a batch."""
 
     def __init__(
@@ -124,15 +129,17 @@ class _Stretch:
         network = self._dynamics.network(first=self._belief is None)
         causes = reachable(network.causes, variables)
         unnamed = self._cases[:, network.decisions] == UNKNOWN
-        acted, intricate = self._cases.copy(), np.zeros(len(unnamed), dtype=bool)
-        for decision, open_ in zip(network.decisions, unnamed.T, strict=True):
-            acted[open_, decision] = choices[decision].best[open_] if decision in choices else 0
+        acted, needs_solve = self._cases.copy(), np.zeros(len(unnamed), dtype=bool)
+        for decision, is_unnamed in zip(network.decisions, unnamed.T, strict=True):
+            acted[is_unnamed, decision] = (
+                choices[decision].best[is_unnamed] if decision in choices else 0
+            )
             if decision in causes:
                 # The advice covers only first decisions, and holds only if all of it is followed.
-                intricate |= open_ & ~(unnamed.all(axis=1) & (decision in choices))
+                needs_solve |= is_unnamed & ~(unnamed.all(axis=1) & (decision in choices))
         tables = beliefs(network, acted, variables, extra=self._priors)
         found = dict(zip(variables, tables, strict=True))
-        for row in np.flatnonzero(intricate).tolist():
+        for row in np.flatnonzero(needs_solve).tolist():
             for variable, belief in posteriors_in(self._timeline(row), variables).items():
                 found[variable][row] = belief
         return found
@@ -172,8 +179,10 @@ def _named(states: Sequence[str], table: Array) -> Iterator[dict[str, float]]:
         _labelled(states, zip(*table[~sure].T.tolist(), strict=True)),
         map(dict.copy, map(patterns.__getitem__, known)),
     )
+    # Take each row from the first source or the second, in order, with no loop in Python.
     return map(next, map(sources.__getitem__, sure.tolist()))
 
 
 def _labelled(keys: Sequence[str], rows: Iterable[Iterable[Value]]) -> Iterator[dict[str, Value]]:
+    """Yield each row as a dict with these keys."""
     return map(dict, map(zip, repeat(keys), rows))

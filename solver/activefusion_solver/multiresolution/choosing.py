@@ -23,7 +23,7 @@ _ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
-class Prospects:
+class ExpectedInformation:
     """What a belief expects to learn from queries made of its candidates."""
 
     candidates: Candidates
@@ -33,7 +33,7 @@ class Prospects:
     information: Score
 
     @classmethod
-    def additive(cls, candidates: Candidates, gains: Floats) -> "Prospects":
+    def additive(cls, candidates: Candidates, gains: Floats) -> "ExpectedInformation":
         return cls(candidates, gains, np.zeros(1), lambda queries: total(gains, queries))
 
 
@@ -43,22 +43,26 @@ def total(figures: Floats, queries: Integers) -> Floats:
 
 
 def choose(
-    prospects: Prospects, k: int, greedy: bool, costs: Floats | None = None, fixed_cost: float = 1
+    expected: ExpectedInformation,
+    k: int,
+    greedy: bool,
+    costs: Floats | None = None,
+    fixed_cost: float = 1,
 ) -> Integers:
     """Return the indexes of the candidates to show, in order."""
-    candidates = prospects.candidates
+    candidates = expected.candidates
     empty = len(candidates.nodes)
 
     def score(queries: Integers) -> Floats:
         sizes = (queries < empty).sum(axis=1)
         # Of two equal queries the fuller is plainer to answer, since it leaves less to "none".
-        worth = np.where(sizes > 0, prospects.information(queries) + _ROUNDING * sizes, -np.inf)
+        worth = np.where(sizes > 0, expected.information(queries) + _ROUNDING * sizes, -np.inf)
         return worth if costs is None else worth / (1 + total(costs, queries) / fixed_cost)
 
     if greedy:
         query = _improve(np.full(k, empty), candidates, score, rounds=k, only_add=True)
     else:
-        values = prospects.gains - np.outer(prospects.prices, candidates.masses)
+        values = expected.gains - np.outer(expected.prices, candidates.masses)
         query, best = _best(_knapsack(values, candidates.after, k), score)
         # Dinkelbach's iteration: charge for cost at the best rate of information found so far.
         for _ in range(_COST_ROUNDS):

@@ -1,4 +1,8 @@
-"""Comparing methods by simulation, as k, the noise and the number of items vary."""
+"""Comparing methods by simulation, as k, the noise and the number of items vary.
+
+It is a Monte Carlo experiment: items are hidden at random, and each method searches for them on
+simulated answers.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,8 +18,8 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.multiresolution.descent import descend
 from activefusion_solver.multiresolution.items import MAX_ITEMS, Items
 from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.search import Search
-from activefusion_solver.multiresolution.simulation import Truth
+from activefusion_solver.multiresolution.search import ItemSearch
+from activefusion_solver.multiresolution.simulation import GroundTruth
 from activefusion_solver.progress import Monitor
 from activefusion_solver.schema import Output, Result
 
@@ -136,7 +140,7 @@ def _run(
     random: np.random.Generator,
     work: WorkBudget,
 ) -> _Run:
-    truth = Truth.drawn(items, options.goal == "several", random)
+    truth = GroundTruth.drawn(items, options.goal == "several", random)
     if method == "descent":
         found, queries = descend(
             items,
@@ -145,7 +149,7 @@ def _run(
             options.max_queries,
         )
         return _Run(queries, found is not None, found == truth.positions[0])
-    search = Search(items, options.model_copy(update={"method": method}))
+    search = ItemSearch(items, options.model_copy(update={"method": method}))
     while not (search.done or len(search.steps) == options.max_queries or work.should_stop()):
         search.answer(truth.answer([cluster.node for cluster in search.query()], options, random))
     # Noisy-OR answers tell which items are relevant, and nothing of their order.

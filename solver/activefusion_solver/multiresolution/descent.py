@@ -32,6 +32,7 @@ def descend(
 def _split(items: Items, node: int, k: int) -> list[int]:
     """Halve the largest part until there are k of them, and all can be addressed."""
     tree = items.tree
+    # A heap of (can be addressed, −size, node): first come the parts that have to be halved.
     parts = [(False, 0, node)]
     while not parts[0][0] or (len(parts) < k and tree.left[parts[0][2]]):
         *_, largest = heappop(parts)

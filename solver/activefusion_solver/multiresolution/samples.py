@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.multiresolution.items import Items
-
-SampleName = Literal["leak", "racks"]
 
 
 class Sample(NamedTuple):

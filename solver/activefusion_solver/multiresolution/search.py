@@ -1,4 +1,8 @@
-"""A search in progress: ask, answer, undo, and see what leads."""
+"""A search in progress: ask, answer, undo, and see what leads.
+
+This is greedy Bayesian experimental design: each query has the most expected information under the
+belief, which each answer then revises.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,14 +65,14 @@ class Cluster:
         return None if costs is None else float(costs[self.node])
 
 
-class Step(NamedTuple):
+class AnsweredQuery(NamedTuple):
     """An answered query: the nodes shown, and the indexes of those that the answer named."""
 
     shown: Sequence[int]
     named: Sequence[int]
 
 
-class Search:
+class ItemSearch:
     """The steps taken decide everything, so a search resumes by replaying them."""
 
     _pending: Sequence[int] | None
@@ -79,7 +83,7 @@ class Search:
         self,
         items: Items,
         options: LocateOptions,
-        steps: Iterable[Step] = (),
+        steps: Iterable[AnsweredQuery] = (),
         pending: Sequence[int] | None = None,
     ) -> None:
         self.items = items
@@ -126,9 +130,9 @@ class Search:
         if self._pending is None:
             message = "There is no open query to answer. Ask for the next one with query()."
             raise InputError("stale_query", message)
-        self.record(Step(self._pending, self._named(answer, len(self._pending))))
+        self.record(AnsweredQuery(self._pending, self._named(answer, len(self._pending))))
 
-    def record(self, step: Step) -> None:
+    def record(self, step: AnsweredQuery) -> None:
         """Take in an answer about any disjoint clusters. A refused one changes nothing."""
         try:
             self.belief.observe(step.shown, [step.shown[index] for index in step.named])
@@ -178,12 +182,12 @@ class Search:
             measure=self.belief.measure,
             ranking=ranking,
             uncertainty=self._bits,
-            notes=self.items.notes + [_UNDECIDED] * undecided,
+            notes=[*self.items.notes, _UNDECIDED] if undecided else self.items.notes,
         )
 
-    def _replay(self, steps: list[Step], pending: Sequence[int] | None) -> None:
+    def _replay(self, steps: list[AnsweredQuery], pending: Sequence[int] | None) -> None:
         self.belief = prior_belief(self.items, self.options)
-        self.steps: list[Step] = []
+        self.steps: list[AnsweredQuery] = []
         self._bits: list[float] = []
         self._note_change()
         for step in steps:
@@ -202,7 +206,7 @@ class Search:
         candidates = self.belief.masses.candidates(12 * slots + 24, least_to_open)
         costs = self.items.cluster_costs if options.use_costs else None
         chosen = choose(
-            self.belief.prospects(candidates),
+            self.belief.expected_information(candidates),
             options.k,
             greedy,
             None if costs is None else costs[candidates.nodes],

@@ -13,7 +13,7 @@ RIVAL_WEIGHTS = (0.5, 0.2, 0.1)
 
 
 @dataclass(frozen=True)
-class Truth:
+class GroundTruth:
     """A few items carry these weights, the heaviest first; the rest is spread evenly."""
 
     items: Items
@@ -25,7 +25,8 @@ class Truth:
         """Hide one item, or three rivals, where the prior says that they are likely."""
         weights = (RIVAL_WEIGHTS if several else (1.0,))[: len(items)]
         prior = None if items.priors is None else items.prior
-        return cls(items, random.choice(len(items), len(weights), False, prior).tolist(), weights)
+        positions = random.choice(len(items), len(weights), replace=False, p=prior)
+        return cls(items, positions.tolist(), weights)
 
     @property
     def ids(self) -> list[str]:

@@ -9,7 +9,7 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.multiresolution.geography import spacing
 from activefusion_solver.multiresolution.hierarchy import ROOT
 from activefusion_solver.multiresolution.schema import Box
-from activefusion_solver.multiresolution.search import Cluster, Search
+from activefusion_solver.multiresolution.search import Cluster, ItemSearch
 from activefusion_solver.schema import Output
 
 _MAP_DETAIL = 1600
@@ -78,7 +78,7 @@ class BeliefTreemap(Output):
     """The way from the top to the cluster in view, which comes last and has its parts."""
 
 
-def belief_map(search: Search) -> BeliefMap:
+def belief_map(search: ItemSearch) -> BeliefMap:
     """Cut the items into cells, finer where the belief is heavier."""
     items, share = search.items, search.belief.masses.share
     tree, extent, site = items.tree, items.box(ROOT), items.region(ROOT)
@@ -112,7 +112,7 @@ def belief_map(search: Search) -> BeliefMap:
     )
 
 
-def belief_treemap(search: Search, node: int | None = None) -> BeliefTreemap:
+def belief_treemap(search: ItemSearch, node: int | None = None) -> BeliefTreemap:
     """Show two levels of a cluster: by default, of the smallest that holds most of the belief."""
     trail, parts = [ROOT], _parts(search, ROOT)
     if node is not None:
@@ -136,13 +136,13 @@ def belief_treemap(search: Search, node: int | None = None) -> BeliefTreemap:
     return BeliefTreemap(trail=[*above, _tile(search, trail[-1], tiles)])
 
 
-def require_node(search: Search, node: int) -> None:
+def require_node(search: ItemSearch, node: int) -> None:
     if not 0 <= node < len(search.items.tree):
         message = f"There is no cluster {node}. Take its 'node' from a query or a treemap."
         raise InputError("unknown_cluster", message)
 
 
-def _parts(search: Search, node: int, most: int = _MOST_FOLDERS) -> list[int]:
+def _parts(search: ItemSearch, node: int, most: int = _MOST_FOLDERS) -> list[int]:
     """List the folders and items just below a node, in runs if there are too many."""
     tree, named = search.items.tree, search.items.name_parts
     if not tree.left[node]:
@@ -160,7 +160,7 @@ def _parts(search: Search, node: int, most: int = _MOST_FOLDERS) -> list[int]:
     return sorted([*parts, *(part for _, part in to_open)], key=tree.start.__getitem__)
 
 
-def _tile(search: Search, node: int, parts: list[Tile]) -> Tile:
+def _tile(search: ItemSearch, node: int, parts: list[Tile]) -> Tile:
     [cluster] = search.clusters([node])
     return Tile(
         node=node,
@@ -172,7 +172,7 @@ def _tile(search: Search, node: int, parts: list[Tile]) -> Tile:
     )
 
 
-def _short_name(search: Search, node: int) -> str:
+def _short_name(search: ItemSearch, node: int) -> str:
     """Name a tile within its surroundings: a folder by its last part, a run by its two ends."""
     items, tree = search.items, search.items.tree
     if node == ROOT:

@@ -7,9 +7,9 @@ import activefusion_solver as af
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning import expectation
 from activefusion_solver.learning.cells import Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
-from activefusion_solver.learning.stability import Linearised
+from activefusion_solver.learning.stability import LinearisedEM
 from activefusion_solver.matching.columns import MISSING
 from benchmarks.learning_problems import wide_problem
 from benchmarks.learning_speed import agrum_em, own_em
@@ -41,7 +41,7 @@ def test_expected_counts_match_enumeration(seed):
     fits = ((codes[:, None] == worlds) | (codes[:, None] == MISSING)).all(axis=2) * joint
     mass = (fits / fits.sum(axis=1, keepdims=True)).mean(axis=0)
     wanted = sum(p * cells.count(world[None]) for world, p in zip(worlds, mass, strict=True) if p)
-    rows = Rows(cells, codes, WorkBudget())
+    rows = DataRows(cells, codes, WorkBudget())
     assert rows.expect(cells.current).counts == pytest.approx(wanted, abs=1e-12)
     assert rows.log_likelihoods(cells.current) == pytest.approx(np.log(fits.sum(axis=1)))
 
@@ -50,12 +50,15 @@ def test_expected_counts_match_enumeration(seed):
 def test_jacobian_products_match_finite_differences(seed):
     cells, codes, *_ = random_case(seed)
     rng = np.random.default_rng(seed)
-    held, added = Rows(cells, codes[:15], WorkBudget()), Rows(cells, codes[15:], WorkBudget())
+    held, added = (
+        DataRows(cells, codes[:15], WorkBudget()),
+        DataRows(cells, codes[15:], WorkBudget()),
+    )
     base = Mixture(cells, np.ones(len(cells)), 5).adding(held, 3)
     mixture = base.adding(added, 12)
     m, direction = rng.uniform(0.2, 1, len(cells)), rng.normal(size=len(cells))
     up, down = (mixture.step(cells.normalised(m + h * direction))[0] for h in (1e-6, -1e-6))
-    at = Linearised(base, added, m, np.log(20 / 8), WorkBudget())
+    at = LinearisedEM(base, added, m, np.log(20 / 8), WorkBudget())
     product = at.jacobian(direction / np.sqrt(m)) * np.sqrt(m)
     assert product == pytest.approx((up - down) / 2e-6 / mixture.masses, abs=1e-7)
 
@@ -66,10 +69,10 @@ def test_small_sparse_blocks_that_are_not_kept_give_the_same_answers(monkeypatch
     theta = cells.normalised(cells.count(problem.sources["labelled"]) + 1)
     move = np.random.default_rng(1).normal(size=len(cells))
     move -= cells.row_totals(theta * move)
-    whole = Rows(cells, problem.sources["log"], WorkBudget()).expect(theta, keep=True)
+    whole = DataRows(cells, problem.sources["log"], WorkBudget()).expect(theta, keep=True)
     for name in ("_MOST_CELLS_KEPT", "_MOST_DENSE_CODES", "_MOST_ROWS_A_BLOCK"):
         monkeypatch.setattr(expectation, name, 7)
-    pieces = Rows(cells, problem.sources["log"], WorkBudget()).expect(theta, keep=True)
+    pieces = DataRows(cells, problem.sources["log"], WorkBudget()).expect(theta, keep=True)
     assert pieces.counts == pytest.approx(whole.counts, abs=1e-12)
     assert pieces.covariance(move) == pytest.approx(whole.covariance(move), abs=1e-12)
 
@@ -81,7 +84,9 @@ def test_a_wide_row_that_contradicts_its_label_does_not_underflow():
     cells = Cells(af.load({"nodes": nodes}).network, range(401), ())
     codes = np.array([[0] + [1] * 400, [MISSING] + [0, 1] * 200], np.int16)
     wanted = [np.log(0.5) + 400 * np.log(0.01), 200 * np.log(0.0099)]
-    assert Rows(cells, codes, WorkBudget()).log_likelihoods(cells.current) == pytest.approx(wanted)
+    assert DataRows(cells, codes, WorkBudget()).log_likelihoods(cells.current) == pytest.approx(
+        wanted
+    )
 
 
 def test_em_iterates_match_pyagrum(tmp_path):

@@ -6,9 +6,9 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.learning.cells import Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
-from activefusion_solver.learning.path import Path
+from activefusion_solver.learning.path import ContinuationPath
 from activefusion_solver.matching.columns import MISSING
 
 PAIRS = {"00": 9, "11": 9, "01": 1, "10": 1}
@@ -28,8 +28,8 @@ class Case:
         counts = [half, half] + [n for pair in ones for one in pair for n in (half - one, one)]
         self.base = Mixture(self.cells, np.array(counts, float), 2 * half)
         rows = [[MISSING, *map(int, row)] for row, times in source.items() for _ in range(times)]
-        self.source = Rows(self.cells, np.array(rows, np.int16), WorkBudget())
-        self.path = Path(self.base, self.base.anchor, self.source, WorkBudget())
+        self.source = DataRows(self.cells, np.array(rows, np.int16), WorkBudget())
+        self.path = ContinuationPath(self.base, self.base.anchor, self.source, WorkBudget())
 
     def weight(self, share):
         return self.base.rows * share / (1 - share)
@@ -93,7 +93,7 @@ def test_warm_started_em_jumps_at_the_fold():
     case = Case(10, [(5, 3), (9, 6), (1, 9)], FOLDING)
     counts, priors = case.base.anchor, []
     for share in (0.3, 0.6, 0.7, 0.73, 0.7404, 0.7424):
-        counts = case.base.adding(case.source, case.weight(share)).settle(counts, WorkBudget())
+        counts = case.base.adding(case.source, case.weight(share)).converge(counts, WorkBudget())
         priors.append(case.tables(counts)[0][1])
     assert priors[-2:] == pytest.approx([0.7046, 0.4822], abs=5e-5)
 

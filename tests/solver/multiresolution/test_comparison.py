@@ -8,7 +8,7 @@ from activefusion_solver.multiresolution.descent import descend
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.samples import sample
 from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.simulation import Truth
+from activefusion_solver.multiresolution.simulation import GroundTruth
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from activefusion_solver.multiresolution.simulation import Truth
     ],
 )
 def test_simulated_answers_come_as_often_as_the_model_says(response, expected):
-    truth, random = Truth(Items.numbered(4), [0, 3], [0.5, 0.2]), np.random.default_rng(0)
+    truth, random = GroundTruth(Items.numbered(4), [0, 3], [0.5, 0.2]), np.random.default_rng(0)
     options = LocateOptions(k=2, noise=0.3, detection=0.5, response=response)
     named = [index for _ in range(4000) for index in truth.answer([3, 2], options, random)]
     assert np.bincount(named) / 4000 == pytest.approx(expected, abs=0.025)

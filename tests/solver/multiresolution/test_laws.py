@@ -5,7 +5,7 @@ import pytest
 from scipy.special import digamma, entr
 from scipy.stats import beta, dirichlet
 
-from activefusion_solver.multiresolution.search import Search, Step
+from activefusion_solver.multiresolution.search import AnsweredQuery, ItemSearch
 from tests.oracle.queries import information, random_search, share_of_optimum
 
 
@@ -107,8 +107,8 @@ def test_the_flat_projection_never_raises_expected_entropy(seed):
     expected = 0
     for index, chance in enumerate(chances):
         if chance > 1e-12:
-            step = Step([cluster.node for cluster in query], [index][: len(query) - index])
-            after = Search(search.items, search.options, [*search.steps, step])
+            step = AnsweredQuery([cluster.node for cluster in query], [index][: len(query) - index])
+            after = ItemSearch(search.items, search.options, [*search.steps, step])
             expected += chance * dirichlet(after.belief.item_counts).entropy()
     assert expected <= dirichlet(counts).entropy() + 1e-9
 

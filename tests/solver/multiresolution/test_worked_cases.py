@@ -10,7 +10,7 @@ from scipy.stats import dirichlet
 from activefusion_solver.multiresolution.hierarchy import regrow
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.schema import LocateOptions
-from activefusion_solver.multiresolution.search import Search, Step
+from activefusion_solver.multiresolution.search import AnsweredQuery, ItemSearch
 from tests.oracle.queries import information
 
 FLAT = {"method": "published", "goal": "several", "noise": 0, "concentration": 4}
@@ -18,7 +18,7 @@ TREE = {"goal": "several", "noise": 0, "concentration": 4}
 
 
 def four(*steps, **options):
-    return Search(Items.numbered(4), LocateOptions(**options), steps)
+    return ItemSearch(Items.numbered(4), LocateOptions(**options), steps)
 
 
 def values(search):
@@ -41,37 +41,37 @@ def test_information_of_cell_counts(belief, concentration, shown, expected):
 
 
 def test_flat_projection():
-    counts = four(Step([1], [0]), **FLAT).belief.item_counts
+    counts = four(AnsweredQuery([1], [0]), **FLAT).belief.item_counts
     assert counts == pytest.approx([1.220496, 1.220496, 0.895625, 0.895625], abs=5e-7)
     assert dirichlet(counts).entropy() == pytest.approx(-1.870307, abs=5e-7)
 
 
 def test_flat_projection_forgets_a_large_cluster():
-    search = Search(Items.numbered(1024), LocateOptions(method="published", noise=0))
-    search.record(Step([7], [0]))
+    search = ItemSearch(Items.numbered(1024), LocateOptions(method="published", noise=0))
+    search.record(AnsweredQuery([7], [0]))
     assert search.belief.masses.of(7) == pytest.approx(0.1259, abs=5e-5)
 
 
 def test_tree_is_conjugate_to_a_named_cluster():
-    search = four(Step([1], [0]), **TREE)
+    search = four(AnsweredQuery([1], [0]), **TREE)
     assert branch_counts(search, 0) == pytest.approx([3, 2])
     assert branch_counts(search, 1) == pytest.approx([1, 1])
 
 
 def test_tree_matches_moments_after_none():
-    search = four(Step([3], []), **TREE)
+    search = four(AnsweredQuery([3], []), **TREE)
     assert branch_counts(search, 0) == pytest.approx([21 / 11, 24 / 11])
     assert branch_counts(search, 1) == pytest.approx([12 / 13, 15 / 13])
 
 
 def test_single_target_with_noise():
-    search = four(Step([3, 4], [0]), k=2, noise=0.3)
+    search = four(AnsweredQuery([3, 4], [0]), k=2, noise=0.3)
     assert values(search) == pytest.approx(np.array([8, 1, 1, 1]) / 11)
 
 
 def test_tree_search_gains_three_bits_where_greedy_gains_under_two():
     def bits(method):
-        query = Search(Items.numbered(1024), LocateOptions(noise=0, method=method)).query()
+        query = ItemSearch(Items.numbered(1024), LocateOptions(noise=0, method=method)).query()
         cells = [len(cluster) / 1024 for cluster in query]
         return -sum(p * math.log2(p) for p in [*cells, 1 - sum(cells)] if p)
 
@@ -82,7 +82,7 @@ def test_tree_search_gains_three_bits_where_greedy_gains_under_two():
 def test_threshold():
     search = four(goal="several", response="threshold", concentration=6, threshold=0.3, noise=0.1)
     assert information(search, [[3]])[0] == pytest.approx(0.333785, abs=5e-7)
-    search.record(Step([3], [0]))
+    search.record(AnsweredQuery([3], [0]))
     assert values(search)[0] == pytest.approx(0.388531, abs=5e-7)
 
 
@@ -94,8 +94,8 @@ def test_noisy_or(named, expected):
     # The first three of five items, which are node 1, have relevance 0.1, 0.3 and 0.05.
     priors = np.array([0.1, 0.3, 0.05, 0.25, 0.3])
     items = replace(Items.numbered(5), tree=regrow(np.array([3, 1, 4, 2])), priors=priors)
-    search = Search(items, LocateOptions(response="noisy_or", detection=0.9, noise=0.05))
-    search.record(Step([1], named))
+    search = ItemSearch(items, LocateOptions(response="noisy_or", detection=0.9, noise=0.05))
+    search.record(AnsweredQuery([1], named))
     assert values(search) == pytest.approx([*expected, 0.25, 0.3], abs=5e-7)
 
 
@@ -105,7 +105,7 @@ def test_noisy_or_information_rests_on_the_chance_of_no():
 
     priors = np.array([0.1, 0.3, 0.05, 0.25, 0.3])
     items = replace(Items.numbered(5), tree=regrow(np.array([3, 1, 4, 2])), priors=priors)
-    search = Search(items, LocateOptions(response="noisy_or", detection=0.9, noise=0.05))
+    search = ItemSearch(items, LocateOptions(response="noisy_or", detection=0.9, noise=0.05))
     clear = 0.9 * 0.7 * 0.95
     expected = h(0.602686) - clear * h(0.05) - (1 - clear) * h(0.95 * 0.1)
     assert information(search, [[1]])[0] == pytest.approx(expected, abs=5e-7)

@@ -21,7 +21,7 @@ _REMARK = re.compile(r"\(?(notes?|comments?|remarks?)\b.*")
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ColumnRoles:
     time: TimeColumns
     tags: Tags | None
     readings: list[Column]
@@ -33,7 +33,7 @@ class Layout:
     notes: list[str]
 
 
-def lay_out(sheet: Sheet, model: Model, options: LogOptions) -> Layout:
+def lay_out(sheet: Sheet, model: Model, options: LogOptions) -> ColumnRoles:
     finder, ignored = NodeFinder(model, options), set(map(fold, options.ignore))
     # Remarks are not read at all: they may share a heading, and be as many as the rows.
     remarks = [
@@ -71,4 +71,4 @@ def lay_out(sheet: Sheet, model: Model, options: LogOptions) -> Layout:
     notes = reading_notes(sheet, [column for column in unheaded if column not in taken])
     labelled = bool(time.labels or remarks or ignored.intersection(map(fold, sheet.header)))
     readings = [column for column in readings if fold(column.heading) not in ignored]
-    return Layout(time, tags, readings, list(dict.fromkeys(offered)), labelled, notes)
+    return ColumnRoles(time, tags, readings, list(dict.fromkeys(offered)), labelled, notes)

@@ -19,7 +19,7 @@ from activefusion_solver.monitoring.log import default_options, lacking_actions
 from activefusion_solver.monitoring.log_sheet.layout import lay_out
 from activefusion_solver.monitoring.log_sheet.lengths import UNITS
 from activefusion_solver.monitoring.log_sheet.schema import LogOptions, LogPreview
-from activefusion_solver.monitoring.log_sheet.steps import Placing, Steps
+from activefusion_solver.monitoring.log_sheet.steps import StepAssignment, Steps
 from activefusion_solver.monitoring.log_sheet.tags import TAG_HEADINGS, VALUE_HEADINGS
 from activefusion_solver.monitoring.log_sheet.time_columns import TIME_WORDS
 from activefusion_solver.monitoring.persistence import over_time
@@ -130,7 +130,7 @@ class Log:
             for rows in series:
                 wanted[rows] = True
         tags = layout.tags.names.codes if layout.tags else None
-        return Placing(sheet, layout.time, self._options, series, tags).steps(wanted)
+        return StepAssignment(sheet, layout.time, self._options, series, tags).steps(wanted)
 
     def _join(self, matched: MatchedColumn) -> None:
         """Give a node one state a step, from all the rows of that step."""
@@ -214,7 +214,7 @@ class Log:
         place = ", ".join(
             filter(None, [label, f"row {rows[0]}" if len(rows) else "which has no row"])
         )
-        more = f" and {len(lacking) - 1:,} more" * (len(lacking) > 1)
+        more = f" and {len(lacking) - 1:,} more" if len(lacking) > 1 else ""
         return f": the action taken, '{name}', is missing at step {step + 1:,} ({place}){more}"
 
 
@@ -231,7 +231,7 @@ def _row_by_row(sheet: Sheet, labelled: bool) -> Steps:
     if not len(empty := np.setdiff1d(unfilled, numbers)):
         # A spreadsheet of one column saves an empty cell as a blank line.
         note = "Blank lines were skipped. For a step without a reading, write NA."
-        return Steps(rows, rows, [], len(rows), notes=[note] * (len(sheet.header) == 1))
+        return Steps(rows, rows, [], len(rows), notes=[note] if len(sheet.header) == 1 else [])
     note = (
         "Rows of empty cells count as steps at which nothing was read; the first is row "
         f"{empty[0]}. To have them skipped, add a column headed 'step'."

@@ -43,7 +43,7 @@ class Steps:
     notes: Sequence[str] = ()
 
 
-class Placing:
+class StepAssignment:
     """Gives rows their steps by the time columns. `series` holds the rows that read each node.
 
     `tags` numbers each row's tag, in a log with one reading a row.
@@ -118,7 +118,7 @@ class Placing:
         alone = find_time_columns([column], self._options.date_order, stated=True)
         if np.isnan(alone.readings[0].values[rows]).any():
             return False
-        placing = Placing(self._sheet, alone, self._options, self._series, self._tags)
+        placing = StepAssignment(self._sheet, alone, self._options, self._series, self._tags)
         try:
             return not np.array_equal(placing._in_some_order(rows)[1].steps, placed.steps)
         except InputError:
@@ -298,7 +298,9 @@ class Placing:
         self, times: Times, rows: Indices, placed: Spacing, labels: list[str]
     ) -> Iterator[str]:
         if placed.length and placed.length != ONE:
-            rounded = " Times were rounded to the nearest step." * (placed.jitter > _SLIGHT_JITTER)
+            rounded = (
+                " Times were rounded to the nearest step." if placed.jitter > _SLIGHT_JITTER else ""
+            )
             yield f"One step of the model is taken to be {placed.length}.{rounded}"
         elif self._options.step_length == UNEVEN:
             yield "Each time in the log is one step, however far it is from the last."

@@ -12,12 +12,12 @@ from scipy.special import betainc, entr
 
 from activefusion_solver.multiresolution.beliefs.base import (
     AMPLE_ANSWERS,
-    Belief,
     Interval,
+    ItemBelief,
     beta_interval,
     require_possible,
 )
-from activefusion_solver.multiresolution.choosing import Prospects
+from activefusion_solver.multiresolution.choosing import ExpectedInformation
 from activefusion_solver.multiresolution.hierarchy import ROOT, Floats
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.masses import Candidates, Masses
@@ -30,7 +30,7 @@ def binary_entropy(p: Floats | float) -> Floats:
     return entr(p) + entr(1 - p)
 
 
-class Thresholded(Belief):
+class Thresholded(ItemBelief):
     """A cluster says yes if its weight is above a threshold; noise flips the answer.
 
     With one target a weight is 0 or 1, and the update is exact. With several, weights are taken
@@ -43,10 +43,10 @@ class Thresholded(Belief):
     def measure(self) -> Literal["probability", "weight"]:
         return "probability" if self.options.goal == "one" else "weight"
 
-    def prospects(self, candidates: Candidates) -> Prospects:
+    def expected_information(self, candidates: Candidates) -> ExpectedInformation:
         says_yes = self._flipped(self._above(candidates.masses))
         gains = binary_entropy(says_yes) - binary_entropy(self.options.noise)
-        return Prospects.additive(candidates, gains)
+        return ExpectedInformation.additive(candidates, gains)
 
     def observe(self, shown: Sequence[int], named: Sequence[int]) -> None:
         for node in shown:
@@ -96,7 +96,7 @@ class Thresholded(Belief):
         return np.minimum(self.options.noise + (1 - 2 * self.options.noise) * chance, 1)
 
 
-class NoisyOr(Belief):
+class NoisyOr(ItemBelief):
     """Each item is relevant or not on its own, and any relevant one may set its cluster off.
 
     `noise` is the rate of false alarms. Updates give exact marginals, and then treat the items as
@@ -112,7 +112,7 @@ class NoisyOr(Belief):
     def entropy(self) -> float:
         return float(binary_entropy(self.relevance).sum())
 
-    def prospects(self, candidates: Candidates) -> Prospects:
+    def expected_information(self, candidates: Candidates) -> ExpectedInformation:
         detection, false_alarm = self.options.detection, self.options.noise
         tree = self.items.tree
 
@@ -127,7 +127,7 @@ class NoisyOr(Belief):
             - clear * binary_entropy(false_alarm)
             - (1 - clear) * binary_entropy((1 - false_alarm) * (1 - detection))
         )
-        return Prospects.additive(candidates, gains)
+        return ExpectedInformation.additive(candidates, gains)
 
     def observe(self, shown: Sequence[int], named: Sequence[int]) -> None:
         detection, tree = self.options.detection, self.items.tree

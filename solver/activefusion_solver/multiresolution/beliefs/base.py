@@ -7,7 +7,7 @@ from typing import Literal
 from scipy.special import betaincinv
 
 from activefusion_solver.errors import InputError
-from activefusion_solver.multiresolution.choosing import Prospects
+from activefusion_solver.multiresolution.choosing import ExpectedInformation
 from activefusion_solver.multiresolution.hierarchy import ROOT
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.masses import Candidates, Masses
@@ -18,7 +18,7 @@ AMPLE_ANSWERS = 400
 """This many answers fix a weight to about ±0.05, so a lead that is still in doubt is a tie."""
 
 
-class Belief(ABC):
+class ItemBelief(ABC):
     """Unlike most of the solver, a belief changes in place: a copy would cost O(n) a step."""
 
     def __init__(self, items: Items, options: LocateOptions) -> None:
@@ -29,7 +29,7 @@ class Belief(ABC):
         """What turns a mass into the figure that is reported."""
 
     @abstractmethod
-    def prospects(self, candidates: Candidates) -> Prospects: ...
+    def expected_information(self, candidates: Candidates) -> ExpectedInformation: ...
 
     @abstractmethod
     def observe(self, shown: Sequence[int], named: Sequence[int]) -> None:

@@ -12,11 +12,11 @@ from scipy.special import digamma, entr
 
 from activefusion_solver.multiresolution.beliefs.base import (
     AMPLE_ANSWERS,
-    Belief,
     Interval,
+    ItemBelief,
     beta_interval,
 )
-from activefusion_solver.multiresolution.choosing import Prospects, total
+from activefusion_solver.multiresolution.choosing import ExpectedInformation, total
 from activefusion_solver.multiresolution.hierarchy import ROOT, Floats, Integers, cells
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.masses import Candidates
@@ -29,7 +29,7 @@ _DRAWS = 300
 _TINY = 1e-150
 
 
-class DirichletTree(Belief):
+class DirichletTree(ItemBelief):
     """`masses` holds the mean weights; a branch's count is its share of its parent's `counts`."""
 
     def __init__(self, items: Items, options: LocateOptions) -> None:
@@ -58,7 +58,7 @@ class DirichletTree(Belief):
             changes.append((node, p, q))
         self.masses.rebalance(reversed(changes))
 
-    def prospects(self, candidates: Candidates) -> Prospects:
+    def expected_information(self, candidates: Candidates) -> ExpectedInformation:
         """Score queries by the information of a noise-free answer.
 
         A cell of weight θ adds E[θ log θ] − E[θ] log E[θ]. For the cell "none", which is no node,
@@ -79,7 +79,7 @@ class DirichletTree(Belief):
             of_none = rest * (digamma(rest * count + 1) - digamma(count + 1)) + entr(rest)
             return total(gains, queries) + of_none
 
-        return Prospects(candidates, gains, _PRICES, information)
+        return ExpectedInformation(candidates, gains, _PRICES, information)
 
     def interval(self, leaf: int) -> Interval:
         mean = self.masses.of(leaf)

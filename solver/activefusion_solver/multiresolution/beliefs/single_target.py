@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import entr
 
-from activefusion_solver.multiresolution.beliefs.base import Belief
-from activefusion_solver.multiresolution.choosing import Prospects, total
+from activefusion_solver.multiresolution.beliefs.base import ItemBelief
+from activefusion_solver.multiresolution.choosing import ExpectedInformation, total
 from activefusion_solver.multiresolution.hierarchy import Floats, Integers
 from activefusion_solver.multiresolution.masses import Candidates
 
@@ -14,8 +14,8 @@ from activefusion_solver.multiresolution.masses import Candidates
 _LEFT_OVER = np.array([0.02, 0.2, 0.5, 0.75, 1, 1.4, 2, 3, 6])
 
 
-class SingleTarget(Belief):
-    def prospects(self, candidates: Candidates) -> Prospects:
+class SingleTarget(ItemBelief):
+    def expected_information(self, candidates: Candidates) -> ExpectedInformation:
         k, noise = self.options.k, self.options.noise
         signal, stray = 1 - noise, noise / (k + 1)
         gains = entr(signal * candidates.masses + stray)
@@ -32,7 +32,7 @@ class SingleTarget(Belief):
 
         left_over = np.minimum(_LEFT_OVER / (k + 1), 0.98)
         prices = -signal * (1 + np.log(signal * left_over + stray))
-        return Prospects(candidates, gains, prices, information)
+        return ExpectedInformation(candidates, gains, prices, information)
 
     def observe(self, shown: Sequence[int], named: Sequence[int]) -> None:
         inside, elsewhere, floor = self.choice_likelihood(shown, named)

@@ -11,7 +11,7 @@ from activefusion_solver.errors import Flaw, InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
-from activefusion_solver.learning.expectation import Rows
+from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.schema import MAX_SOURCES
 from activefusion_solver.matching.columns import MISSING, Codes, reading_notes, rows_from
 from activefusion_solver.matching.matching import Matching, unused_options
@@ -24,37 +24,39 @@ _MOST_CODES = 250_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class TrainingData:
+    """Every source's rows as state numbers, with the cells of the CPTs that they bear on."""
+
     cells: Cells
     complete: dict[str, Codes]
     """The complete rows of every source, by its name."""
-    incomplete: dict[str, Rows]
+    incomplete: dict[str, DataRows]
     """The other rows, of the sources that have any."""
     notes: list[str]
 
 
-def read_cases(
+def read_training_data(
     model: Model, sheets: Sequence[Sheet], options: MatchOptions, work: WorkBudget
-) -> Cases:
+) -> TrainingData:
     """Encode the sheets, or raise `InputError` with everything that is wrong in them."""
     encoded = _encoded(model, sheets, options, work)
     shown = np.any([(codes != MISSING).any(axis=0) for codes in encoded], axis=0)
     cells = _cells(model, np.flatnonzero(shown).tolist())
-    cases = Cases(cells, {}, {}, [note for sheet in sheets for note in reading_notes(sheet)])
+    data = TrainingData(cells, {}, {}, [note for sheet in sheets for note in reading_notes(sheet)])
     flaws = []
     for name, sheet, codes in zip(source_names(sheets), sheets, encoded, strict=True):
         if undecided := list(_missing_decisions(model, cells, sheet, codes)):
             flaws += undecided
             continue
         complete = cells.complete(codes)
-        cases.complete[name] = codes[complete]
+        data.complete[name] = codes[complete]
         if not complete.all():
-            cases.incomplete[name] = Rows(cells, codes[~complete], work)
+            data.incomplete[name] = DataRows(cells, codes[~complete], work)
         if cells.has_zeros:
             flaws += _impossible_rows(model, cells, sheet, codes, work)
     if flaws:
         raise InputError.from_flaws(flaws)
-    return cases
+    return data
 
 
 def source_names(sheets: Sequence[Sheet]) -> list[str]:
@@ -123,7 +125,7 @@ def _missing_decisions(model: Model, cells: Cells, sheet: Sheet, codes: Codes) -
 def _impossible_rows(
     model: Model, cells: Cells, sheet: Sheet, codes: Codes, work: WorkBudget
 ) -> Iterator[Flaw]:
-    likelihoods = Rows(cells, codes, work).log_likelihoods(cells.current)
+    likelihoods = DataRows(cells, codes, work).log_likelihoods(cells.current)
     if not len(impossible := np.flatnonzero(likelihoods < LOG_ZERO / 2)):
         return
     row = codes[impossible[0]]

@@ -1,4 +1,8 @@
-"""Finding the pair of a source's columns that a model explains worst."""
+"""Finding the pair of a source's columns that a model explains worst.
+
+Each pair gets a G-test, with Bonferroni's correction for the number of pairs. A source that the
+model does not fit can mislead EM, so it is added last and the user is warned.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
