@@ -22,7 +22,7 @@ from activefusion_solver.inference.product import aligned
 from activefusion_solver.learning.cells import LOG_ZERO, Cells
 from activefusion_solver.learning.tangent import CountingElimination
 from activefusion_solver.matching.columns import MISSING, Codes
-from activefusion_solver.model.network import Factor, Scope
+from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 
 _MOST_DENSE_COLUMNS_A_TABLE = 16

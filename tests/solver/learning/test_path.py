@@ -100,7 +100,7 @@ def test_warm_started_em_jumps_at_the_fold():
 
 def test_the_grid_agrees_with_the_trace_and_stops_past_a_branch_point():
     case = Case(10, [(4, 6), (5, 5)], PAIRS)
-    *_, last = case.path.climb([0, 20, case.weight(0.9)])
+    *_, last = case.path.on_grid([0, 20, case.weight(0.9)])
     assert last.margin == pytest.approx(0.411807, abs=1e-3)
     symmetric = Case(4, [(2, 2), (2, 2)], PAIRS)
-    assert [p.critical for p in symmetric.path.climb([0, 8, 16, 32])] == [None, None, "branch"]
+    assert [p.critical for p in symmetric.path.on_grid([0, 8, 16, 32])] == [None, None, "branch"]

@@ -1,4 +1,8 @@
-"""Matching what people typed to the names that a model uses."""
+"""Matching what people typed to the names that a model uses.
+
+Texts are compared after Unicode normalisation (NFKC) and case folding. A near miss is only
+suggested, never accepted, since a wrong guess would change the data silently.
+"""
 
 import re
 import unicodedata

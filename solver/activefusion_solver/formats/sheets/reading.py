@@ -1,4 +1,8 @@
-"""Finding the table in a file: its separator, its worksheet and its header."""
+"""Finding the table in a file: its separator, its worksheet and its header.
+
+Each separator or worksheet is tried on the first rows, and the one that shows the most expected
+headings wins. That also tells the header from a title above it, which `csv.Sniffer` cannot do.
+"""
 
 import csv
 import re
@@ -90,6 +94,7 @@ def _empty(name: str) -> InputError:
 
 
 def _find_header(text: bytes, delimiter: str, wanted: Set[str]) -> _Header | None:
+    """Return the first row with the most expected headings that is as wide as the table."""
     rows = enumerate(records(text[:_SAMPLE_BYTES], delimiter, strict=False), 1)
     filled_rows = ((number, cells) for number, cells in rows if "".join(cells).strip())
     sample: dict[int, list[str]] = {}
@@ -105,9 +110,11 @@ def _find_header(text: bytes, delimiter: str, wanted: Set[str]) -> _Header | Non
 
     def rank(number: int) -> tuple[int, bool]:
         cells = sample[number]
-        known = sum(fold(c) in wanted or bare_heading(c) in wanted for c in set(cells) if wanted)
+        texts = set(cells) if wanted else set()
+        known = sum(fold(cell) in wanted or bare_heading(cell) in wanted for cell in texts)
         # A title is narrower than the table; a header may only lack the heading of an index.
-        room = filled[number] + (filled[number] > 1 and not cells[0])
+        has_index = filled[number] > 1 and not cells[0]
+        room = filled[number] + 1 if has_index else filled[number]
         return known, room >= max(usual, min(2, max(filled.values())))
 
     number = max(sample, key=rank)

@@ -1,4 +1,7 @@
-"""A spreadsheet's header and rows. Only the text is kept; each question is a pass over it."""
+"""A spreadsheet's header and rows. Only the text is kept; each question is a pass over it.
+
+A list of Python strings for each row would take many times the memory of the file.
+"""
 
 import csv
 import io
@@ -228,7 +231,7 @@ class Sheet:
                 joined = "".join(cells)
                 if any(mark in joined and mark not in marks for mark in ".,"):
                     doubtful = True
-                    marks |= self._proven(set(map(cleaned, cells)))
+                    marks |= self._marks_shown_by(set(map(cleaned, cells)))
         return self._marks_of_sheet if doubtful and not marks else marks
 
     @cached_property
@@ -246,12 +249,12 @@ class Sheet:
                     continue
                 texts = set(map(cleaned, cells)) - {UNCALCULATED, "-"}
                 if all(is_number(text) or fold(text) in MISSING_TEXTS for text in texts):
-                    marks[column] |= self._proven(texts)
+                    marks[column] |= self._marks_shown_by(texts)
                 else:
                     del marks[column]
         return set[str]().union(*marks.values())
 
-    def _proven(self, texts: set[str]) -> set[str]:
+    def _marks_shown_by(self, texts: set[str]) -> set[str]:
         return decimal_marks(texts & self.workbook.typed if self.workbook else texts)
 
     def _blocks(
@@ -278,7 +281,7 @@ class Sheet:
                 if (room := room - 1) < 0:
                     message = f"{self.name} has more than {MAX_CELLS:,} cells. Split it."
                     raise InputError("file_too_large", message)
-                fitted = cells if len(cells) == width else self._fitted(number, cells)
+                fitted = cells if len(cells) == width else self._padded_to_header(number, cells)
                 if check:
                     self.check_calculated(number, fitted, used)
                 yield number, fitted
@@ -286,7 +289,7 @@ class Sheet:
             message = f"{self.name}, row {number + 1}: a quotation mark is not closed. Close it."
             raise InputError("bad_sheet", message) from None
 
-    def _fitted(self, number: int, cells: list[str]) -> list[str]:
+    def _padded_to_header(self, number: int, cells: list[str]) -> list[str]:
         width = len(self.header)
         for column, text in enumerate(cells[width:], width):
             if text.strip():
