@@ -1,4 +1,8 @@
-"""A binary tree of clusters over items that are ordered so that each cluster is a range."""
+"""A binary tree of clusters over items that are ordered so that each cluster is a range.
+
+It is kept as flat arrays and built a level at a time, so that millions of items need no Python
+object for each node.
+"""
 
 from collections.abc import Callable, Iterator, MutableSequence
 from dataclasses import dataclass
@@ -17,7 +21,7 @@ Splitter = Callable[[Integers, Integers], Integers]
 ROOT = 0
 
 
-def cells(array: Floats) -> MutableSequence[float]:
+def scalar_view(array: Floats) -> MutableSequence[float]:
     """View an array so that single cells are read and written several times faster."""
     return cast(MutableSequence[float], array.data)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.multiresolution.hierarchy import ROOT, Floats, Integers, cells
+from activefusion_solver.multiresolution.hierarchy import ROOT, Floats, Integers, scalar_view
 from activefusion_solver.multiresolution.items import Items
 
 # Masses within this share are equal but for rounding, and the earlier cluster goes first.
@@ -50,15 +50,17 @@ class Masses:
         totals = tree.gather(weights)
         for nodes, left, right in tree.upward():
             whole = totals[nodes]
-            empty = whole == 0
-            a = self.share[left] = (totals[left] + empty / 2) / (whole + empty)
-            b = self.share[right] = (totals[right] + empty / 2) / (whole + empty)
+            for child in (left, right):
+                # The children of a node with no mass keep a half each.
+                self.share[child] = 0.5
+                np.divide(totals[child], whole, out=self.share[child], where=whole != 0)
+            a, b = self.share[left], self.share[right]
             self._peak[nodes] = np.maximum(a * self._peak[left], b * self._peak[right])
             if items.layout == "paths" or nodes[0] == ROOT:
                 below = np.maximum(a * self._reach[left], b * self._reach[right])
                 self._reach[nodes] = np.where(self._addressable[nodes], 1, below)
             self._entropy[nodes] = sum(
-                part * (self._entropy[child] - np.log(part + (part == 0)))
+                part * (self._entropy[child] - np.log(np.where(part > 0, part, 1)))
                 for part, child in ((a, left), (b, right))
             )
 
@@ -72,7 +74,7 @@ class Masses:
         return float(self._peak[ROOT])
 
     def of(self, node: int) -> float:
-        share = cells(self.share)
+        share = scalar_view(self.share)
         return share[node] * math.prod(share[above] for above in self.tree.ancestors(node))
 
     def means(self, inside: Mapping[int, float], elsewhere: float) -> dict[int, float]:
@@ -80,7 +82,7 @@ class Masses:
 
         The figure is `inside[cluster]` in each of those, and `elsewhere` outside them all.
         """
-        share, left = cells(self.share), self.tree.left.data
+        share, left = scalar_view(self.share), self.tree.left.data
         means = dict(inside)
         above = {node for cluster in inside for node in self.tree.ancestors(cluster)}
         for node in sorted(above, reverse=True):
@@ -90,7 +92,7 @@ class Masses:
 
     def rescale(self, inside: Mapping[int, float], elsewhere: float) -> None:
         """Multiply masses by a figure given as for `means`, and normalise: Bayes' rule."""
-        share, left = cells(self.share), self.tree.left.data
+        share, left = scalar_view(self.share), self.tree.left.data
         means = self.means(inside, elsewhere)
 
         def scaled(node: int) -> float:
@@ -107,8 +109,12 @@ class Masses:
 
         The changes must come lower nodes first, and include every node above a changed one.
         """
-        share, peak, reach = cells(self.share), cells(self._peak), cells(self._reach)
-        entropy, left = cells(self._entropy), self.tree.left.data
+        share, peak, reach = (
+            scalar_view(self.share),
+            scalar_view(self._peak),
+            scalar_view(self._reach),
+        )
+        entropy, left = scalar_view(self._entropy), self.tree.left.data
         for node, to_left, to_right in changes:
             a, b = left[node], left[node] + 1
             share[a] = p = to_left / (to_left + to_right)
@@ -125,7 +131,7 @@ class Masses:
         found: list[tuple[int, float]] = []
         waiting = [_TOP]
         while waiting and len(found) < count:
-            found.append(self._descend(waiting, cells(self._peak), to_leaf=True))
+            found.append(self._descend(waiting, scalar_view(self._peak), to_leaf=True))
         return found
 
     def candidates(self, count: int, least_to_open: float = 0) -> Candidates:
@@ -133,8 +139,8 @@ class Masses:
 
         The nested clusters round a dominant item are nearly one, so they come free of the count.
         """
-        share, left, peak = cells(self.share), self.tree.left.data, cells(self._peak)
-        reach = cells(self._reach)
+        share, left, peak = scalar_view(self.share), self.tree.left.data, scalar_view(self._peak)
+        reach = scalar_view(self._reach)
         found: list[tuple[int, float]] = []
         waiting = [_TOP]
         while waiting and count and len(found) < _MOST_CANDIDATES:
@@ -142,7 +148,8 @@ class Masses:
             if mass == 0:
                 break
             found.append((node, mass))
-            count -= not left[node] or peak[node] < _DOMINATED
+            if not left[node] or peak[node] < _DOMINATED:
+                count -= 1
             if left[node] and mass >= least_to_open:
                 for child in (left[node], left[node] + 1):
                     self._queue(waiting, child, mass * share[child], reach[child])
@@ -166,7 +173,7 @@ class Masses:
         _, _, node, mass = heappop(waiting)
         if not to_leaf and self._addressable[node]:
             return node, mass
-        share, left = cells(self.share), self.tree.left.data
+        share, left = scalar_view(self.share), self.tree.left.data
         while left[node] and (to_leaf or not self._addressable[node]):
             node, other = left[node], left[node] + 1
             if share[other] * best_below[other] > share[node] * best_below[node] * (1 + _TIE):

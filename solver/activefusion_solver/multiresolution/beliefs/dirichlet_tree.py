@@ -17,7 +17,7 @@ from activefusion_solver.multiresolution.beliefs.base import (
     beta_interval,
 )
 from activefusion_solver.multiresolution.choosing import ExpectedInformation, total
-from activefusion_solver.multiresolution.hierarchy import ROOT, Floats, Integers, cells
+from activefusion_solver.multiresolution.hierarchy import ROOT, Floats, Integers, scalar_view
 from activefusion_solver.multiresolution.items import Items
 from activefusion_solver.multiresolution.masses import Candidates
 from activefusion_solver.multiresolution.schema import LocateOptions
@@ -44,9 +44,9 @@ class DirichletTree(ItemBelief):
         inside, elsewhere, _ = self.choice_likelihood(shown, named)
         means = self.masses.means(inside, elsewhere)
         share, left, counts = (
-            cells(self.masses.share),
+            scalar_view(self.masses.share),
             self.items.tree.left.data,
-            cells(self.counts),
+            scalar_view(self.counts),
         )
         mass = {ROOT: 1.0}
         changes = []
