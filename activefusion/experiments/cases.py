@@ -12,12 +12,12 @@ from activefusion.jobs.services import check_batch_size
 from activefusion_solver.public import (
     ChanceNode,
     DecisionNode,
-    Document,
     InputError,
     Names,
-    Node,
     Parameter,
     Sheet,
+    WrittenDocument,
+    WrittenNode,
     bare_heading,
     did_you_mean,
     fold,
@@ -30,7 +30,7 @@ _NAME_HEADINGS = (CASE_NAME, "name", "id", "scenario", "label")
 _REMARK_HEADINGS = ("note", "notes", "comment", "comments", "remark", "remarks")
 _BETWEEN_NAMES = re.compile(r"[+;,]")
 
-Nodes = dict[str, Node]
+Nodes = dict[str, WrittenNode]
 
 
 class CaseSheet(NamedTuple):
@@ -39,7 +39,7 @@ class CaseSheet(NamedTuple):
 
 
 def read_cases(
-    data: bytes, name: str, document: Document, analysis: str, encoding: str | None = None
+    data: bytes, name: str, document: WrittenDocument, analysis: str, encoding: str | None = None
 ) -> CaseSheet:
     """A heading that means nothing is refused. A bad cell is kept, for its case alone to fail."""
     nodes = {node.id: node for node in document.nodes}
@@ -47,8 +47,10 @@ def read_cases(
     # "P" and the like are what is left of a parameter's heading without its brackets.
     parameters = ("cost_scale", "cost", "setup", "dropout", "p", "u", "finding")
     expected = [*_NAME_HEADINGS, *option_factors(analysis), *parameters, *names.spellings]
+    named = Names([own.id for own in document.parameters])
+    expected += named.spellings
     sheet = read_sheet(data, name, expected, MAX_SHEET_BYTES, encoding=encoding)
-    factors = _columns(sheet, nodes, names, analysis)
+    factors = _columns(sheet, nodes, names, named, analysis)
     check_batch_size(len(sheet))
     if len(sheet) * len(sheet.header) > MAX_CELLS:
         raise InputError("file_too_large", f"{name} has over {MAX_CELLS:,} cells. Split it.")
@@ -75,17 +77,19 @@ def read_cases(
     return CaseSheet(cases, sheet.assumed_encoding)
 
 
-def _columns(sheet: Sheet, nodes: Nodes, names: Names, analysis: str) -> dict[int, DesignFactor]:
+def _columns(
+    sheet: Sheet, nodes: Nodes, names: Names, named: Names, analysis: str
+) -> dict[int, DesignFactor]:
     factors: dict[int, DesignFactor] = {}
     labels = set[str]()
     for column, heading in enumerate(sheet.header):
         if not heading or (fold(heading) in _REMARK_HEADINGS and not names.find(heading)):
             continue
         try:
-            factor = _factor(heading, nodes, names, analysis)
+            factor = _factor(heading, nodes, names, named, analysis)
         except InputError as error:
             fault = error.message
-            if close := did_you_mean(heading, names.spellings):
+            if close := did_you_mean(heading, [*names.spellings, *named.spellings]):
                 fault = f"'{heading[:80]}' is neither a node nor an option.{close}"
             raise sheet.error(error.code, None, column, fault) from None
         if factor.label in labels:
@@ -96,13 +100,15 @@ def _columns(sheet: Sheet, nodes: Nodes, names: Names, analysis: str) -> dict[in
     return factors
 
 
-def _factor(heading: str, nodes: Nodes, names: Names, analysis: str) -> DesignFactor:
+def _factor(heading: str, nodes: Nodes, names: Names, named: Names, analysis: str) -> DesignFactor:
     if heading in nodes:
         return finding_factor(heading)
     if fold(heading) in _NAME_HEADINGS:
         return DesignFactor(label=CASE_NAME, holds="text")
     if option := option_factors(analysis).get(bare_heading(heading).replace(" ", "_")):
         return option
+    if parameter := named.find(heading) or named.find(bare_heading(heading)):
+        return as_factor(Parameter(kind="parameter", id=parameter), analysis)
     if node := names.find(heading):
         return finding_factor(node)
     factor = as_factor(heading, analysis)
@@ -118,7 +124,7 @@ def _respelt(parameter: Parameter, nodes: Nodes, names: Names) -> Parameter:
         node = names.find(node) or node
         return node, _states(nodes, node).find(state) or state
 
-    if parameter.id is None or parameter.kind == "setup":
+    if parameter.id is None or parameter.kind in ("setup", "parameter"):
         return parameter
     node, state = pair(parameter.id, parameter.state or "")
     given = dict(pair(*parent) for parent in parameter.given.items())

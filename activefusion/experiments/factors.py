@@ -1,19 +1,20 @@
 """The things that an experiment varies, and what setting them does to a job."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal
 
 from activefusion.experiments.design import Value
 from activefusion_solver.public import (
     ANALYSES,
-    Document,
     InputError,
     Parameter,
     ProblemOptions,
     Record,
+    Resolution,
     UtilityNode,
+    WrittenDocument,
     as_parameter,
     did_you_mean,
     fold,
@@ -58,7 +59,8 @@ def finding_factor(node: str) -> DesignFactor:
     return DesignFactor(label=f"finding({node})", holds="text", finding=node)
 
 
-def as_factor(name: Parameter | str, analysis: str) -> DesignFactor:
+def as_factor(name: Parameter | str, analysis: str, named: Collection[str] = ()) -> DesignFactor:
+    """Understand what is to be varied. `named` are the ids of the models' parameters."""
     options = option_factors(analysis)
     if isinstance(name, str):
         if finding := _FINDING.fullmatch(name):
@@ -66,24 +68,28 @@ def as_factor(name: Parameter | str, analysis: str) -> DesignFactor:
         word = fold(name).replace(" ", "_")
         if word in options:
             return options[word]
-        if "(" not in name and word != "cost_scale":
+        if "(" not in name and word != "cost_scale" and name.strip() not in named:
             known = [*options, "cost_scale"]
-            advice = did_you_mean(word, known) or (
-                f" Name an option ({quoted(sorted(known))}), a finding as finding(Node), or a "
-                "number such as cost(Sensor) or P(Node=state)."
+            advice = did_you_mean(word, [*known, *named]) or (
+                f" Name an option ({quoted(sorted(known))}), a parameter, a finding as "
+                "finding(Node), or a number such as cost(Sensor) or P(Node=state)."
             )
             raise InputError("bad_factor", f"'{name[:80]}' cannot be varied.{advice}")
-        name = as_parameter(name if "(" in name else word)
+        name = as_parameter(word if word == "cost_scale" else name, named)
     if name.kind == "stakes":
         return options["stakes"]
-    return DesignFactor(label=str(name), holds="number", parameter=name)
+    # An option and a parameter may share a name.
+    label = f"parameter({name.id})" if str(name) in options else str(name)
+    return DesignFactor(label=label, holds="number", parameter=name)
 
 
-def check_factor(factor: DesignFactor, document: Document, options: Mapping[str, Any]) -> None:
+def check_factor(
+    factor: DesignFactor, document: WrittenDocument, options: Mapping[str, Any]
+) -> None:
     """Raise `InputError` if the model has no such node or number."""
     if factor.parameter:
         priced = ProblemOptions.parse({"costs": options.get("costs")})
-        read_parameter(document, factor.parameter, priced)
+        read_parameter(Resolution(document).document, factor.parameter, priced)
     elif factor.finding:
         ids = [node.id for node in document.nodes if not isinstance(node, UtilityNode)]
         if factor.finding not in ids:

@@ -49,12 +49,20 @@ class ResolvedDesign:
     revisions: list[Revision]
 
     @cached_property
+    def _named(self) -> set[str]:
+        return {own.id for revision in self.revisions for own in revision.parsed.parameters}
+
+    @cached_property
     def columns(self) -> dict[str, DesignFactor]:
-        return {name: as_factor(name, self.design.analysis) for name in self.design.columns}
+        return {
+            name: as_factor(name, self.design.analysis, self._named) for name in self.design.columns
+        }
 
     @cached_property
     def axes(self) -> list[DesignFactor]:
-        return [as_factor(axis.vary, self.design.analysis) for axis in self.design.grid]
+        return [
+            as_factor(axis.vary, self.design.analysis, self._named) for axis in self.design.grid
+        ]
 
     @property
     def factors(self) -> list[DesignFactor]:
@@ -197,5 +205,5 @@ def run_trial(job: Job, monitor: Monitor) -> Result:
     own = [(DesignFactor.model_validate(factor), value) for factor, value in job.inputs["settings"]]
     values, changes = apply_settings(job.options, own)
     options: Any = analysis.options.parse(values)
-    document, options = with_parameters(model_of(job).document, changes, options)
+    document, options = with_parameters(model_of(job).written, changes, options)
     return analysis.run(Model(document), options, monitor)

@@ -10,8 +10,10 @@ from activefusion_solver.public import (
     InputError,
     Options,
     ProblemOptions,
+    Resolution,
     as_parameter,
     did_you_mean,
+    find_parameter,
     parse_options,
     quoted,
     read_parameter,
@@ -35,11 +37,15 @@ def check_names(revision: Revision, analysis: str, given: Mapping[str, Any]) -> 
             advice = did_you_mean(state, states[name]) or f" Its states are {quoted(states[name])}."
             message = f"'{name}' has no state '{state}'.{advice}"
             raise _refusal("unknown_state", message, name, option)
-    varied = getattr(options, "vary", None)
+    for name in getattr(options, "parameters", ()):
+        find_parameter(document, name)
+    varied = getattr(options, "vary", None) or []
+    varied = varied if isinstance(varied, list) else [varied, getattr(options, "against", None)]
     # A number cannot be looked up in a draft whose tables are misshapen.
     if varied and isinstance(options, ProblemOptions) and not revision.flaws:
-        for parameter in varied if isinstance(varied, list) else [varied]:
-            read_parameter(document, as_parameter(parameter), options)
+        numbers = Resolution(document)
+        for parameter in filter(None, varied):
+            read_parameter(numbers.document, as_parameter(parameter, numbers.values), options)
 
 
 def _refusal(code: str, message: str, node: str, option: str) -> InputError:

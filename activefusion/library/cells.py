@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from activefusion_solver.public import ChanceNode, Node, Previous, UtilityNode
+from activefusion_solver.public import ChanceNode, Previous, UtilityNode, WrittenNode
 
 Axis = tuple[str, list[str]]
 Cell = tuple[str | None, frozenset[tuple[str, str]]]
@@ -22,7 +22,7 @@ class Table:
     parents: list[Axis]
     states: list[str] | None
     """Those of the columns; None if each row is a single utility or outcome."""
-    rows: Sequence[Sequence[float]] | Sequence[float] | Sequence[str]
+    rows: Sequence[Sequence[float | str]] | Sequence[float | str]
     wording: str
     """What a cell is called, with `{}` for its node and states."""
 
@@ -49,7 +49,7 @@ class Table:
         return self.wording.format(f"P({node}={state}" + (f" | {given})" if given else ")"))
 
 
-def tables_of(node: Node, nodes: Mapping[str, Node]) -> dict[str, Table]:
+def tables_of(node: WrittenNode, nodes: Mapping[str, WrittenNode]) -> dict[str, Table]:
     """Return the tables of `node`, each under the words for it as a whole."""
 
     def axes(parents: list[str], suffix: str = "") -> list[Axis]:

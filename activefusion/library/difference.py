@@ -1,21 +1,33 @@
 """What changed between two documents, in sentences. Either may be an unfinished draft."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Literal
+from typing import Any, Literal
 
 from activefusion.library.cells import tables_of
 from activefusion.library.matching import Matching, in_new_names, match
-from activefusion_solver.public import ChanceNode, Document, Node, Output, Question, Sensor, quoted
+from activefusion_solver.public import (
+    Cell,
+    ChanceNode,
+    Output,
+    Question,
+    Sensor,
+    WrittenDocument,
+    WrittenNode,
+    quoted,
+)
 
 _MOST_CHANGES = 500
 _MOST_CELLS_A_NODE = 12
 
 Topic = Literal["nodes", "arcs", "numbers", "costs", "question", "details"]
-Nodes = Mapping[str, Node]
+Nodes = Mapping[str, WrittenNode]
 
 _NODE_FIELDS: dict[str, tuple[Topic, str]] = {
     "states": ("nodes", "states"),
+    "values": ("numbers", "values of the states"),
+    "formula": ("numbers", "formula"),
+    "criterion": ("numbers", "criterion"),
     "label": ("details", "label"),
     "note": ("details", "note"),
     "state_labels": ("details", "state labels"),
@@ -25,6 +37,7 @@ _NODE_FIELDS: dict[str, tuple[Topic, str]] = {
 _DOCUMENT_FIELDS: dict[str, tuple[Topic, str]] = {
     "name": ("details", "name"),
     "description": ("details", "description"),
+    "risk_tolerance": ("numbers", "risk tolerance"),
     "targets": ("details", "targets"),
     "notes": ("details", "notes on the canvas"),
     "exclusive": ("costs", "lists of exclusive sensors"),
@@ -38,6 +51,16 @@ _SENSOR_FIELDS: dict[str, tuple[Topic, str]] = {
 _SETUP_FIELDS: dict[str, tuple[Topic, str]] = {
     "cost": ("costs", "cost"),
     "sensors": ("costs", "sensors"),
+}
+_PARAMETER_FIELDS: dict[str, tuple[Topic, str]] = {
+    "value": ("numbers", "value"),
+    "distribution": ("numbers", "distribution"),
+    "unit": ("details", "unit"),
+    "note": ("details", "source"),
+}
+_CRITERION_FIELDS: dict[str, tuple[Topic, str]] = {
+    "weight": ("numbers", "weight"),
+    "unit": ("details", "unit"),
 }
 _QUESTION_FIELDS: dict[str, tuple[Topic, str]] = {
     "target": ("question", "target"),
@@ -65,7 +88,7 @@ class Difference(Output):
     """For each node of the old revision that the new one keeps, its id there."""
 
 
-def compare_documents(old: Document, new: Document) -> Difference:
+def compare_documents(old: WrittenDocument, new: WrittenDocument) -> Difference:
     """List the renames, and then what else changed, in the new revision's names."""
     matching = match(old, new)
     found = chain(_renames(matching), _changes(in_new_names(old, matching), new))
@@ -76,6 +99,10 @@ def compare_documents(old: Document, new: Document) -> Difference:
 
 
 def _renames(matching: Matching) -> Iterator[Change]:
+    for old, new in matching.parameters.items():
+        if old != new:
+            message = f"Renamed the parameter '{old}' to '{new}'."
+            yield Change(topic="details", action="changed", message=message)
     for old, new in matching.nodes.items():
         renames = [f"'{old}' to '{new}'"] if old != new else []
         for was, now in matching.states[old].items():
@@ -91,7 +118,7 @@ def _change(
     return Change(topic=topic, action=action, message=f"{action.capitalize()} {what}.", node=node)
 
 
-def _changes(old: Document, new: Document) -> Iterator[Change]:
+def _changes(old: WrittenDocument, new: WrittenDocument) -> Iterator[Change]:
     before, after = ({node.id: node for node in document.nodes} for document in (old, new))
     kept = [name for name in after if name in before and before[name].kind == after[name].kind]
     same = set(kept)
@@ -108,6 +135,9 @@ def _changes(old: Document, new: Document) -> Iterator[Change]:
             for parent in node.parents:
                 if name not in others or parent not in others[name].parents:
                     yield _change("arcs", action, f"the arc '{parent}' → '{name}'", name)
+    # Formulas are compared as written, so a new value is told once and not in each of its cells.
+    yield from _entry_changes("parameter", old.parameters, new.parameters, _PARAMETER_FIELDS)
+    yield from _entry_changes("criterion", old.criteria, new.criteria, _CRITERION_FIELDS)
     for name in kept:
         yield from _node_changes(before[name], after[name])
         yield from _table_changes(name, before, after)
@@ -133,6 +163,19 @@ def _field_changes(
             yield _change(topic, "changed", what + _from_to(was, now), node)
 
 
+def _entry_changes(
+    noun: str, old: Sequence[Any], new: Sequence[Any], fields: Mapping[str, tuple[Topic, str]]
+) -> Iterator[Change]:
+    """Compare two lists of things that have ids."""
+    before, after = ({entry.id: entry for entry in side} for side in (old, new))
+    for name in before | after:
+        owner = f"the {noun} '{name}'"
+        if name in before and name in after:
+            yield from _field_changes(before[name], after[name], fields, owner)
+        else:
+            yield _change("numbers", "added" if name in after else "removed", owner)
+
+
 def _from_to(old: object, new: object) -> str:
     was, now = _shown(old), _shown(new)
     if isinstance(old, float) and isinstance(new, float) and max(abs(old), abs(new)) <= 1:
@@ -155,10 +198,12 @@ def _shown(value: object) -> str | None:
             return f"'{value}'"
         case [str(), *_]:
             return quoted(map(str, value))
+        case [float(), *rest] if len(rest) < _MOST_CELLS_A_NODE:
+            return ", ".join(_shown(each) or "…" for each in value)
     return None
 
 
-def _node_changes(old: Node, new: Node) -> Iterator[Change]:
+def _node_changes(old: WrittenNode, new: WrittenNode) -> Iterator[Change]:
     name, owner = new.id, f"'{new.id}'"
     yield from _field_changes(old, new, _NODE_FIELDS, owner, name)
     if isinstance(old, ChanceNode) and isinstance(new, ChanceNode):
@@ -173,7 +218,7 @@ def _node_changes(old: Node, new: Node) -> Iterator[Change]:
         yield _change("costs", "removed", f"{owner} from the sensors", name)
 
 
-def _definition_changes(old: ChanceNode, new: ChanceNode) -> Iterator[Change]:
+def _definition_changes(old: "ChanceNode[Cell]", new: "ChanceNode[Cell]") -> Iterator[Change]:
     for words, describe in (("definition", _definition), ("behaviour over time", _over_time)):
         if (was := describe(old)) != (now := describe(new)):
             what = f"the {words} of '{new.id}' from {was} to {now}"
@@ -187,13 +232,13 @@ def _definition_changes(old: ChanceNode, new: ChanceNode) -> Iterator[Change]:
             yield _change("numbers", "changed", what, new.id)
 
 
-def _definition(node: ChanceNode) -> str:
+def _definition(node: "ChanceNode[Cell]") -> str:
     if node.noisy_max:
         return "noisy-MAX"
     return "a table" if node.outcomes is None else "deterministic"
 
 
-def _over_time(node: ChanceNode) -> str:
+def _over_time(node: "ChanceNode[Cell]") -> str:
     if node.previous is None:
         return "drawn afresh"
     return "staying the same" if node.previous == "same" else "changing"
@@ -218,7 +263,7 @@ def _question_changes(old: Question, new: Question) -> Iterator[Change]:
     yield from _field_changes(plain(old), plain(new), _QUESTION_FIELDS, None)
 
 
-def _setup_changes(old: Document, new: Document) -> Iterator[Change]:
+def _setup_changes(old: WrittenDocument, new: WrittenDocument) -> Iterator[Change]:
     before, after = ({setup.id: setup for setup in document.setups} for document in (old, new))
     for name in before | after:
         owner = f"the set-up '{name}'"

@@ -12,12 +12,14 @@ from typing import Any
 
 from activefusion_solver.public import (
     ChanceNode,
-    Document,
-    Node,
     Previous,
     UtilityNode,
+    WrittenDocument,
+    WrittenNode,
     node_identities,
+    parameter_identities,
     state_identities,
+    with_renamed_formulas,
 )
 
 Names = dict[str, str]
@@ -31,9 +33,10 @@ class Matching:
     nodes: Names
     states: dict[str, Names]
     """By the node's old id."""
+    parameters: Names
 
 
-def match(old: Document, new: Document) -> Matching:
+def match(old: WrittenDocument, new: WrittenDocument) -> Matching:
     before, after = ({node.id: node for node in document.nodes} for document in (old, new))
     was, now = node_identities(old), node_identities(new)
     nodes: Names = {}
@@ -48,7 +51,20 @@ def match(old: Document, new: Document) -> Matching:
         unmarked = likeness(after, {name: name for name in nodes.values()})
         unmarked = {name: key for name, key in unmarked.items() if not after[name].identity}
         _pair(nodes, likeness(before, nodes), unmarked)
-    return Matching(nodes, {a: _match_states(before[a], after[b]) for a, b in nodes.items()})
+    states = {a: _match_states(before[a], after[b]) for a, b in nodes.items()}
+    return Matching(nodes, states, _match_parameters(old, new))
+
+
+def _match_parameters(old: WrittenDocument, new: WrittenDocument) -> Names:
+    pairs: Names = {}
+    _pair(pairs, parameter_identities(old), parameter_identities(new))
+    _pair(pairs, *({own.id: own.id for own in side.parameters} for side in (old, new)))
+    _pair(
+        pairs,
+        {own.id: (own.value, own.distribution) for own in old.parameters},
+        {own.id: (own.value, own.distribution) for own in new.parameters if not own.identity},
+    )
+    return pairs
 
 
 def _pair(pairs: Names, old: Mapping[str, Hashable], new: Mapping[str, Hashable]) -> None:
@@ -61,10 +77,10 @@ def _pair(pairs: Names, old: Mapping[str, Hashable], new: Mapping[str, Hashable]
     pairs.update((a[0], b[0]) for a, b in groups.values() if len(a) == len(b) == 1)
 
 
-def _by_numbers(nodes: Mapping[str, Node], paired: Names) -> dict[str, Hashable]:
+def _by_numbers(nodes: Mapping[str, WrittenNode], paired: Names) -> dict[str, Hashable]:
     """Key each unpaired node by its place, its parents and its numbers or else its states."""
 
-    def content(node: Node) -> str:
+    def content(node: WrittenNode) -> str:
         fields = ("table", "noisy_max", "states")
         return repr(next(filter(None, (getattr(node, field, None) for field in fields)), None))
 
@@ -75,7 +91,7 @@ def _by_numbers(nodes: Mapping[str, Node], paired: Names) -> dict[str, Hashable]
     }
 
 
-def _by_arcs(nodes: Mapping[str, Node], paired: Names) -> dict[str, Hashable]:
+def _by_arcs(nodes: Mapping[str, WrittenNode], paired: Names) -> dict[str, Hashable]:
     """Key each unpaired node by its place and its arcs.
 
     Chance nodes without children are left out: one sensor of a node may have replaced another.
@@ -96,7 +112,7 @@ def _by_arcs(nodes: Mapping[str, Node], paired: Names) -> dict[str, Hashable]:
     }
 
 
-def _match_states(old: Node, new: Node) -> Names:
+def _match_states(old: WrittenNode, new: WrittenNode) -> Names:
     if isinstance(old, UtilityNode) or isinstance(new, UtilityNode):
         return {}
     states: Names = {}
@@ -112,7 +128,7 @@ def _match_states(old: Node, new: Node) -> Names:
     return states
 
 
-def in_new_names(old: Document, matching: Matching) -> Document:
+def in_new_names(old: WrittenDocument, matching: Matching) -> WrittenDocument:
     """Return the old revision as it would read had the renames been made in it."""
     name = _renamer(matching.nodes)
     state_names = {node: _renamer(states) for node, states in matching.states.items()}
@@ -123,6 +139,9 @@ def in_new_names(old: Document, matching: Matching) -> Document:
     def names(ids: Iterable[str]) -> list[str]:
         return list(map(name, ids))
 
+    parameter = _renamer(matching.parameters)
+    parameters = {own.id: parameter(own.id) for own in old.parameters}
+    old = with_renamed_formulas(old, parameters, name, state)
     update: dict[str, Any] = {
         "nodes": [_node_in_new_names(node, name, state) for node in old.nodes],
         "setups": [s.model_copy(update={"sensors": names(s.sensors)}) for s in old.setups],
@@ -148,8 +167,8 @@ def _renamer(names: Names) -> Callable[[str], str]:
 
 
 def _node_in_new_names(
-    node: Node, name: Callable[[str], str], state: Callable[[str, str], str]
-) -> Node:
+    node: WrittenNode, name: Callable[[str], str], state: Callable[[str, str], str]
+) -> WrittenNode:
     def states(names: list[str] | None) -> list[str] | None:
         return names and [state(node.id, each) for each in names]
 

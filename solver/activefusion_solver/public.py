@@ -40,6 +40,7 @@ if TYPE_CHECKING:
         Frontier,
         ScoreBand,
         Sweep,
+        SweepMap,
         Tornado,
         Uncertainty,
     )
@@ -85,8 +86,15 @@ if TYPE_CHECKING:
         parse_document,
     )
     from activefusion_solver.model.formula_report import FormulaReport, report_formulas
-    from activefusion_solver.model.identity import node_identities, state_identities
+    from activefusion_solver.model.identity import (
+        node_identities,
+        parameter_identities,
+        state_identities,
+    )
+    from activefusion_solver.model.parameter_values import find_parameter
     from activefusion_solver.model.question import parse_options, with_question
+    from activefusion_solver.model.renaming import with_renamed_formulas
+    from activefusion_solver.model.resolution import Resolution
     from activefusion_solver.model.validation import find_flaws
     from activefusion_solver.monitoring.live import LiveModel, OpenStep
     from activefusion_solver.monitoring.log_sheet.reading import Log, log_headings

@@ -1,6 +1,7 @@
 """The reasons behind a ranking: each result's summary, then its tables."""
 
 from collections.abc import Iterator, Sequence
+from string import ascii_letters
 
 from rich.console import Group, RenderableType
 
@@ -15,6 +16,7 @@ from activefusion_solver.public import (
     ScoreBand,
     SetValue,
     Sweep,
+    SweepMap,
     Tornado,
     Uncertainty,
     figures,
@@ -126,6 +128,21 @@ def _sweep(result: Sweep) -> Iterator[RenderableType]:
     )
     title = f"{result.label} ({'estimated' if result.estimated else 'exact'}, {result.optimality})"
     yield _titled(title, table([">From", ">To", "Best set", ""], rows))
+    if result.map:
+        yield _map(result.map, result.label)
+
+
+def _map(chart: SweepMap, across: str) -> RenderableType:
+    """Draw the map with a letter for each set, and the second number rising upward."""
+
+    def letter(place: int | None) -> str:
+        return "." if place is None else ascii_letters.swapcase()[place : place + 1] or "+"
+
+    lines = (" ".join(map(letter, own)) for own in reversed(chart.best))
+    heading = f"{across}, {amount(chart.x[0])} to {amount(chart.x[-1])}"
+    grid = table([f">{chart.label}", heading], zip(map(amount, chart.y[::-1]), lines, strict=True))
+    key = table(["", "Best set"], ([letter(n), names(own)] for n, own in enumerate(chart.sets)))
+    return _titled("Map of the best sets", grid, key)
 
 
 @render.register

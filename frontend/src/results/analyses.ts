@@ -8,9 +8,9 @@
 import type { ComponentType } from "react";
 import type { AnalysisName, OptionsOf, ResultOf } from "../api/types";
 import { entry, type Question } from "../document/framing";
-import { comparisonTable, planTable } from "./fusion/csv";
 import type { Cell } from "../ui/download";
 import { fields, frontierTable, policyTable, rankingTable, sweepTable } from "./csv";
+import { comparisonTable, planTable } from "./fusion/csv";
 import type { Choice, SetValue, ViewProps } from "./views/types";
 
 /** How hard an analysis works, as set on the Results tab. */

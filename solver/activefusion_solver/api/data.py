@@ -16,7 +16,7 @@ from activefusion_solver.learning.money import (
 )
 from activefusion_solver.learning.schema import BuildOptions, Learning, LearnSettings
 from activefusion_solver.matching.matching import expected_headings
-from activefusion_solver.model.document import Document
+from activefusion_solver.model.document import WrittenDocument
 from activefusion_solver.progress import Monitor
 
 
@@ -51,7 +51,7 @@ def build_model(
     *,
     encoding: str | None = None,
     **options: Any,
-) -> Document:
+) -> WrittenDocument:
     """Build a naive or tree-augmented Bayes model of the column `target`. See `BuildOptions`."""
     sheet = open_sheet(source, [target], encoding=encoding)
     if isinstance(costs, str | os.PathLike):

@@ -40,7 +40,7 @@ def sweep(
     high: float | None = None,
     **options: Any,
 ) -> Sweep:
-    """Return where the best set changes as one number varies. See `SweepOptions`."""
+    """Return where the best set changes as a number varies. See `SweepOptions`."""
     return run("sweep", model, vary=vary, low=low, high=high, **options)
 
 

@@ -1,26 +1,38 @@
 """Name one number of a problem, read it and change it, for sensitivity analyses and experiments.
 
-When a probability changes, the rest of its row keeps its ratios (proportional covariation).
+When a probability changes, the rest of its row keeps its ratios (proportional covariation). A
+cell that holds a formula is varied from its computed value, alone: its parameters stay as they are.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, Self, TypeVar
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Literal, Self, TypeVar, get_args
 
 from pydantic import model_validator
 
-from activefusion_solver.errors import InputError
+from activefusion_solver.errors import InputError, did_you_mean
 from activefusion_solver.explanation.places import (
     find_probability,
     find_sensor,
     find_setup,
     find_utility,
 )
-from activefusion_solver.model.document import LARGEST_AMOUNT, ChanceNode, Document, Node, Rows
+from activefusion_solver.model.document import (
+    LARGEST_AMOUNT,
+    ChanceNode,
+    Document,
+    Node,
+    Rows,
+    WrittenDocument,
+)
+from activefusion_solver.model.parameter_values import find_parameter, with_values
+from activefusion_solver.model.resolution import Resolution
 from activefusion_solver.schema import Record
 from activefusion_solver.value.schema import ProblemOptions
 
-Kind = Literal["cost", "setup", "cost_scale", "stakes", "dropout", "probability", "utility"]
+Kind = Literal[
+    "parameter", "cost", "setup", "cost_scale", "stakes", "dropout", "probability", "utility"
+]
 Item = TypeVar("Item")
 AnyOptions = TypeVar("AnyOptions", bound=ProblemOptions)
 
@@ -28,7 +40,7 @@ _ROUNDING = 1e-9
 _WORDS: dict[Kind, str] = {"probability": "P", "utility": "U"}
 _TEXT = re.compile(r"\s*(\w+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _FORMS = (
-    "cost(Sensor), setup(Name), cost_scale, stakes, dropout(Sensor), "
+    "a parameter's id, cost(Sensor), setup(Name), cost_scale, stakes, dropout(Sensor), "
     "P(Node=state | Parent=state, ...) or U(Utility | Parent=state, ...)"
 )
 
@@ -37,9 +49,9 @@ class Parameter(Record):
     """One number of a model, or of the options that stand in for parts of a model."""
 
     kind: Kind
-    """A sensor's cost or dropout, a set-up's cost, a factor on all costs, the stakes, or a cell."""
+    """A named parameter, a cost, a dropout, a factor on all costs, the stakes, or a cell."""
     id: str | None = None
-    """The node or the set-up that holds the number."""
+    """The parameter, or the node or the set-up that holds the number."""
     state: str | None = None
     """The state whose probability is meant; the rest of its row is rescaled to match."""
     given: dict[str, str] = {}
@@ -58,6 +70,8 @@ class Parameter(Record):
     def __str__(self) -> str:
         if self.id is None:
             return self.kind
+        if self.kind == "parameter" and self.id.isidentifier() and self.id not in get_args(Kind):
+            return self.id
         subject = self.id if self.state is None else f"{self.id}={self.state}"
         given = ", ".join(f"{parent}={state}" for parent, state in self.given.items())
         inside = f"{subject} | {given}" if given else subject
@@ -70,7 +84,7 @@ class Parameter(Record):
             return 0.0, 1.0
         if self.kind == "stakes":
             return 1 / LARGEST_AMOUNT, LARGEST_AMOUNT
-        return -LARGEST_AMOUNT if self.kind == "utility" else 0.0, LARGEST_AMOUNT
+        return -LARGEST_AMOUNT if self.kind in ("utility", "parameter") else 0.0, LARGEST_AMOUNT
 
     @property
     def is_price(self) -> bool:
@@ -78,14 +92,16 @@ class Parameter(Record):
         return self.kind in ("cost", "setup", "cost_scale")
 
 
-def as_parameter(name: Parameter | str) -> Parameter:
-    """Read a parameter's text form.
+def as_parameter(name: Parameter | str, named: Collection[str] = ()) -> Parameter:
+    """Read a number's text form, which may be the id of one of the `named` parameters.
 
     >>> as_parameter("P(Vibration=high | Fault=yes)").given
     {'Fault': 'yes'}
     """
     if isinstance(name, Parameter):
         return name
+    if name.strip() in named:
+        return Parameter(kind="parameter", id=name.strip())
     try:
         word, inside = _TEXT.findall(name)[0] if _TEXT.fullmatch(name) else ("", "")
         kind = {"p": "probability", "u": "utility"}.get(word.lower(), word.lower())
@@ -96,7 +112,7 @@ def as_parameter(name: Parameter | str) -> Parameter:
             {"kind": kind, "id": node or None, "state": state, "given": pairs}
         )
     except ValueError:
-        message = f"'{name}' does not name a number. Write {_FORMS}."
+        message = f"'{name}' does not name a number.{did_you_mean(name, named)} Write {_FORMS}."
         raise InputError("bad_parameter", message) from None
 
 
@@ -111,6 +127,11 @@ def read_parameter(
     """Return the number as it stands, or raise `InputError` if there is no such number."""
     costs = options.costs if options else None
     match parameter.kind:
+        case "parameter":
+            if not isinstance(value := find_parameter(document, parameter.id).value, float):
+                message = f"The parameter '{parameter.id}' has no value yet. Correct it first."
+                raise InputError("no_value", message)
+            return value
         case "cost_scale":
             return 1.0
         case "stakes":
@@ -136,12 +157,27 @@ def read_parameter(
 
 
 def with_parameters(
+    document: WrittenDocument, changes: Sequence[tuple[Parameter, float]], options: AnyOptions
+) -> tuple[WrittenDocument, AnyOptions]:
+    """Return the document and the options with numbers changed. Other cells keep their formulas.
+
+    Named parameters are set first. Probabilities of one row are set together, and a cost scale
+    applies to the changed costs.
+    """
+    named = {own.id or "": value for own, value in changes if own.kind == "parameter"}
+    document = with_values(document, options.parameters | named)
+    options = options.model_copy(update={"parameters": {}})
+    if not (cells := [change for change in changes if change[0].kind != "parameter"]):
+        return document, options
+    if (resolution := Resolution(document)).flaws:
+        raise InputError.from_flaws(resolution.flaws)
+    edited, options = _with_cells(resolution.document, cells, options)
+    return resolution.with_formulas(edited), options
+
+
+def _with_cells(
     document: Document, changes: Sequence[tuple[Parameter, float]], options: AnyOptions
 ) -> tuple[Document, AnyOptions]:
-    """Return the document and the options with numbers changed.
-
-    Probabilities of one row are set together, and a cost scale applies to the changed costs.
-    """
     rows: dict[object, list[tuple[Parameter, float]]] = {}
     for parameter, value in sorted(changes, key=lambda change: change[0].kind == "cost_scale"):
         read_parameter(document, parameter, options)

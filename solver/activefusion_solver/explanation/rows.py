@@ -18,6 +18,7 @@ from activefusion_solver.model.tables import Array, normalised
 class CptRows(NamedTuple):
     """A node's CPT; or for a noisy-MAX, its leak or one parent's link."""
 
+    field: str
     parents: list[str]
     rows: Array
     chances: Array
@@ -38,9 +39,11 @@ class ModelRows:
 
     def of_node(self, node: ChanceNode) -> Iterator[CptRows]:
         """Yield the table, or the leak and then the links. A deterministic node has none."""
-        held = [(node.parents, node.table)] if node.table else []
+        held = [("table", node.parents, node.table)] if node.table else []
         if gate := node.noisy_max:
-            held = [([], [gate.leak]), *zip(([p] for p in node.parents), gate.links, strict=True)]
-        for parents, rows in held:
+            held = [("noisy_max.leak", [], [gate.leak])]
+            for place, (parent, link) in enumerate(zip(node.parents, gate.links, strict=True)):
+                held.append((f"noisy_max.links.{place}", [parent], link))
+        for field, parents, rows in held:
             scope = tuple(self._model.index[parent] for parent in parents)
-            yield CptRows(parents, normalised(rows), self._chances(scope))
+            yield CptRows(field, parents, normalised(rows), self._chances(scope))

@@ -150,13 +150,19 @@ class Frontier(Reasons):
 
 class SweepOptions(ReasonOptions):
     vary: Parameter | str
-    """The number to vary, such as cost(Sensor), cost_scale, P(A=yes | B=no) or U(Pay | A=yes)."""
+    """A parameter's id, or cost(Sensor), cost_scale, P(A=yes | B=no), U(Pay | A=yes) and so on."""
     low: float | None = None
     """The least value to try."""
     high: float | None = None
     """The greatest value to try."""
     steps: int | None = Field(default=None, ge=1, le=200)
     """How many even steps to take before closing in on the changes; 40, or 12 if they are slow."""
+    against: Parameter | str | None = None
+    """A second number, for a map of the best sets over both."""
+    against_low: float | None = None
+    """Its least value."""
+    against_high: float | None = None
+    """Its greatest value."""
 
 
 class SweepRange(Output):
@@ -170,6 +176,20 @@ class SweepCurve(Output):
     sensors: list[str]
     net: list[float | None]
     """At each of the sweep's values; null where the set is over the budget."""
+
+
+class SweepMap(Output):
+    """The best set at each point of a grid: the swept number across, and a second one up."""
+
+    parameter: Parameter
+    """The second number."""
+    label: str
+    current: float
+    x: list[float]
+    y: list[float]
+    sets: list[list[str]]
+    best: list[list[int | None]]
+    """By y and then x, the best set's place in `sets`; null where there is no answer."""
 
 
 class Sweep(Reasons):
@@ -186,13 +206,15 @@ class Sweep(Reasons):
     """The weakest claim among the searches made."""
     estimated: bool
     """The points of change are approximate: values were estimated, or the work was cut short."""
+    map: SweepMap | None = None
+    """If a second number was given. The other fields hold that one at its current value."""
 
 
 class TornadoOptions(ChosenSetOptions):
     vary: list[Parameter | str] | None = None
     """The numbers to vary, named as for a sweep; by default those that bear on the set."""
     spread: float = Field(default=0.2, gt=0, le=1)
-    """How far each number moves each way: a share of itself, or of 1 - p if that is less."""
+    """How far a number with no distribution moves: a share of itself, or of 1 - p if less."""
     top: int = Field(default=12, ge=1, le=1000)
     """How many numbers to report."""
 
@@ -220,7 +242,7 @@ class UncertaintyOptions(ReasonOptions):
     sample_size: float | None = Field(default=None, ge=0.01, le=1e12)
     """How many cases a table is worth, for nodes with no sample size of their own."""
     draws: int = Field(default=200, ge=2, le=100_000)
-    """How many plausible versions of the tables to try."""
+    """How many plausible versions of the parameters and tables to try."""
     top: int = Field(default=10, ge=1, le=100)
     """How many sets to report."""
 
@@ -228,9 +250,9 @@ class UncertaintyOptions(ReasonOptions):
 class SetProspect(Output):
     sensors: list[str]
     net: float
-    """With the tables as they stand."""
+    """With the tables and parameters as they stand."""
     mean_net: float
-    """Its mean over all plausible tables, which is the same."""
+    """Its mean over the draws. It is the same as `net` if only tables are drawn, with no risk."""
     net_range: tuple[float, float]
     """Holds the net value in 90% of the draws."""
     chance_best: float
@@ -247,6 +269,11 @@ class Uncertainty(Reasons):
     margin: float
     """The 95% margin of error of a chance, at worst, from using so many draws."""
     uncertain: list[str]
-    """The nodes whose tables were drawn."""
+    """The nodes whose tables were drawn from their sample sizes."""
+    parameters: list[str] = []
+    """The parameters that were drawn from their distributions."""
+    strategy_changes: float | None = None
+    """If parameters were drawn: the share of draws in which another set, or other actions on the
+    same readings, would do better than the best strategy for the parameters' values."""
     optimality: Optimality
     """Proven if each draw's best was proven among all sets; unproven if among a shortlist."""

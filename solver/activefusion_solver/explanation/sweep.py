@@ -1,4 +1,4 @@
-"""`sweep`: vary one number, and find where the best set changes.
+"""`sweep`: vary one number, or two, and find where the best set changes.
 
 This is a one-way sensitivity analysis with thresholds. A change of price leaves every EVSI as it
 is, so those values are reused; any other number needs the problem solved afresh at each step.
@@ -18,7 +18,13 @@ from activefusion_solver.explanation.parameters import (
     with_parameters,
 )
 from activefusion_solver.explanation.places import find_setup, find_utility
-from activefusion_solver.explanation.schema import Sweep, SweepCurve, SweepOptions, SweepRange
+from activefusion_solver.explanation.schema import (
+    Sweep,
+    SweepCurve,
+    SweepMap,
+    SweepOptions,
+    SweepRange,
+)
 from activefusion_solver.explanation.selection_problem import (
     Names,
     SelectionProblem,
@@ -26,6 +32,8 @@ from activefusion_solver.explanation.selection_problem import (
     until_stopped,
     weakest,
 )
+from activefusion_solver.explanation.spans import credible_range, furthest_valid, moves_only_prices
+from activefusion_solver.explanation.sweep_map import BestSetGrid
 from activefusion_solver.explanation.wording import (
     figure,
     label,
@@ -39,31 +47,41 @@ from activefusion_solver.value.reduction import reduce_diagram
 
 _SHARE_OF_A_SEARCH = 0.3
 _STEPS, _FEWER_STEPS = 40, 12
+_MAP_STEPS = 20
 _RARE = 0.02
 _NO_ANSWER = {
     "impossible_evidence": "Values at which the evidence is impossible are left out.",
     "constraints_clash": "Values at which no set fits the budget are left out.",
-}
+} | dict.fromkeys(
+    (
+        "bad_formula",
+        "bad_parameter_value",
+        "not_finite",
+        "out_of_range",
+        "probabilities_do_not_sum_to_one",
+    ),
+    "Values that make some cell of the model impossible are left out.",
+)
 
 
 def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -> Sweep:
     """Find the best set all along the number's range, and the points at which it changes."""
     work = WorkBudget(monitor, options.time_limit)
-    parameter = as_parameter(options.vary)
-    current = read_parameter(model.document, parameter, options)
+    parameter, current = _number(model, options, options.vary)
+    second = None if options.against is None else _number(model, options, options.against)
+    if second and second[0] == parameter:
+        raise InputError("bad_parameter", f"{parameter} is given twice. Map it against another.")
     notes: list[str] = []
-    if parameter.kind in ("cost", "dropout") and parameter.id in options.evidence:
-        message = (
-            f"The finding of '{parameter.id}' is entered, so its {parameter.kind} does not matter. "
-            "Take the finding back, or vary another number."
-        )
-        raise InputError("bad_parameter", message, parameter.id)
+    grid_of_sets: BestSetGrid | None = None
 
-    def problem_at(value: float) -> SelectionProblem | None:
+    def problem_at(value: float, other: float | None = None) -> SelectionProblem | None:
         work.check()
-        document, changed = with_parameters(model.document, [(parameter, value)], options)
+        changes = [(parameter, value)]
+        if second and other is not None:
+            changes.append((second[0], other))
         try:
-            if parameter.is_price:
+            document, changed = with_parameters(model.written, changes, options)
+            if all(moves_only_prices(model, own) for own, _ in changes):
                 catalogue = reduce_diagram(Model(document), changed).catalogue
                 return base.with_catalogue(catalogue.limited(changed.budget, changed.max_size))
             return SelectionProblem(Model(document), changed, work, share=_SHARE_OF_A_SEARCH)
@@ -76,13 +94,19 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
     def answer() -> Sweep:
         ranges, name = envelope.ranges(), label(model, parameter)
         values = sorted({*envelope.values, *(own.high for own in ranges)})
-        optimality = "unproven" if work.stopped else weakest(envelope.claims)
-        rough = envelope.estimated or work.stopped
+        claims, rough = set(envelope.claims), envelope.estimated or work.stopped
+        summary, chart = _summary(model, name, current, ranges, rough=rough), None
+        if second and grid_of_sets:
+            claims, rough = claims | grid_of_sets.claims, rough or grid_of_sets.estimated
+            chart = _map(model, *second, grid_of_sets)
+            count = "one set is" if len(chart.sets) == 1 else f"{len(chart.sets)} sets are"
+            summary += f" With {within_sentence(chart.label)} varied too, {count} best on the map."
+        optimality = "unproven" if work.stopped else weakest(claims)
         remarks = [*dict.fromkeys(notes), *base.valuer.remarks()]
         if optimality == "unproven":
             remarks.insert(0, "These are the best sets that were found; others may beat them.")
         return Sweep(
-            summary=_summary(model, name, current, ranges, rough=rough),
+            summary=summary,
             unit=base.unit,
             parameter=parameter,
             label=name,
@@ -95,6 +119,7 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
             ],
             optimality=optimality,
             estimated=rough,
+            map=chart,
             notes=remarks,
             cut_short=work.cut_short,
         )
@@ -106,9 +131,10 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
         best = base.ranked(search)[0]
         searches = repeats_that_fit(work, 0.6) if search.optimality == "proven" else 0
         steps = options.steps or (_STEPS if searches > 2 * _STEPS else _FEWER_STEPS)
-        low, high = _span(base, options, parameter, current, best)
-        inner = [tidied(value, low, high) for value in np.linspace(low, high, steps + 1).tolist()]
-        grid = sorted({low, *inner[1:-1], high, min(max(current, low), high)})
+        low, high = _span(base, options, parameter, current, best, options.low, options.high)
+        if second:
+            ends = _span(base, options, *second, best, options.against_low, options.against_high)
+        grid = sorted({*_even_steps(low, high, steps), min(max(current, low), high)})
         if not parameter.is_price:
             step = figure((high - low) / steps)
             notes.append(f"A change that is undone within one step of {step} can be missed.")
@@ -122,7 +148,43 @@ def sweep(model: Model, options: SweepOptions, monitor: Monitor | None = None) -
             message = f"There is no answer anywhere from {low:g} to {high:g}. Change low and high."
             raise InputError("bad_parameter_value", message, parameter.id)
         envelope.refine()
+        if second:
+            searches -= 2 * steps
+            side = options.steps or (_MAP_STEPS if searches > _MAP_STEPS**2 else _FEWER_STEPS)
+            axes = _even_steps(low, high, side), _even_steps(*ends, side)
+            grid_of_sets = BestSetGrid(problem_at, *axes)
+            grid_of_sets.explore(best, work, thorough=searches > side**2)
     return answer()
+
+
+def _number(model: Model, options: SweepOptions, name: Parameter | str) -> tuple[Parameter, float]:
+    """Return a number that is to be varied, and its current value."""
+    parameter = as_parameter(name, model.parameters)
+    current = read_parameter(model.document, parameter, options)
+    if parameter.kind in ("cost", "dropout") and parameter.id in options.evidence:
+        message = (
+            f"The finding of '{parameter.id}' is entered, so its {parameter.kind} does not matter. "
+            "Take the finding back, or vary another number."
+        )
+        raise InputError("bad_parameter", message, parameter.id)
+    return parameter, current
+
+
+def _even_steps(low: float, high: float, steps: int) -> list[float]:
+    inner = np.linspace(low, high, steps + 1)[1:-1].tolist()
+    return [low, *(tidied(value, low, high) for value in inner), high]
+
+
+def _map(model: Model, parameter: Parameter, current: float, grid: BestSetGrid) -> SweepMap:
+    return SweepMap(
+        parameter=parameter,
+        label=label(model, parameter),
+        current=current,
+        x=list(grid.xs),
+        y=list(grid.ys),
+        sets=[list(sensors) for sensors in grid.sets],
+        best=grid.places(),
+    )
 
 
 def _span(
@@ -131,11 +193,18 @@ def _span(
     parameter: Parameter,
     current: float,
     best: Names,
+    first: float | None,
+    last: float | None,
 ) -> tuple[float, float]:
     """Return the ends of the sweep: those asked for, or else ones that should show a change."""
-    document = problem.diagram_valuer.diagram.model.document
-    low, high = 0.0, 3 * current
-    if parameter.kind in ("probability", "dropout"):
+    model = problem.diagram_valuer.diagram.model
+    document, low, high = model.document, 0.0, 3 * current
+    if parameter.kind == "parameter":
+        name = parameter.id or ""
+        reached = [low, high, *(credible_range(model, name) or ())]
+        low, high = (min(reached), max(reached)) if any(reached) else (-1.0, 1.0)
+        low, high = (furthest_valid(model, name, float(f"{end:.3g}")) for end in (low, high))
+    elif parameter.kind in ("probability", "dropout"):
         high = 10 * current if 0 < current < _RARE else 1.0
         low = 1 - 10 * (1 - current) if 1 - _RARE < current < 1 else 0.0
     elif parameter.kind == "utility":
@@ -153,15 +222,15 @@ def _span(
             high = max(high, 1.25 * loss)  # Go a little past the break-even price.
         high = float(f"{high:.2g}") or 1.0
     least, most = parameter.limits
-    low = max(low, least) if options.low is None else options.low
-    high = min(high, most) if options.high is None else options.high
+    low = max(low, least) if first is None else first
+    high = min(high, most) if last is None else last
     if low >= high:
         message = (
             f"The sweep would run from {low:g} to {high:g}. Give a low that is below the high."
         )
         raise InputError("bad_parameter_value", message, parameter.id)
     for end in (low, high):
-        with_parameters(document, [(parameter, end)], options)
+        Model(with_parameters(model.written, [(parameter, end)], options)[0])
     return low, high
 
 

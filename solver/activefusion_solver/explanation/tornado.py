@@ -1,7 +1,8 @@
 """`tornado`: move each number a little each way, and rank them by what that does to one set.
 
-This is the usual tornado diagram, of the set's net value. A large model has more numbers than can
-be tried, so those likeliest to matter go first.
+This is the usual tornado diagram, of the set's net value. Named parameters go first, and stand
+for the cells that are computed from them. A large model has more plain cells than can be tried, so
+those likeliest to matter are chosen.
 """
 
 import heapq
@@ -27,6 +28,7 @@ from activefusion_solver.explanation.selection_problem import (
     repeats_that_fit,
     until_stopped,
 )
+from activefusion_solver.explanation.spans import credible_range, furthest_valid, moves_only_prices
 from activefusion_solver.explanation.wording import figure, label, within_sentence, worth
 from activefusion_solver.graph import reachable
 from activefusion_solver.model.diagram import Model
@@ -37,6 +39,7 @@ from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
 
 _FEWEST_TRIED = 24
+_CHANCES = ("probability", "dropout")
 
 
 def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = None) -> Tornado:
@@ -59,14 +62,14 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
         )
 
     def net_at(parameter: Parameter, number: float) -> float:
-        document, changed = with_parameters(model.document, [(parameter, number)], options)
+        document, changed = with_parameters(model.written, [(parameter, number)], options)
         problem = SelectionProblem(Model(document), changed, work, sensors)
-        if parameter.is_price:  # The EVSI stays as it is, and need not be found again.
+        if moves_only_prices(model, parameter):  # The EVSI need not be found again.
             problem = base.with_catalogue(problem.catalogue)
         return problem.net(sensors)
 
     with until_stopped(work):
-        named = [as_parameter(name) for name in options.vary or ()]
+        named = [as_parameter(name, model.parameters) for name in options.vary or ()]
         for parameter in named:
             read_parameter(model.document, parameter, options)
         sensors, notes = chosen_set(model, options, work)
@@ -84,7 +87,7 @@ def tornado(model: Model, options: TornadoOptions, monitor: Monitor | None = Non
         for done, parameter in enumerate(parameters):
             work.check(done / len(parameters), "Varying each number")
             current = read_parameter(model.document, parameter, options)
-            low, high = _ends(parameter, current, options.spread)
+            low, high = _ends(model, parameter, current, options.spread, notes)
             try:
                 nets = net_at(parameter, low), net_at(parameter, high)
             except InputError as error:
@@ -115,30 +118,57 @@ def _swing(net: float, bar: TornadoBar) -> float:
     return max(nets) - min(nets)
 
 
-def _ends(parameter: Parameter, current: float, spread: float) -> tuple[float, float]:
+def _ends(
+    model: Model, parameter: Parameter, current: float, spread: float, notes: list[str]
+) -> tuple[float, float]:
     """Return the low and high value to try. A probability moves less as it nears 0 or 1."""
     least, most = parameter.limits
-    reach = spread * (min(current, 1 - current) if most == 1 else abs(current))
-    return max(current - reach, least), min(current + reach, most)
+    name = parameter.id if parameter.kind == "parameter" else None
+    is_chance = most == 1
+    if name and 0 < current < 1:
+        is_chance = not model.formulas.quantities.get(name, set()).isdisjoint(_CHANCES)
+    reach = spread * (min(current, 1 - current) if is_chance else abs(current))
+    wanted = max(current - reach, least), min(current + reach, most)
+    if name is None:
+        return wanted
+    wanted = credible_range(model, name) or wanted
+    low, high = (furthest_valid(model, name, end) for end in wanted)
+    if (low, high) != wanted:
+        notes.append(
+            f"The range of '{name}', {figure(wanted[0])} to {figure(wanted[1])}, would make some "
+            f"cell impossible, so it is varied from {figure(low)} to {figure(high)}."
+        )
+    return low, high
 
 
 def _parameters(
     problem: SelectionProblem, options: TornadoOptions, room: int, notes: list[str]
 ) -> list[Parameter]:
     """Return the numbers that bear on the set; if there is no room, those likeliest to matter."""
-    catalogue = problem.catalogue
+    catalogue, model = problem.catalogue, problem.diagram_valuer.diagram.model
+    formulas = model.formulas
+    computed = {setup.id for setup in model.written.setups if isinstance(setup.cost, str)}
     prices = [
         (cost, Parameter(kind="cost", id=s))
         for s, cost in zip(catalogue.names, catalogue.costs, strict=True)
+        if s in (options.costs or ()) or not formulas.rows_with_formulas(s, "sensor.cost")
     ]
     prices += [
-        (cost, Parameter(kind="setup", id=name)) for name, users, cost in catalogue.setups if users
+        (cost, Parameter(kind="setup", id=name))
+        for name, users, cost in catalogue.setups
+        if users and name not in computed
     ]
     # A price moves net value by just as much as it moves, so only the largest can make the list.
     dearest = heapq.nlargest(
         options.top, prices if catalogue.priced else [], key=lambda pair: pair[0]
     )
-    numbers = [] if options.stakes is None else [Parameter(kind="stakes")]
+    # A parameter that is only computed from others moves when they do.
+    numbers = [
+        Parameter(kind="parameter", id=name)
+        for name in formulas.quantities
+        if name in formulas.parameters.distributions or not formulas.parameters.needs[name]
+    ]
+    numbers += [] if options.stakes is None else [Parameter(kind="stakes")]
     numbers += [parameter for cost, parameter in dearest if cost]
     cells = sorted(_cells(problem, options, room), key=lambda cell: -cell[0])
     if len(cells) > room:
@@ -174,21 +204,27 @@ def _cells(
     def given(parents: Sequence[str], row: int) -> dict[str, str]:
         return row_states([(name, model.states(model.index[name])) for name in parents], row)
 
+    def computed(node: str, field: str) -> list[int]:
+        return list(model.formulas.rows_with_formulas(node, field)) if model.parameters else []
+
     for variable, node in enumerate(model.nodes):
         if (
             variable in read
             and variable in sensors
             and 0 < (dropout := sensors[variable].dropout) < 1
+            and not computed(node.id, "sensor.dropout")
         ):
             yield min(dropout, 1 - dropout), Parameter(kind="dropout", id=node.id)
         if variable in upstream and isinstance(node, UtilityNode):
             sizes = np.abs(node.table)
+            sizes[computed(node.id, "table") + computed(node.id, "formula")] = 0
             for row in _heaviest(sizes, room):
                 cell = Parameter(kind="utility", id=node.id, given=given(node.parents, row))
                 yield 1 + sizes[row] / sizes.max(), cell
         elif variable in upstream and isinstance(node, ChanceNode):
-            for parents, rows, chances in tables.of_node(node):
+            for field, parents, rows, chances in tables.of_node(node):
                 weights = np.minimum(rows, 1 - rows) * chances[:, None]
+                weights[computed(node.id, field)] = 0
                 if len(node.states) == 2:  # The two states mirror each other.
                     weights[:, 1] = 0
                 for place in _heaviest(weights.ravel(), room):

@@ -64,7 +64,7 @@ def _concentrations(model: Model, default: float | None) -> dict[int, list[Array
     for variable, node in enumerate(model.nodes):
         if isinstance(node, ChanceNode) and (size := node.sample_size or default):
             blocks = tables.of_node(node)
-            if own := [rows * np.maximum(size * met, 1)[:, None] for _, rows, met in blocks]:
+            if own := [rows * np.maximum(size * met, 1)[:, None] for *_, rows, met in blocks]:
                 found[variable] = own
     if not found:
         message = (

@@ -51,6 +51,8 @@ def label(model: Model, parameter: Parameter) -> str:
     given = listing([finding(*pair) for pair in parameter.given.items()])
     when = f" when {given}" if given else ""
     match parameter.kind:
+        case "parameter":
+            return f"Parameter {name}"
         case "cost" | "dropout":
             return f"{parameter.kind.capitalize()} of {model.title(name)}"
         case "setup":

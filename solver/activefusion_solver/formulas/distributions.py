@@ -12,7 +12,7 @@ from activefusion_solver.formulas.families import FAMILIES, Family, Standard
 from activefusion_solver.formulas.functions import Numbers
 from activefusion_solver.formulas.language import MAX_LENGTH, Formula, FormulaError, parse_formula
 
-_CALL = re.compile(r"=?\s*(\w+)\s*\((.*)\)", re.DOTALL)
+_CALL = re.compile(r"[\s=]*+(\w+)\s*\((.*)\)", re.DOTALL)
 _NAMED = re.compile(r"\s*(\w+)\s*=(?!=)(.*)", re.DOTALL)
 _PUNCTUATION = re.compile(r"""\[(?:[^\]]|\]\])*+\]|'[^']*'|"[^"]*"|[(),]""")
 
@@ -83,6 +83,17 @@ def parse_distribution(text: str) -> Distribution:
         if sorted(keys := form.split(", ")) == sorted(key for key, _ in given):
             return Distribution(name, [parse_formula(dict(given)[key]) for key in keys], convert)
     raise FormulaError(f"has the wrong arguments. Write {' or '.join(usages(name))}.")
+
+
+def arguments_rewritten(text: str, rewrite: Callable[[str], str]) -> str:
+    """Apply `rewrite` to the formula of each of a distribution's arguments."""
+    if len(text) > MAX_LENGTH or not (call := _CALL.match(text)):
+        return text
+    arguments = []
+    for argument in _arguments(call[2]):
+        start = named.start(2) if (named := _NAMED.fullmatch(argument)) else 0
+        arguments.append(argument[:start] + rewrite(argument[start:]))
+    return text[: call.start(2)] + ",".join(arguments) + text[call.end(2) :]
 
 
 def usages(name: str) -> list[str]:

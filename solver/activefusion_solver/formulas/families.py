@@ -18,7 +18,7 @@ _LARGEST_COUNT = 1e15
 
 @dataclass(frozen=True)
 class Family:
-    forms: Mapping[str, Callable[..., Standard]]
+    forms: Mapping[str, Callable[..., Numbers]]
     """From the names of some arguments to their conversion. The first may go without names."""
     rule: str
     holds: Callable[..., Numbers]
@@ -72,7 +72,7 @@ def _pert_shapes(low: Numbers, mode: Numbers, high: Numbers) -> Standard:
     return 1 + 4 * (mode - low) / (high - low), 1 + 4 * (high - mode) / (high - low)
 
 
-def _three_points(reach: float) -> dict[str, Callable[..., Standard]]:
+def _three_points(reach: float) -> dict[str, Callable[..., Numbers]]:
     """With a mean and an sd the shape is symmetric, and its ends lie `reach` sd from the mean."""
     return {
         "low, mode, high": _as_given,

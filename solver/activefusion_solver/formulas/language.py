@@ -111,6 +111,27 @@ def parse_formula(text: str) -> Formula:
     return Formula(text, operands, apply)
 
 
+def renamed(text: str, name: Callable[[Reference], Reference]) -> str:
+    """Rewrite a formula with other names and states. One that cannot be read stays as it is.
+
+    >>> renamed("=2 * rate", lambda old: "day rate")
+    '=2 * [day rate]'
+    """
+    try:
+        operands = parse_formula(text).operands
+    except FormulaError:
+        return text
+    pieces = _OPERAND.split(text)
+    for place, old in zip(range(1, len(pieces), 2), operands, strict=True):
+        if isinstance(old, float) or (new := name(old)) == old:
+            continue
+        if isinstance(new, StateTest) and (mark := pieces[place][0]) in _QUOTES:
+            pieces[place] = mark + new.state.replace(mark, 2 * mark) + mark
+        else:
+            pieces[place] = name_in_formula(new if isinstance(new, str) else new.node)
+    return "".join(pieces)
+
+
 def name_in_formula(name: str) -> str:
     """Write an id as a formula must.
 

@@ -107,6 +107,8 @@ def _left_alone(model: Model, data: TrainingData) -> Iterator[str]:
             if node.previous not in (None, "same"):
                 reason = "Rows are read as separate cases, so the tables for later time steps stay"
                 groups.setdefault(reason, []).append(node.id)
+        elif variable in relevant and model.formulas.rows_with_formulas(node.id, "table"):
+            groups.setdefault("Tables that hold formulas stay", []).append(node.id)
         elif variable in relevant:
             groups.setdefault("Locked, noisy-MAX and deterministic tables stay", []).append(node.id)
         else:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from activefusion_solver.learning.schema import RowChange
 from activefusion_solver.learning.training_data import TrainingData
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Document
+from activefusion_solver.model.document import WrittenDocument
 from activefusion_solver.model.table_checks import row_states
 from activefusion_solver.model.tables import Array
 
@@ -49,7 +49,7 @@ def row_support(data: TrainingData, weights: Mapping[str, float], theta: Array) 
 
 def with_tables(
     model: Model, tables: Mapping[int, Array], sample_sizes: Mapping[int, float]
-) -> Document:
+) -> WrittenDocument:
     nodes = list(model.nodes)
     for variable, table in tables.items():
         rows = table.reshape(-1, table.shape[-1]).tolist()
@@ -64,7 +64,7 @@ def with_tables(
             # What was typed into the sensor form no longer describes the table.
             update["sensor"] = sensor.model_copy(update={"form": None})
         nodes[variable] = nodes[variable].model_copy(update=update)
-    return model.document.model_copy(update={"nodes": nodes})
+    return model.resolution.with_formulas(model.document.model_copy(update={"nodes": nodes}))
 
 
 def row_changes(

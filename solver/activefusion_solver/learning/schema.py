@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from activefusion_solver.matching.schema import CellOptions, MatchOptions
-from activefusion_solver.model.document import LARGEST_AMOUNT, Amount, Document
+from activefusion_solver.model.document import LARGEST_AMOUNT, Amount, WrittenDocument
 from activefusion_solver.schema import ModelOptions, Options, Output, Result
 
 MAX_SOURCES = 50
@@ -135,11 +135,11 @@ class RowChange(Output):
 
 
 class BuiltModel(Result):
-    model: Document
+    model: WrittenDocument
 
 
 class Learning(Result):
-    model: Document
+    model: WrittenDocument
     """The model with its learned tables and their sample sizes."""
     rule: Rule
     weights: dict[str, float]

@@ -28,13 +28,15 @@ from activefusion_solver.learning.validation import ValidationRows
 from activefusion_solver.learning.weights import WeightSelection
 from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import Document, parse_document
+from activefusion_solver.model.document import WrittenDocument, parse_document
 from activefusion_solver.progress import Monitor
 
 MAX_TREE_COLUMNS = 300
 
 
-def build_model(sheet: Sheet, options: BuildOptions, monitor: Monitor | None = None) -> Document:
+def build_model(
+    sheet: Sheet, options: BuildOptions, monitor: Monitor | None = None
+) -> WrittenDocument:
     """Return a model in which the target explains every other column, and they are its sensors."""
     work = WorkBudget(monitor)
     features, notes = read_features(sheet, options)

@@ -97,7 +97,10 @@ def _cells(model: Model, shown: Sequence[int]) -> Cells:
     tabled = {
         variable
         for variable, node in enumerate(model.nodes)
-        if isinstance(node, ChanceNode) and node.table is not None and not node.locked
+        if isinstance(node, ChanceNode)
+        and node.table is not None
+        and not node.locked
+        and not model.formulas.rows_with_formulas(node.id, "table")
     }
     if any(variable in model.network.tables for variable in shown):
         cells = Cells(model.network, shown, model.network.tables.keys() - tabled)
@@ -105,7 +108,8 @@ def _cells(model: Model, shown: Sequence[int]) -> Cells:
             return cells
     message = (
         "The data bears on no table that can be learned. Unlock a table, or add values of a "
-        "chance node that has one; noisy-MAX and deterministic nodes stay as they are."
+        "chance node that has one; tables with formulas, and noisy-MAX and deterministic nodes, "
+        "stay as they are."
     )
     raise InputError("nothing_to_learn", message)
 

@@ -100,13 +100,18 @@ def find_blocks(document: WrittenDocument) -> Iterator[Block]:
 
 
 def with_rows(document: WrittenDocument, changes: Mapping[Block, Cells]) -> Any:
-    """Return the document with other cells in some blocks. A utility's formula becomes a table."""
+    """Return the document with other cells in some blocks.
+
+    A utility's formula becomes a table, unless it is given the block's own cells.
+    """
     tree: dict[Any, Any] = {}
     for block, rows in changes.items():
         branch = tree
         for step in block.path[:-1]:
             branch = branch.setdefault(step, {})
-        if block.layout == "formula":
+        if block.layout == "formula" and rows is block.cells:
+            branch |= {"formula": rows[0][0], "table": []}
+        elif block.layout == "formula":
             branch |= {"formula": None, "table": [row[0] for row in rows]}
         elif block.layout == "column":
             branch[block.path[-1]] = [row[0] for row in rows]
@@ -115,6 +120,16 @@ def with_rows(document: WrittenDocument, changes: Mapping[Block, Cells]) -> Any:
                 block.layout
             ]
     return _updated(document, tree) if tree else document
+
+
+def rows_in(document: WrittenDocument, block: Block) -> Cells:
+    """Return what another version of the document holds in a block's place."""
+    held: Any = document
+    for step in (*block.path[:-1], "table") if block.layout == "formula" else block.path:
+        held = held[step] if isinstance(step, int) else getattr(held, step)
+    if block.layout in ("column", "formula"):
+        return [[cell] for cell in held]
+    return held if block.layout == "rows" else [held if block.layout == "row" else [held]]
 
 
 def _updated(old: Any, change: Any) -> Any:

@@ -22,7 +22,7 @@ class Model:
         """The document with its formulas, which is what is saved and edited."""
         self.document = resolution.document
         """The document in plain numbers, which is what is solved."""
-        self.formulas = resolution.formulas
+        self.resolution, self.formulas = resolution, resolution.formulas
         self.parameters = resolution.values
         self.ids = [node.id for node in document.nodes]
         self.index = {name: variable for variable, name in enumerate(self.ids)}

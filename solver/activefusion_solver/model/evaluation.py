@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -18,7 +19,7 @@ from activefusion_solver.formulas.language import (
     name_in_formula,
     parse_formula,
 )
-from activefusion_solver.model.blocks import Block, find_blocks
+from activefusion_solver.model.blocks import Block, Quantity, find_blocks
 from activefusion_solver.model.document import (
     LARGEST_AMOUNT,
     MAX_IMPLIED_CELLS,
@@ -60,9 +61,36 @@ class Formulas:
     def parameters_in(self, cells: Sequence[Cell]) -> list[str]:
         """Return the parameters that some cells name, directly or through a parent's values."""
         names: list[str] = []
-        for name in self._names_in(cells):
+        for name in dict.fromkeys(self._names_in(cells)):
             names += self._names_in(getattr(self.nodes.get(name), "values", None) or ()) or [name]
         return [name for name in dict.fromkeys(names) if name in self.parameters.definitions]
+
+    @cached_property
+    def quantities(self) -> dict[str, set[Quantity]]:
+        """For each parameter that matters, the kinds of number that depend on it."""
+        named: dict[Quantity, set[str]] = defaultdict(set)
+        for block in self.blocks:
+            if block.quantity != "value":
+                named[block.quantity].update(self.parameters_in(list({*chain(*block.cells)})))
+        found: dict[str, set[Quantity]] = defaultdict(set)
+        for quantity, names in named.items():
+            for name in self.parameters.behind(names):
+                found[name].add(quantity)
+        return {name: found[name] for name in self.parameters.definitions if name in found}
+
+    def rows_with_formulas(self, node: str, field: str) -> set[int]:
+        """Return the rows of a node's field that hold a formula; a `#` alone makes none."""
+        block = self._by_place.get((node, field))
+        if block is None:
+            return set()
+        if block.layout == "formula":
+            return set(range(block.rows))
+        rows = enumerate(block.cells)
+        return {n for n, row in rows if any(isinstance(c, str) and c != REST for c in row)}
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[str | None, str], Block]:
+        return {(block.node, block.field): block for block in self.blocks}
 
     def _names_in(self, cells: Sequence[Cell]) -> list[str]:
         return [

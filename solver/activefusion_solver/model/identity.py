@@ -7,16 +7,22 @@ and stored choices follow a rename. The editor's `document/identity.ts` reads th
 
 from collections.abc import Sequence
 
-from activefusion_solver.model.document import Document, Node, UtilityNode
+from activefusion_solver.model.document import UtilityNode, WrittenDocument, WrittenNode
 
 
-def node_identities(document: Document) -> dict[str, str]:
+def node_identities(document: WrittenDocument) -> dict[str, str]:
     """Return the identity of each node, by its id."""
     nodes = document.nodes
     return _distinct([node.id for node in nodes], [node.identity for node in nodes])
 
 
-def state_identities(node: Node) -> dict[str, str]:
+def parameter_identities(document: WrittenDocument) -> dict[str, str]:
+    """Return the identity of each parameter, by its id."""
+    parameters = document.parameters
+    return _distinct([own.id for own in parameters], [own.identity for own in parameters])
+
+
+def state_identities(node: WrittenNode) -> dict[str, str]:
     """Return the identity of each state, by its name. They are unique within the node only."""
     if isinstance(node, UtilityNode):
         return {}

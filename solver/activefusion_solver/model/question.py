@@ -7,23 +7,25 @@ from activefusion_solver.errors import Flaw, did_you_mean, quoted
 from activefusion_solver.model.document import (
     ChanceNode,
     DecisionNode,
-    Document,
     Node,
     Question,
     UtilityNode,
+    WrittenDocument,
 )
 from activefusion_solver.schema import Options
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-def parse_options(schema: type[OptionsT], document: Document, given: Mapping[str, Any]) -> OptionsT:
+def parse_options(
+    schema: type[OptionsT], document: WrittenDocument, given: Mapping[str, Any]
+) -> OptionsT:
     """Check the options of a call. Those that it leaves out come from the document's question."""
     return schema.parse(with_question(schema, document, given))
 
 
 def with_question(
-    schema: type[Options], document: Document, given: Mapping[str, Any]
+    schema: type[Options], document: WrittenDocument, given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Add to `given` the parts of the question that `schema` takes. A given None wins too."""
     # Options with no evidence ask nothing of the model: the target of `learn` is another thing.

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from activefusion_solver.errors import Flaw, InputError
-from activefusion_solver.model.blocks import Block, Cells, with_rows
-from activefusion_solver.model.document import REST, Document, WrittenDocument
+from activefusion_solver.model.blocks import Block, Cells, rows_in, with_rows
+from activefusion_solver.model.document import REST, Cell, Document, WrittenDocument
 from activefusion_solver.model.evaluation import Evaluation, Formulas, invalid_rows, out_of_range
 from activefusion_solver.model.parameter_values import UNDEFINED, shown, with_values
 
@@ -65,6 +65,32 @@ class Resolution:
             own.model_copy(update={"value": self.values.get(own.id)}) for own in written.parameters
         ]
         return plain.model_copy(update={"parameters": parameters})
+
+    def with_formulas(self, edited: Document) -> WrittenDocument:
+        """Put the formulas back into an edited copy of `document`, wherever their numbers stand."""
+        written = self.formulas.document
+        changes = {block: self._kept(block, rows_in(edited, block)) for block in self._invalid}
+        restored: WrittenDocument = with_rows(edited, changes)
+        if not written.parameters:
+            return restored
+        return restored.model_copy(update={"parameters": written.parameters})
+
+    def _kept(self, block: Block, rows: Cells) -> Cells:
+        if rows == (before := rows_in(self.document, block)):
+            return block.cells
+
+        def kept(row: int, column: int) -> Cell:
+            cell, number = block.cell(row, column), rows[row][column]
+            if isinstance(cell, str) and cell != REST:
+                # A utility's own formula may lack the sign that a cell's needs.
+                return (
+                    f"={cell.lstrip().removeprefix('=')}"
+                    if number == before[row][column]
+                    else number
+                )
+            return REST if cell == REST else number
+
+        return [[kept(row, column) for column in range(len(own))] for row, own in enumerate(rows)]
 
     def _rows(self, block: Block) -> Cells:
         if block not in self._invalid:

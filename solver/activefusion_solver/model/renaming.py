@@ -1,0 +1,51 @@
+"""Reading a document's formulas in other names, so that history sees through a rename."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from activefusion_solver.formulas.distributions import arguments_rewritten
+from activefusion_solver.formulas.language import Reference, StateTest, renamed
+from activefusion_solver.model.blocks import Block, find_blocks, with_rows
+from activefusion_solver.model.document import WrittenDocument
+
+
+def with_renamed_formulas(
+    document: WrittenDocument,
+    parameters: Mapping[str, str],
+    node: Callable[[str], str],
+    state: Callable[[str, str], str],
+) -> WrittenDocument:
+    """Rewrite every formula for new names. `parameters` gives one to each, and renames it too."""
+
+    def name(old: Reference) -> Reference:
+        if isinstance(old, StateTest):
+            return StateTest(node(old.node), state(*old))
+        return parameters[old] if old in parameters else node(old)
+
+    @cache
+    def rewritten(text: str) -> str:
+        return renamed(text, name)
+
+    def cells(block: Block) -> list[list[float | str]]:
+        return [[rewritten(c) if isinstance(c, str) else c for c in row] for row in block.cells]
+
+    blocks = [block for block in find_blocks(document) if block.layout != "formula"]
+    changed: WrittenDocument = with_rows(document, {block: cells(block) for block in blocks})
+    nodes = [
+        own.model_copy(update={"formula": rewritten(own.formula)})
+        if own.kind == "utility" and own.formula
+        else own
+        for own in changed.nodes
+    ]
+    definitions = [
+        own.model_copy(
+            update={
+                "id": parameters[own.id],
+                "value": rewritten(own.value) if isinstance(own.value, str) else own.value,
+                "distribution": own.distribution
+                and arguments_rewritten(own.distribution, rewritten),
+            }
+        )
+        for own in document.parameters
+    ]
+    return changed.model_copy(update={"nodes": nodes, "parameters": definitions})
