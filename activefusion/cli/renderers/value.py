@@ -13,6 +13,7 @@ VALUE_COLUMNS = [">Net", ">Gross", ">Cost", "Method"]
 _UNITS: dict[Unit, str] = {
     "utility": "",
     "probability": " Values are gains in the chance of naming the target; costs are not taken off.",
+    "effect": " Values are in the effect's own unit; costs are not taken off.",
     "bits": " Values are bits about the target; costs are not taken off.",
 }
 

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from activefusion_solver.decision.policy import best_policy
+from activefusion_solver.decision.risk import conditional_equivalents, utility_of
+from activefusion_solver.decision.timeline import deciding_at_once
 from activefusion_solver.decision.hypothesis import consequences, hinges_on
 from activefusion_solver.decision.timeline import Timeline, with_readings
 from activefusion_solver.graph import components, reachable
@@ -49,6 +52,8 @@ def decision_clusters(timeline: Timeline) -> list[DecisionCluster]:
     """Split the open decisions into clusters whose values of information add up."""
     influenced = timeline.influenced(timeline.decisions)
     ties, learned = [], set[int]()
+    if timeline.network.risk_tolerance:
+        learned.update(timeline.network.utilities)  # Utilities multiply, so all decisions are tied.
     for observed, decision in timeline.stages:
         learned |= influenced.intersection(observed)
         ties.append(timeline.influenced([decision]) | learned)
@@ -83,6 +88,17 @@ def payoff_table(timeline: Timeline, cluster: DecisionCluster) -> Array:
     network, copies = with_readings(timeline.network, [(v, 0.0) for v in twice])
     copy_of = dict(zip(twice, copies, strict=True))
     keep = cluster.hypothesis + tuple(copy_of.get(v, v) for move in cluster.moves for v in move)
+    if tolerance := network.risk_tolerance:
+        # Utility is 0 for the best that can be done knowing nothing, so that it keeps its digits.
+        origin = best_policy(deciding_at_once(timeline)).expected_utility()
+        chance = [*sorted(cluster.consequences & network.tables.keys()), *copies]
+        payoffs, factors = (
+            [network.factor(v).given(timeline.findings) for v in own]
+            for own in (network.utilities, chance)
+        )
+        amounts, mass = conditional_equivalents(network, payoffs, factors, keep)
+        shape = (math.prod(network.cards[v] for v in move) for move in cluster.moves)
+        return (np.exp(mass) * utility_of(amounts - origin, tolerance)).reshape(-1, *shape)
     total = np.zeros([network.cards[v] for v in keep])
     for utility in sorted(cluster.consequences & network.utilities.keys()):
         inner = reachable(network.causes, [utility, *later]) & cluster.consequences

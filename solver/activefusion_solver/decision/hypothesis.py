@@ -41,4 +41,7 @@ def _inputs(network: Network, decisions: Scope, observed: set[int]) -> set[int]:
     """Return the chance nodes that feed the decisions' consequences but are not among them."""
     changed = consequences(network, decisions, observed)
     causes = observed.union(*(network.causes[variable] for variable in changed))
+    if network.risk_tolerance and changed:
+        # A payoff that no decision changes can still offset, or add to, the risk of one that does.
+        causes.update(*(network.causes[utility] for utility in network.utilities))
     return (causes & network.tables.keys()) - changed

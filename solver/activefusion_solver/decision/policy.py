@@ -3,7 +3,7 @@
 A policy has a decision rule for each decision. The best is found by backward induction, from the
 last decision to the first. Each rule ranges only over the requisite observations, those not
 d-separated from the utilities it can change, so unrelated decisions stay small however many there
-are.
+are. With a risk tolerance, every value here is a certain equivalent in place of a mean.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from activefusion_solver.decision.risk import conditional_equivalents, independent_stakes
 from activefusion_solver.decision.rollback import first_best
 from activefusion_solver.decision.timeline import Timeline
 from activefusion_solver.effort import WorkBudget
@@ -60,6 +61,10 @@ class Policy:
     def expectation(self, utilities: Collection[int], given: Scope) -> Array:
         """Return the expected total of `utilities` for each combination of states of `given`."""
         network, findings = self.network, self.findings
+        if network.risk_tolerance:
+            payoffs = [network.factor(utility).given(findings) for utility in utilities]
+            factors = network.factors([*utilities, *given], findings)
+            return conditional_equivalents(network, payoffs, factors, given)[0]
         total = np.zeros([network.cards[variable] for variable in given])
         for utility in utilities:
             factors = network.factors([utility, *given], findings)
@@ -92,8 +97,8 @@ def _best_rule(
     *earlier, decision = known
     utilities = tuple(sorted(reachable(network.effects, [decision]) & network.utilities.keys()))
     settled = set(known)
-    terms = []
-    for utility in utilities:
+    terms = _risk_averse_terms(network, findings, known, utilities, work)
+    for utility in () if network.risk_tolerance else utilities:
         payoff = network.factor(utility).given(findings)
         factors = [payoff, *network.factors([utility, *known], findings)]
         hidden = [[v for v in factor.scope if v not in settled] for factor in factors]
@@ -109,6 +114,25 @@ def _best_rule(
     for term in terms:
         values += aligned(term, (*observes, decision))
     return DecisionRule(decision, observes, utilities, values)
+
+
+def _risk_averse_terms(
+    network: Network,
+    findings: Mapping[int, int],
+    known: Sequence[int],
+    utilities: Scope,
+    work: WorkBudget | None,
+) -> list[Factor]:
+    """Return certain equivalents that add up to a decision's values; none if risk neutral."""
+    if not network.risk_tolerance:
+        return []
+    terms = []
+    for payoffs, factors in independent_stakes(network, findings, known, utilities):
+        touched = {variable for factor in (*payoffs, *factors) for variable in factor.scope}
+        scope = tuple(variable for variable in known if variable in touched)
+        values, _ = conditional_equivalents(network, payoffs, factors, scope, work)
+        terms.append(Factor(scope, values))
+    return terms
 
 
 def _mean(

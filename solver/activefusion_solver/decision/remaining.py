@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.errors import InputError
 from activefusion_solver.decision.rollback import first_best, roll_back
 from activefusion_solver.decision.timeline import Stage
 from activefusion_solver.graph import components, reachable
@@ -19,6 +20,9 @@ from activefusion_solver.inference.cases import Cases, case_probabilities
 from activefusion_solver.inference.engine import eliminate, ratio
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
+
+WIDEST_RISK = 500
+"""Payoffs that span more risk tolerances than this have utilities too far apart for one table."""
 
 
 class DecisionGroup(NamedTuple):
@@ -63,7 +67,8 @@ class RemainingDecisions:
     """The decisions that are still to be made, and what rides on them.
 
     A part's table holds probability × payoff, with an axis for each event and a last one for the
-    cases. Forgetting a reading is then a plain sum, and deciding is a maximum.
+    cases. Forgetting a reading is then a plain sum, and deciding is a maximum. With a risk tolerance
+    the payoff is an exponential utility, which `in_money` turns back.
     """
 
     network: Network
@@ -73,6 +78,24 @@ class RemainingDecisions:
     """If set, the one part's events are hidden variables, and naming their state is worth this."""
     bits: bool = False
     """The stakes are for each bit known about those variables instead."""
+
+    @property
+    def risk_tolerance(self) -> float | None:
+        """The model's risk tolerance; naming a state has none."""
+        return self.network.risk_tolerance if self.stakes is None else None
+
+    def in_money(self, worth: Array) -> Array:
+        """Turn expected utilities into certain equivalents, counted from `origin`."""
+        if not self.risk_tolerance:
+            return worth
+        return -self.risk_tolerance * np.log(np.maximum(-worth, np.finfo(float).tiny))
+
+    def after_paying(self, worth: Array, chances: Array, price: float) -> Array:
+        """Take a sure price off `worth`, which is probability × expected utility."""
+        if not self.risk_tolerance:
+            return worth - price * chances
+        # A price above the whole span of the payoffs is never worth paying, however far above.
+        return worth * math.exp(min(price / self.risk_tolerance, WIDEST_RISK + 1))
 
     @property
     def width(self) -> int:
@@ -124,13 +147,16 @@ class RemainingDecisions:
 
         Counting from the least payoff instead would let one catastrophe round the others away.
         """
+        if self.risk_tolerance:  # Utilities multiply, so nothing is rounded away.
+            return sum(float(self._payoff(u).table.min()) for u in self.network.utilities)
         return sum(_median(self._payoff(u).table) for p in self.parts for u in p.utilities)
 
     @property
     def scale(self) -> float:
         """The size of a typical payoff, as the tables count it."""
         tables = [self._payoff(u).table for part in self.parts for u in part.utilities]
-        return self.stakes or sum(_median(np.abs(table - _median(table))) for table in tables)
+        typical = sum(_median(np.abs(table - _median(table))) for table in tables)
+        return self.stakes or typical + (self.risk_tolerance or 0)
 
     def is_choice(self, event: int) -> bool:
         """Tell whether an event is chosen (a decision, or a state to name) and not observed."""
@@ -143,12 +169,13 @@ class RemainingDecisions:
     def choices(self, tables: Sequence[Array]) -> dict[int, BestOption]:
         """Return the best option, in each case, of every decision that waits for nothing more."""
         found: dict[int, BestOption] = {}
-        total = self.worth(tables) + self.origin
+        total = self.in_money(self.worth(tables)) + self.origin
         for (events, _), table in zip(self.parts, tables, strict=True):
             ready = tuple(takewhile(self.is_choice, events))
             if not ready or self.bits:
                 continue
-            found |= best_together(ready, self.rolled_back(table, events[len(ready) :]), total)
+            values = self.in_money(self.rolled_back(table, events[len(ready) :]))
+            found |= best_together(ready, values, total)
         return found
 
     def _payoff(self, utility: int) -> Factor:
@@ -156,6 +183,11 @@ class RemainingDecisions:
 
     def _terms(self, part: DecisionGroup) -> Iterator[list[Factor]]:
         """Yield the factor of each payoff that a part adds up, counted from its median."""
+        if tolerance := self.risk_tolerance:
+            payoffs = map(self._payoff, part.utilities)
+            utilities = [Factor(s, np.asarray(np.exp((t.min() - t) / tolerance))) for s, t in payoffs]
+            yield [Factor((), np.array(-1.0)), *utilities]
+            return
         if not part.utilities:
             yield [Factor((), np.array(self.stakes or 0.0))]
         for scope, table in map(self._payoff, part.utilities):
@@ -174,6 +206,10 @@ def remaining_decisions(
     """Return the decisions of `stages`, at the moment when the first is about to be made."""
     events = [v for observed, decision in stages for v in (*observed, decision)]
     events = events[len(stages[0].observed) :] if stages else []
+    if tolerance := network.risk_tolerance:
+        _refuse_wide_risk(network, findings, tolerance)
+        together = DecisionGroup(tuple(events), tuple(network.utilities))
+        return RemainingDecisions(network, findings, (together,))
     decisions = {stage.decision for stage in stages}
     # Decisions belong together if they share a payoff; or, once something is seen between them,
     # if any arcs link them, since what is seen may then bear on either.
@@ -191,6 +227,17 @@ def remaining_decisions(
     if unmoved or not parts:
         parts.append(DecisionGroup((), _utilities_in(network, unmoved)))
     return RemainingDecisions(network, findings, tuple(parts))
+
+
+def _refuse_wide_risk(network: Network, findings: Mapping[int, int], tolerance: float) -> None:
+    span = sum(float(np.ptp(network.factor(u).given(findings).table)) for u in network.utilities)
+    if span > WIDEST_RISK * tolerance:
+        message = (
+            f"The payoffs span {span:,.6g}, over {WIDEST_RISK} times the risk tolerance, which is "
+            "too much for plans, simulations and decisions over time. Raise the tolerance to "
+            f"{span / WIDEST_RISK:,.6g} or more, or rank fixed sets instead."
+        )
+        raise InputError("risk_not_supported", message)
 
 
 def _utilities_in(network: Network, variables: Collection[int]) -> Scope:

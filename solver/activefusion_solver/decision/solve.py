@@ -8,6 +8,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from activefusion_solver.decision.risk import certain_equivalent
+from activefusion_solver.model.criteria import unpriced_effect
+from activefusion_solver.model.network import Factor
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
 from activefusion_solver.decision.pricing import whole_catalogue
 from activefusion_solver.decision.purchases import refuse_paying_twice
@@ -39,7 +42,8 @@ def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -
         notes.append("The model has no utility node, so every choice is worth 0.")
     if len(timeline.stages) > 1:
         notes.append("Each decision knows all earlier decisions and what they observed.")
-    if price := catalogue.cost(catalogue.mandatory):
+    price = 0.0 if unpriced_effect(model.document) else catalogue.cost(catalogue.mandatory)
+    if price:
         notes.append(f"The required sensors are read, and their cost of {price:g} is subtracted.")
     described = {}
     for rule in policy.rules:
@@ -63,9 +67,8 @@ def _describe(model: Model, policy: Policy, rule: DecisionRule, price: float) ->
     """Write a decision rule out by name, with whole expected utilities less `price`."""
     actions = model.states(rule.decision)
     observed = [reading_names(model, policy.network, v) for v in rule.observes]
-    others = policy.network.utilities.keys() - rule.utilities
-    values = rule.values + policy.expectation(others, rule.observes)[..., None] - price
-    values = values.reshape(-1, len(actions))
+    values = _whole_values(policy, rule).reshape(-1, len(actions)) - price
+    tolerance = policy.network.risk_tolerance
     chances = joint(policy.network, rule.observes, policy.findings).ravel()
     likeliest = np.argsort(-chances, kind="stable")[:MAX_RULES]
     choices = rule.choices.ravel()
@@ -78,11 +81,23 @@ def _describe(model: Model, policy: Policy, rule: DecisionRule, price: float) ->
         )
         for row in sorted(likeliest[chances[likeliest] > 0].tolist())
     ]
+    overall = certain_equivalent(values, chances, tolerance) if tolerance else chances @ values
     return DecisionPolicy(
         observes=[name for name, _ in observed],
         rules=rules,
-        options=_by_action(actions, chances @ values),
+        options=_by_action(actions, overall),
     )
+
+
+def _whole_values(policy: Policy, rule: DecisionRule) -> np.ndarray:
+    """Return the rule's values with the payoffs that its decision cannot change."""
+    network = policy.network
+    if not network.risk_tolerance:
+        others = network.utilities.keys() - rule.utilities
+        return rule.values + policy.expectation(others, rule.observes)[..., None]
+    any_option = Factor((rule.decision,), np.ones(network.cards[rule.decision]))
+    undecided = Policy(network.with_chance([any_option]), policy.findings, ())
+    return undecided.expectation(network.utilities, (*rule.observes, rule.decision))
 
 
 def _by_action(actions: Sequence[str], values: np.ndarray) -> dict[str, float]:

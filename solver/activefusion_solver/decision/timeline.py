@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.model.criteria import objective_notes
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.graph import reachable
 from activefusion_solver.inference.posteriors import evidence_probability
@@ -73,6 +74,12 @@ class Timeline:
         return replace(self, stages=tuple(stages))
 
 
+def deciding_at_once(timeline: Timeline) -> Timeline:
+    """Return the timeline without what its first decision would wait to see."""
+    stages = [Stage((), stage.decision) for stage in timeline.stages[:1]]
+    return replace(timeline, stages=(*stages, *timeline.stages[1:]))
+
+
 def sensors_of(model: Model) -> dict[int, Sensor]:
     """Return the sensors that the document marks, by variable."""
     nodes = enumerate(model.nodes)
@@ -112,6 +119,7 @@ def build_timeline(
     """
     findings = model.findings(evidence)
     order, notes = _decision_order(model, findings)
+    notes += tuple(objective_notes(model.document))
     _refuse_consequences(model, [d for d in order if d not in findings], findings)
     probability = evidence_probability(model, findings) if findings else 1.0
 

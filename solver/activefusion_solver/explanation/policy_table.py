@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from activefusion_solver.decision.risk import certain_equivalent, utility_of
 from activefusion_solver.decision.hypothesis import hinges_on
 from activefusion_solver.decision.payoff import DecisionSequence
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
@@ -99,13 +100,18 @@ def _table_of_rule(policy: Policy, rule: DecisionRule, hypothesis: Scope, seed: 
     if estimated := len(rows) > _MOST_CASES:
         counts = np.random.default_rng([seed, _STREAM]).multinomial(_MOST_CASES, chances)
         rows, chances = rows[counts > 0], counts[counts > 0] / _MOST_CASES
+    values = rule.values.reshape(-1, actions)[rows]
+    if tolerance := network.risk_tolerance:
+        # Certain equivalents do not add up over the cases, but utilities do.
+        origin = certain_equivalent(values.max(axis=1), chances, tolerance)
+        values = utility_of(values - origin, tolerance)
     outcomes = joint(network, (*hypothesis, rule.decision), findings).reshape(-1, actions)
     return PolicyTable(
         decisions=(rule.decision,),
         observed=rule.observes,
         readings=_states(rows, rule.observes, network.cards),
         chances=chances,
-        payoffs=rule.values.reshape(-1, actions)[rows] * chances[:, None],
+        payoffs=values * chances[:, None],
         options=np.arange(actions)[:, None],
         hypothesis=hypothesis,
         truths=_states(np.arange(len(outcomes)), hypothesis, network.cards),

@@ -16,7 +16,7 @@ percent = percent_in_words
 def worth(value: float, unit: Unit, *, estimated: bool = False) -> str:
     """Write a gross or net value in its unit."""
     number = figure(100 * value if unit == "probability" else value, 3 if estimated else 4)
-    text = number + {"utility": "", "probability": " points of accuracy", "bits": " bits"}[unit]
+    text = number + {"probability": " points of accuracy", "bits": " bits"}.get(unit, "")
     return f"about {text}" if estimated else text
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.model.criteria import utility_factors
 from activefusion_solver.graph import reachable, reverse
 from activefusion_solver.model.document import ChanceNode, Document, UtilityNode
 from activefusion_solver.model.tables import Array, full_table, noisy_max_chain
@@ -17,6 +18,9 @@ _LARGEST_EXPANDED_GATE = 256
 """A noisy-MAX with more rows than this becomes a chain of helpers."""
 _FEW_FINDINGS = 3
 """The likelihoods of this many findings can be multiplied as they are."""
+_NEGLIGIBLE_RISK = 1e-7
+"""Where payoffs span less than this share of the risk tolerance, the risk premium is smaller than
+the rounding error of computing it."""
 
 Scope = tuple[int, ...]
 
@@ -46,8 +50,10 @@ class Network:
     tables: Mapping[int, Array]
     """P(variable | parents) of each chance variable, with axes (*parents, variable)."""
     utilities: Mapping[int, Array]
-    """The payoffs of each utility, with an axis for each parent."""
+    """The payoffs of each utility, with an axis for each parent, weighted by its criterion."""
     decisions: Scope
+    risk_tolerance: float | None = None
+    """If set, a policy is worth the certain equivalent of its total payoff, and not the mean."""
 
     @cached_property
     def causes(self) -> list[Scope]:
@@ -126,11 +132,12 @@ def build_network(document: Document) -> Network:
     parents = [tuple(index[name] for name in node.parents) for node in document.nodes]
     tables: dict[int, Array] = {}
     utilities: dict[int, Array] = {}
-    decisions = []
+    decisions, factors = [], utility_factors(document)
     for variable, node in enumerate(document.nodes):
         shape = [cards[parent] for parent in parents[variable]]
         if isinstance(node, UtilityNode):
-            utilities[variable] = np.array(node.table, dtype=np.float64).reshape(shape)
+            payoffs = factors[node.id] * np.array(node.table, dtype=np.float64) + 0.0
+            utilities[variable] = payoffs.reshape(shape)
         elif not isinstance(node, ChanceNode):
             decisions.append(variable)
         elif node.noisy_max and max(math.prod(shape), 2 ** len(shape)) > _LARGEST_EXPANDED_GATE:
@@ -145,4 +152,7 @@ def build_network(document: Document) -> Network:
             parents[variable], tables[variable] = own, table
         else:
             tables[variable] = full_table(node, shape)
-    return Network(tuple(cards), tuple(parents), tables, utilities, tuple(decisions))
+    tolerance = document.risk_tolerance
+    if tolerance and sum(map(np.ptp, utilities.values())) < _NEGLIGIBLE_RISK * tolerance:
+        tolerance = None
+    return Network(tuple(cards), tuple(parents), tables, utilities, tuple(decisions), tolerance)

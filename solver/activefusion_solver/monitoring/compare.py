@@ -28,7 +28,7 @@ from activefusion_solver.plans.planner import SHARE_FOR_A_PLAN
 from activefusion_solver.plans.policy import ReadingPolicy
 from activefusion_solver.plans.problem import PlanningProblem, planning_problem
 from activefusion_solver.plans.schema import StrategyName
-from activefusion_solver.plans.scoring import trial
+from activefusion_solver.plans.scoring import as_equivalents, trial
 from activefusion_solver.plans.simulation import SimulatedWorlds, weighted_mean
 from activefusion_solver.plans.strategies import LABELS, policies_of
 from activefusion_solver.progress import Monitor
@@ -62,6 +62,9 @@ def compare(
         message = "The time ran out within two episodes. Give a longer time_limit or fewer steps."
         raise InputError("out_of_time", message)
     scores, weights = (np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True))
+    if options.steps == 1:  # In a longer episode, each step has its own certain equivalent.
+        tolerance = simulation.first.final_decisions.risk_tolerance
+        scores = np.array([as_equivalents(own, weights, tolerance) for own in scores])
     return StrategyComparison(
         strategies=list(_scored(scores, weights)),
         episodes=done,
@@ -128,7 +131,8 @@ class _Simulation:
                     raise StoppedError  # A search that was cut short would wrong its strategy.
             seed = (options.seed, episode, step)
             worlds = SimulatedWorlds(problem, _WORLDS_A_STEP, seed)
-            scores, known = trial(problem, policy, worlds)
+            scores, known, _ = trial(problem, policy, worlds)
+            scores = as_equivalents(scores, worlds.weights, problem.final_decisions.risk_tolerance)
             shares = worlds.weights / worlds.weights.sum()
             total += scores @ shares
             chosen = np.random.default_rng((*seed, 0, 0)).choice(worlds.size, p=shares)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from activefusion_solver.decision.policy import best_policy
 from activefusion_solver.decision.solve import timeline_without_purchases
-from activefusion_solver.decision.timeline import Stage, Timeline
+from activefusion_solver.decision.timeline import Timeline, deciding_at_once
 from activefusion_solver.inference.cases import Cases, blank_cases
 from activefusion_solver.inference.posteriors import marginals
 from activefusion_solver.model.diagram import Model
@@ -62,12 +62,6 @@ def with_network(model: Model, network: Network) -> Model:
 def acting_now(model: Model, evidence: Mapping[str, str]) -> Timeline:
     """Return the timeline in which the next decision is made on `evidence` and nothing more."""
     return deciding_at_once(timeline_without_purchases(model, evidence))
-
-
-def deciding_at_once(timeline: Timeline) -> Timeline:
-    """Return the timeline without what its first decision would wait to see."""
-    stages = [Stage((), stage.decision) for stage in timeline.stages[:1]]
-    return replace(timeline, stages=(*stages, *timeline.stages[1:]))
 
 
 def posteriors_in(timeline: Timeline, variables: list[int]) -> dict[int, Array]:

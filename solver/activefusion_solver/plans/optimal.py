@@ -66,6 +66,9 @@ class OptimalPolicy(ReadingPolicy):
         self._ends = list(accumulate(map(math.prod, self._shapes), initial=1))
         self._phases = problem.phases
         self._costs = {read: self._catalogue.cost(read) for read in lattice.moves[-1]}
+        averse = self._final_decisions.risk_tolerance and self._catalogue.priced
+        self._sunk = self._catalogue.cost(lattice.start) if averse else 0.0
+        """What every branch pays. It is kept out of exponential utilities, lest they overflow."""
         self._dearest = max(self._costs.values()) or 1.0
         self._supersets: list[tuple[SensorSet, Array]] = []
         """A chain of ever smaller sets with their `_tables`, each summed from the one before."""
@@ -76,15 +79,15 @@ class OptimalPolicy(ReadingPolicy):
         """By decision and set read: its option for every joint state of all that is known."""
 
         unread = self._final_decisions.worth(self._final_decisions.over(problem.history)[1:])
-        self._baseline = float(self._rolled_back(unread, NO_SENSORS, problem.history)[0])
+        self._baseline = self._in_money(self._rolled_back(unread, NO_SENSORS, problem.history))
         self._tie_charge = _TIE_CHARGE * (abs(self._baseline) + scale + self._final_decisions.scale)
         self._solve()
         self._first_values = self._on_arrival(0, NO_SENSORS)
-        value = float(self._rolled_back(self._first_values, NO_SENSORS, self._between(0))[0])
+        value = self._in_money(self._rolled_back(self._first_values, NO_SENSORS, self._between(0)))
         endings = self._stopping_chances()
         self.cost = sum(chance * self._costs[read] for read, chance in endings.items())
         charged = sum(chance * self._charge(read) for read, chance in endings.items())
-        self.gross = value + charged - self._baseline
+        self.gross = value - self._sunk + charged - self._baseline
 
     def next_readings(self, cases: Cases, read: SensorSet, phase: int) -> Iterator[NextReadings]:
         problem = self._problem
@@ -111,6 +114,7 @@ class OptimalPolicy(ReadingPolicy):
         tree, is_decision = self._tree(self._first_values, NO_SENSORS, events)
         first = tuple(takewhile(self._problem.network.decisions.__contains__, events))
         values = roll_back(tree[0], is_decision[len(first) :])
+        values = self._final_decisions.in_money(values) - self._sunk
         return best_together(first, values, values.max() + self._final_decisions.origin)
 
     def fixed_gross(self, read: SensorSet) -> float:
@@ -120,7 +124,11 @@ class OptimalPolicy(ReadingPolicy):
             earlier = read & ~phase.sensors
             values, read = self._summed(values, read, earlier), earlier
             values = self._rolled_back(values, read, self._between(number))
-        return float(values[0]) - self._baseline
+        return self._in_money(values) - self._baseline
+
+    def _in_money(self, root: Array) -> float:
+        """Return the value of a tree that has been rolled back to its root."""
+        return float(self._final_decisions.in_money(root)[0])
 
     def _solve(self) -> None:
         """Fill in the values by backward induction: last phase first, and larger sets first."""
@@ -139,7 +147,8 @@ class OptimalPolicy(ReadingPolicy):
         if phase + 1 < len(self._phases):
             return self._entering(phase + 1, read)
         tables = self._tables(read)
-        return self._final_decisions.worth(self._parts(tables)) - self._charge(read) * tables[0]
+        worth = self._final_decisions.worth(self._parts(tables))
+        return self._final_decisions.after_paying(worth, tables[0], self._charge(read) - self._sunk)
 
     def _entering(self, phase: int, read: SensorSet) -> Array:
         """Return the values of going on to a phase from the end of the one before."""

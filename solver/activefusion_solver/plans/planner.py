@@ -63,7 +63,9 @@ def best_plan(problem: PlanningProblem, effort: float) -> ValuedPolicy:
         others = _by_promise(problem, useful & ~problem.best_set)
         # Each further sensor costs several times the work, and adds less than the one before.
         plans += _over_a_shortlist(problem, others, min(effort, max(effort / 4, QUICK_PLAN)))
-        if effort > QUICK_PLAN and problem.reads_first:
+        # A stopping rule is fitted to mean payoffs, so it is of no use under a risk tolerance.
+        is_neutral = problem.final_decisions.risk_tolerance is None
+        if effort > QUICK_PLAN and problem.reads_first and is_neutral:
             plans += _with_a_stopping_rule(problem, others)
     if not plans:
         return _fixed(problem)

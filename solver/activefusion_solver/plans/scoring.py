@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.decision.risk import certain_equivalent, utility_of
 from activefusion_solver.decision.rollback import first_best, is_as_good
 from activefusion_solver.inference.cases import Cases
 from activefusion_solver.inference.lookup import Indices
@@ -25,6 +26,20 @@ class Trial(NamedTuple):
     """The rows net, utility, cost and right, with a column a world."""
     known: Cases
     """All that was read, seen or decided in each world."""
+    states: dict[int, Indices]
+    """The state of every variable in each world."""
+
+
+def as_equivalents(scores: Array, weights: Array, tolerance: float | None) -> Array:
+    """Replace net and utility by pseudo-values, whose weighted mean is their certain equivalent.
+
+    The spread of the pseudo-values gives that estimate's error, by the delta method.
+    """
+    if tolerance is None:
+        return scores
+    money = scores[:2].T
+    equivalents = certain_equivalent(money, weights, tolerance)
+    return np.vstack([(equivalents + utility_of(money - equivalents, tolerance)).T, scores[2:]])
 
 
 def trial(
@@ -56,7 +71,7 @@ def trial(
             utility += payoffs[tuple(states[variable] for variable in scope)]
         right = _share_right(problem, worlds.hindsight(so_far), states)
     net = utility - costs if problem.catalogue.priced else utility
-    return Trial(np.stack([net, utility, costs, right]), known)
+    return Trial(np.stack([net, utility, costs, right]), known, states)
 
 
 def _share_right(

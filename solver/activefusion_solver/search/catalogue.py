@@ -200,6 +200,11 @@ class SensorCatalogue:
                 f"Value is measured in {self.unit} here, and costs cannot be subtracted from that. "
                 "Give stakes to turn it into money, or a budget or a max_size."
             )
+            if self.unit == "effect":
+                message = (
+                    "A criterion has no exchange rate, so costs cannot be subtracted from it. Give "
+                    "it a weight, or give a budget or a max_size; or see the frontier."
+                )
             raise InputError("needs_stakes", message)
         catalogue = self.within(budget, max_size)
         if objections := catalogue.objections(catalogue.required):

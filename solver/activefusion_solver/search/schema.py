@@ -5,7 +5,8 @@ from typing import Literal
 from activefusion_solver.schema import Output
 
 Method = Literal["exact", "sampled", "clt"]
-Unit = Literal["utility", "probability", "bits"]
+Unit = Literal["utility", "probability", "bits", "effect"]
+"""An effect is a criterion with no exchange rate into money."""
 Optimality = Literal["proven", "confident", "unproven"]
 SearchName = Literal["branch and bound", "local search", "greedy"]
 
@@ -17,7 +18,7 @@ class SetValue(Output):
     cost: float
     """Their price, with the set-ups they need."""
     net: float
-    """Gross less cost; equal to gross where that is a probability or bits."""
+    """Gross less cost; equal to gross where that is not money."""
     method: Method
     interval: tuple[float, float] | None
     """The 95% interval of gross: a point if exact, and none for clt."""

@@ -52,16 +52,19 @@ class PolicyScores:
     ) -> None:
         self._policies, self._actual, self._rng = policies, actual, rng
         believed = policies.believed.diagram.problems or ()
-        self._problems = list(zip(believed, actual.diagram.problems or (), strict=True))
+        self._problems = list(zip(believed, actual.diagram.problems or (), strict=False))
         self._batches = Memo(self._draw)
         self._without_sensors = Memo[tuple[int, bool], float](
             lambda key: self._score(key[0], NO_SENSORS, key[1])
         )
         self._solved = Memo(self._expected_utility)
+        diagram = actual.diagram
+        averse = diagram.timeline.network.risk_tolerance is not None and diagram.catalogue.priced
+        self._is_whole = averse or diagram.problems is None
 
     def gross(self, sensors: SensorSet) -> Estimate:
         """Return what following the set's policy gains over following that of no sensors."""
-        if self._actual.diagram.problems is None:
+        if self._is_whole:
             return Estimate(self._solved[sensors] - self._solved[NO_SENSORS])
         total, is_sampled = 0.0, False
         for number, (believed, _) in enumerate(self._problems):
@@ -78,7 +81,7 @@ class PolicyScores:
 
         No set's `gross` exceeds its EVSI in the actual problem by more than this.
         """
-        if self._actual.diagram.problems is None:
+        if self._is_whole:
             best = best_policy(self._actual.diagram.timeline, self._actual.work)
             return best.expected_utility() - self._solved[NO_SENSORS]
         regret = 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from activefusion_solver.value.risk_averse import is_risk_averse, risk_averse_valuer
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError, did_you_mean
 from activefusion_solver.model.diagram import Model
@@ -34,6 +35,14 @@ def diagram_valuer(
     diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget
 ) -> DiagramValuer:
     """Return the valuer that suits a diagram and the method asked for."""
+    if is_risk_averse(diagram, options):
+        return risk_averse_valuer(diagram, options, work, _expected_utility_valuer)
+    return _expected_utility_valuer(diagram, options, work)
+
+
+def _expected_utility_valuer(
+    diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget
+) -> DiagramValuer:
     method = options.method if isinstance(options, ValueOptions) else "auto"
     if diagram.problems is None:
         whole = WholeDiagramValuer(diagram, options, work)

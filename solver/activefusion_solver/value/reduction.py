@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.decision.clusters import (
     MAX_HYPOTHESIS_STATES,
     DecisionCluster,
@@ -131,7 +132,7 @@ def reduce_diagram(
     times, occasions = _reading_times(model, timeline, offer, position, about_belief=about_belief)
     # The fee of a decision that is already made is in every set's value alike, and so cancels.
     refuse_paying_twice(model, offer.for_sale, timeline.decisions)
-    catalogue = _catalogue(model, offer, _unit(options, about_belief=about_belief))
+    catalogue = _catalogue(model, offer, _unit(model, options, about_belief=about_belief))
 
     clusters = _clusters(timeline, target, options.objective == "information")
     tabular = position == 0 and _is_tabular(timeline, clusters, offer.for_sale, times)
@@ -204,7 +205,9 @@ def _reading_times(
     return times, tuple(sorted(occasions or [position]))
 
 
-def _unit(options: ProblemOptions, *, about_belief: bool) -> Unit:
+def _unit(model: Model, options: ProblemOptions, *, about_belief: bool) -> Unit:
+    if not about_belief and unpriced_effect(model.document):
+        return "effect"
     if not about_belief or options.stakes is not None:
         return "utility"
     return "bits" if options.objective == "information" else "probability"

@@ -84,7 +84,8 @@ class WholeDiagramValuer(DiagramValuer):
     def _gain_from(self, informed: Timeline) -> float:
         """Return the maximum expected utility of a better informed timeline, less the baseline."""
         gain = best_policy(informed, self.work).expected_utility() - self._baseline
-        return gain if gain > _ROUNDING * abs(self._baseline) else 0.0
+        size = abs(self._baseline) + (informed.network.risk_tolerance or 0) / 100
+        return gain if gain > _ROUNDING * size else 0.0
 
     @cached_property
     def _baseline(self) -> float:
@@ -98,6 +99,6 @@ def _without_offsets(timeline: Timeline) -> Timeline:
     utilities = {
         utility: table - np.clip(0, table.min(), table.max())
         for utility, table in timeline.network.utilities.items()
-        if utility in influenced
+        if utility in influenced or timeline.network.risk_tolerance
     }
     return replace(timeline, network=replace(timeline.network, utilities=utilities))

@@ -7,6 +7,7 @@ export const VALUE_NAMES: Record<Unit, string> = {
   utility: "Net value",
   probability: "Gain in accuracy",
   bits: "Bits",
+  effect: "Effect",
 };
 
 /** What the figures of a set are called in decision analysis. */

@@ -1,0 +1,157 @@
+"""Value sets as gains in the certain equivalent, for a model with a risk tolerance.
+
+The payoff table then holds exponential utilities, so any valuer of payoff tables finds gains in
+expected utility, and one rising function turns those into money. Where utilities would overflow
+or round to their limit, the diagram is solved whole for each set, in logarithms.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from activefusion_solver import effort
+from activefusion_solver.decision.risk import LARGEST_EXPONENT
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.errors import InputError
+from activefusion_solver.search.sets import SensorIndex, SensorSet
+from activefusion_solver.search.valuer import CommonSample, Estimate, Hints
+from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
+from activefusion_solver.value.schema import ProblemOptions
+from activefusion_solver.value.whole_diagram import WholeDiagramValuer
+
+_LEAST_HEADROOM = 1e-4
+"""Utility never exceeds the tolerance. Within this share of that limit, it has too few digits."""
+_MODERATE = 1e4
+"""Beside a utility of more tolerances than this, a real regret may be taken for rounding error."""
+
+
+def is_risk_averse(diagram: ReducedDiagram, options: ProblemOptions) -> bool:
+    """Tell whether values are certain equivalents. Accuracy and bits carry no risk."""
+    if diagram.timeline.network.risk_tolerance is None or not diagram.catalogue.priced:
+        return False
+    if options.stakes is not None:
+        message = (
+            "Stakes cannot be combined with the model's risk tolerance. Draw the decision and its "
+            "payoffs, or remove the stakes or the tolerance."
+        )
+        raise InputError("risk_not_supported", message)
+    return True
+
+
+def risk_averse_valuer(
+    diagram: ReducedDiagram,
+    options: ProblemOptions,
+    work: WorkBudget,
+    in_utility: Callable[[ReducedDiagram, ProblemOptions, WorkBudget], DiagramValuer],
+) -> DiagramValuer:
+    """Return a valuer of certain equivalents. `in_utility` makes one for the payoff table."""
+    tolerance = diagram.timeline.network.risk_tolerance
+    assert tolerance is not None
+    if diagram.problems is not None and all(_has_digits(p, tolerance) for p in diagram.problems):
+        return CertainEquivalentValuer(in_utility(diagram, options, work), tolerance)
+    return WholeDiagramValuer(replace(diagram, problems=None), options, work)
+
+
+def _has_digits(problem: DecisionProblem, tolerance: float) -> bool:
+    """Tell whether a table of utilities keeps the differences that decisions rest on."""
+    assert problem.utilities is not None
+    largest = float(np.abs(problem.utilities).max()) / tolerance
+    if largest > (math.exp(LARGEST_EXPONENT / 2) if problem.evpi else _MODERATE):
+        return False
+    return problem.evpi < (1 - _LEAST_HEADROOM) * tolerance
+
+
+class CertainEquivalentValuer(DiagramValuer):
+    """Turns another valuer's gains in expected utility into gains in the certain equivalent."""
+
+    def __init__(self, inner: DiagramValuer, risk_tolerance: float) -> None:
+        super().__init__(inner.diagram, inner.options, inner.work)
+        self._inner, self._risk_tolerance = inner, risk_tolerance
+        self.method, self.reports_samples = inner.method, inner.reports_samples
+        self.notes = inner.notes
+        if inner.sample:
+            self.sample = _SampleInMoney(inner.sample, self._converted)
+
+    @cached_property
+    def scale(self) -> float:
+        return -self._risk_tolerance * math.log1p(-self._inner.scale / self._risk_tolerance)
+
+    @cached_property
+    def _headroom(self) -> float:
+        """How far below its limit the expected utility lies with no sensor bought."""
+        return self._risk_tolerance - (self._inner.scale - self._inner.evpi.gross)
+
+    def _in_money(self, gain: float) -> float:
+        share = min(gain, self._inner.evpi.gross) / self._headroom
+        return -self._risk_tolerance * math.log1p(-share)
+
+    def _converted(self, estimate: Estimate) -> Estimate:
+        """Convert an estimate, with a margin that covers both ends of its interval."""
+        gross, margin = self._in_money(estimate.gross), estimate.margin
+        if margin > 0:
+            low, high = (self._in_money(estimate.gross + step) for step in (-margin, margin))
+            margin = max(gross - low, high - gross)
+        return Estimate(gross, margin, estimate.method)
+
+    def evsi(self, sensors: SensorSet) -> float:
+        return self._in_money(self._inner.evsi(sensors))
+
+    def perfect_information(self) -> Estimate:
+        return self._converted(self._inner.evpi)
+
+    def computed(self, sensors: SensorSet) -> Estimate:
+        return self._converted(self._inner.computed(sensors))
+
+    def values(
+        self, sets: Sequence[SensorSet], affordable: float = effort.AFFORDABLE, stream: int = 0
+    ) -> list[Estimate]:
+        return list(map(self._converted, self._inner.values(sets, affordable, stream)))
+
+    def sampled_values(self, sets: Sequence[SensorSet], stream: int) -> list[Estimate]:
+        return list(map(self._converted, self._inner.sampled_values(sets, stream)))
+
+    def evsi_with_each(
+        self, base: SensorSet, sensors: Sequence[SensorIndex]
+    ) -> dict[SensorIndex, float]:
+        found = self._inner.evsi_with_each(base, sensors)
+        return {sensor: self._in_money(gain) for sensor, gain in found.items()}
+
+    def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> Sequence[float]:
+        start = self._inner.steering_value(base).gross
+        before = self._in_money(start)
+        return [self._in_money(start + g) - before for g in self._inner.gains(base, sensors)]
+
+    def effort_of(self, sensors: SensorSet) -> float:
+        return self._inner.effort_of(sensors)
+
+    def prepare(self, sensors: SensorSet) -> None:
+        self._inner.prepare(sensors)
+
+    def is_computed(self, sensors: SensorSet, affordable: float) -> bool:
+        return self._inner.is_computed(sensors, affordable)
+
+    def separate_parts(self) -> Sequence[SensorSet]:
+        return self._inner.separate_parts()
+
+    def hints(self, free: SensorSet) -> Hints:
+        return self._inner.hints(free)
+
+
+@dataclass(frozen=True)
+class _SampleInMoney:
+    """A common sample whose estimates are converted."""
+
+    inner: CommonSample
+    converted: Callable[[Estimate], Estimate]
+
+    def estimate(
+        self, sensors: SensorSet, *, rough: bool = False, risk: float | None = None
+    ) -> Estimate:
+        return self.converted(self.inner.estimate(sensors, rough=rough, risk=risk))
+
+    def is_within_reach(self, sensors: SensorSet) -> bool:
+        return self.inner.is_within_reach(sensors)
