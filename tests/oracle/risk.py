@@ -13,7 +13,9 @@ def _utilities(document, evidence, events):
     """Return probability × utility over `events`, and the open decisions."""
     joint = Joint(document, evidence, about=events)
     utility = -np.exp(-np.longdouble(1) * joint.utility / document["risk_tolerance"])
-    return as_seen(document, joint.marginal(joint.probability * utility, events), events), joint.open
+    return as_seen(
+        document, joint.marginal(joint.probability * utility, events), events
+    ), joint.open
 
 
 def _in_money(document, utility):

@@ -5,9 +5,9 @@ import math
 
 import numpy as np
 import pytest
-from pytest import approx
 
 import activefusion_solver as af
+from activefusion_solver.formats.expansion import expand
 from tests.oracle.decisions import with_status
 from tests.oracle.random_diagrams import random_diagram, random_evidence, random_timed_diagram
 from tests.oracle.risk import certain_equivalent, plan_equivalent
@@ -48,9 +48,9 @@ def worth_of_going(chance, tolerance):
 def test_the_wildcatter_gives_its_published_figures():
     path, known = PROBLEMS / "wildcatter_risk.json", expected(PROBLEMS)["wildcatter_risk.json"]
     drilling = af.solve(path).policy["Drill"].options["yes"]
-    assert drilling == approx(known["certain_equivalent_of_drilling"])
+    assert drilling == pytest.approx(known["certain_equivalent_of_drilling"])
     best = af.select(path).sets[0]
-    assert (best.sensors, best.gross) == (["Sounding"], approx(known["gross"]["Sounding"]))
+    assert (best.sensors, best.gross) == (["Sounding"], pytest.approx(known["gross"]["Sounding"]))
     neutral = json.loads(path.read_text(encoding="utf-8")) | {"risk_tolerance": None}
     assert af.select(neutral).sets[0].sensors == []
 
@@ -64,23 +64,23 @@ def test_sets_have_the_enumerators_certain_equivalents(seed):
     assert len(ranking.sets) == len(feasible_sets(document))
     for found in ranking.sets:
         gross = certain_equivalent(document, found.sensors, evidence) - none
-        assert found.gross == approx(gross, abs=1e-7)
+        assert found.gross == pytest.approx(gross, abs=1e-7)
         assert found.gross <= ranking.perfect_information + 1e-7
     required = with_status(document, "required")
     solution = af.solve(document, evidence)
     if required in feasible_sets(document):
         best = certain_equivalent(document, required, evidence) - cost(document, required)
-        assert solution.expected_utility == approx(best, abs=1e-7)
+        assert solution.expected_utility == pytest.approx(best, abs=1e-7)
     first = next(iter(solution.policy.values()))
     if not first.observes:
-        assert max(first.options.values()) == approx(solution.expected_utility, abs=1e-7)
+        assert max(first.options.values()) == pytest.approx(solution.expected_utility, abs=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_plans_have_the_enumerators_certain_equivalents(seed):
     document = averse(seed)
     best = plan_equivalent(document) - certain_equivalent(document)
-    assert af.plan(document).net == approx(best, abs=1e-7)
+    assert af.plan(document).net == pytest.approx(best, abs=1e-7)
 
 
 def test_every_analysis_declines_a_gamble_that_a_neutral_one_takes():
@@ -96,17 +96,20 @@ def test_every_analysis_declines_a_gamble_that_a_neutral_one_takes():
         af.uncertainty(document, 50, draws=5).sets[0],
         af.plan(document),
     ):
-        assert value.net == approx(gross - 2)
-    assert af.sweep(document, "cost(S0)").ranges[0].high == approx(gross)
+        assert value.net == pytest.approx(gross - 2)
+    assert af.solve(expand(af.load(document))).expected_utility == pytest.approx(gross - 2)
+    assert af.sweep(document, "cost(S0)").ranges[0].high == pytest.approx(gross)
     scores = {own.strategy: own for own in af.compare(document).strategies}
     assert scores["none"].net.mean == 0
     low, high = scores["best_set"].net.interval
     assert abs(scores["best_set"].net.mean - (gross - 2)) < high - low < 5
-    (step,) = af.track(document, [{"S0": "good"}]).steps
-    assert step.margin == approx(worth_of_going(0.56 / 0.62, tolerance))
-    run = af.LiveRun(document)
+    (step,) = af.track(document, [{"S0": "good"}], persist={"X": 1}).steps
+    assert step.margin == pytest.approx(worth_of_going(0.56 / 0.62, tolerance))
+    run = af.LiveRun(document, persist={"X": 1})
     (advice,) = run.step.recommended
-    assert advice.expected_utilities == approx({"go": worth_of_going(0.7, tolerance), "stay": 0})
+    assert advice.expected_utilities == pytest.approx(
+        {"go": worth_of_going(0.7, tolerance), "stay": 0}
+    )
 
 
 def test_sampled_values_are_certain_equivalents_too():
@@ -118,15 +121,15 @@ def test_sampled_values_are_certain_equivalents_too():
 
 def test_a_ruinous_loss_does_not_overflow():
     document = gamble(10, loss=-1e12)
-    assert af.solve(document).policy["D"].options == approx({"go": -1e12, "stay": 0})
-    assert af.voi(document, ["X"]).gross == approx(-10 * math.log(0.3 + 0.7 * math.exp(-10)))
+    assert af.solve(document).policy["D"].options == pytest.approx({"go": -1e12, "stay": 0})
+    assert af.voi(document, ["X"]).gross == pytest.approx(-10 * math.log(0.3 + 0.7 * math.exp(-10)))
     assert af.explain(document, ["S0"]).gross == 0
     with pytest.raises(af.InputError, match="500 times the risk tolerance"):
         af.plan(document)
 
 
 def test_a_vast_tolerance_is_risk_neutral():
-    assert af.solve(gamble(1e18)).expected_utility == approx(40, rel=1e-12)
+    assert af.solve(gamble(1e18)).expected_utility == pytest.approx(40, rel=1e-12)
 
 
 @pytest.mark.parametrize("tolerance", [0, -5])

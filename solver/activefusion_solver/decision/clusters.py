@@ -11,11 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from activefusion_solver.decision.hypothesis import consequences, hinges_on
 from activefusion_solver.decision.policy import best_policy
 from activefusion_solver.decision.risk import conditional_equivalents, utility_of
-from activefusion_solver.decision.timeline import deciding_at_once
-from activefusion_solver.decision.hypothesis import consequences, hinges_on
-from activefusion_solver.decision.timeline import Timeline, with_readings
+from activefusion_solver.decision.timeline import Timeline, deciding_at_once, with_readings
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.engine import eliminate
 from activefusion_solver.model.network import Scope

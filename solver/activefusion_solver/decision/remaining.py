@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.errors import InputError
 from activefusion_solver.decision.rollback import first_best, roll_back
 from activefusion_solver.decision.timeline import Stage
+from activefusion_solver.errors import InputError
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.cases import Cases, case_probabilities
 from activefusion_solver.inference.engine import eliminate, ratio
@@ -67,8 +67,8 @@ class RemainingDecisions:
     """The decisions that are still to be made, and what rides on them.
 
     A part's table holds probability × payoff, with an axis for each event and a last one for the
-    cases. Forgetting a reading is then a plain sum, and deciding is a maximum. With a risk tolerance
-    the payoff is an exponential utility, which `in_money` turns back.
+    cases. Forgetting a reading is then a plain sum, and deciding is a maximum. With a risk
+    tolerance the payoff is an exponential utility, which `in_money` turns back.
     """
 
     network: Network
@@ -185,7 +185,9 @@ class RemainingDecisions:
         """Yield the factor of each payoff that a part adds up, counted from its median."""
         if tolerance := self.risk_tolerance:
             payoffs = map(self._payoff, part.utilities)
-            utilities = [Factor(s, np.asarray(np.exp((t.min() - t) / tolerance))) for s, t in payoffs]
+            utilities = [
+                Factor(s, np.asarray(np.exp((t.min() - t) / tolerance))) for s, t in payoffs
+            ]
             yield [Factor((), np.array(-1.0)), *utilities]
             return
         if not part.utilities:

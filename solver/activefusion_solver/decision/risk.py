@@ -1,8 +1,8 @@
 """Risk aversion: certain equivalents under the exponential utility -exp(-money / tolerance).
 
 A sure amount comes straight off a certain equivalent (the delta property), so a set's net value is
-still gross less cost. But the payoffs' utilities multiply, so they can be valued apart only where they are
-independent. The work is done in logarithms, and no loss is too large for it.
+still gross less cost. But the payoffs' utilities multiply, so they can be valued apart only where
+they are independent. The work is done in logarithms, and no loss is too large for it.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -21,9 +21,10 @@ LARGEST_EXPONENT = 200
 
 def certain_equivalent(amounts: Array, chances: Array, tolerance: float) -> Array:
     """Return the sure amount that is as good as a lottery over the first axis of `amounts`."""
-    amounts, chances = amounts[chances > 0], chances[chances > 0] / chances.sum()
+    amounts, chances = amounts[chances > 0], chances[chances > 0]
+    total = chances @ np.ones_like(amounts)  # Summed as below, so that a sure amount is exact.
     worst = amounts.min(axis=0)
-    return worst - tolerance * np.log(chances @ np.exp((worst - amounts) / tolerance))
+    return worst - tolerance * np.log(chances @ np.exp((worst - amounts) / tolerance) / total)
 
 
 def utility_of(amounts: Array, tolerance: float) -> Array:

@@ -8,12 +8,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from activefusion_solver.decision.risk import certain_equivalent
-from activefusion_solver.model.criteria import unpriced_effect
-from activefusion_solver.model.network import Factor
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
 from activefusion_solver.decision.pricing import whole_catalogue
 from activefusion_solver.decision.purchases import refuse_paying_twice
+from activefusion_solver.decision.risk import certain_equivalent
 from activefusion_solver.decision.schema import DecisionPolicy, PolicyRule, Solution, SolveOptions
 from activefusion_solver.decision.timeline import (
     Timeline,
@@ -23,7 +21,9 @@ from activefusion_solver.decision.timeline import (
 )
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.posteriors import joint
+from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.network import Factor
 from activefusion_solver.model.table_checks import row_states
 from activefusion_solver.progress import Monitor
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.model.criteria import objective_notes
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.graph import reachable
 from activefusion_solver.inference.posteriors import evidence_probability
+from activefusion_solver.model.criteria import objective_notes
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode, Sensor
 from activefusion_solver.model.network import Factor, Network, Scope

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from activefusion_solver.decision.risk import certain_equivalent, utility_of
 from activefusion_solver.decision.hypothesis import hinges_on
 from activefusion_solver.decision.payoff import DecisionSequence
 from activefusion_solver.decision.policy import DecisionRule, Policy, best_policy
+from activefusion_solver.decision.risk import certain_equivalent, utility_of
 from activefusion_solver.decision.rollback import first_best
 from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.inference.posteriors import joint

@@ -16,6 +16,7 @@ from activefusion_solver.decision.solve import timeline_without_purchases
 from activefusion_solver.decision.timeline import Timeline, build_timeline, sensors_of
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.draft import checked_shape
+from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Question, Sensor, parse_document
 
@@ -23,7 +24,7 @@ MAX_SENSORS = 300
 MAX_LIMITED_SENSORS = 16
 """A budget or a size limit is one table over every buy decision."""
 _OPTIONS = {"candidate": ["yes", "no"], "required": ["yes"]}
-_LEFT_OUT = ("sensor", "previous")
+_LEFT_OUT = ("sensor", "previous", "criterion")
 
 _Node = dict[str, Any]
 _Rule = tuple[str, list[str], Callable[[set[str]], bool]]
@@ -104,6 +105,8 @@ def expand(model: Model) -> Model:
         for node in model.document.as_data()["nodes"]
     ]
     nodes = {node["id"]: node for node in [*old, *new.nodes]}
+    for variable, payoffs in model.network.utilities.items():
+        nodes[model.ids[variable]]["table"] = payoffs.ravel().tolist()  # In money, as prices are.
     # Some solvers forget what is not drawn, so each decision gets an arc from all that it knows.
     known: list[str] = []
     for observed, decision in _stages(model, timeline, new.buys.values()):
@@ -112,6 +115,7 @@ def expand(model: Model) -> Model:
         known = [*known, decision]
     given: dict[str, object] = {
         "import_notes": notes,
+        "risk_tolerance": model.document.risk_tolerance,
         "question": question.evidence and {"evidence": question.evidence},
     }
     data = {"name": model.name, "nodes": list(nodes.values())}
@@ -130,6 +134,9 @@ def _timeline(model: Model, sensors: Mapping[str, Sensor], question: Question) -
     if not model.network.decisions or not model.network.utilities:
         message = "Only a model with a decision and a utility can be expanded. Add them first."
         raise InputError("no_decision", message)
+    if effect := unpriced_effect(model.document):
+        message = f"Prices cannot be payoffs until '{effect.id}' has a weight. Give it one."
+        raise InputError("needs_weight", message)
     if len(sensors) > MAX_SENSORS:
         message = f"At most {MAX_SENSORS} sensors can be expanded. Unmark some of {len(sensors)}."
         raise InputError("model_too_large", message)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.model.criteria import utility_factors
 from activefusion_solver.graph import reachable, reverse
+from activefusion_solver.model.criteria import utility_factors
 from activefusion_solver.model.document import ChanceNode, Document, UtilityNode
 from activefusion_solver.model.tables import Array, full_table, noisy_max_chain
 

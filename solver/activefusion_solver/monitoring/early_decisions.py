@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from activefusion_solver.decision.pricing import priced_sensors
 from activefusion_solver.decision.remaining import BestOption
+from activefusion_solver.decision.timeline import deciding_at_once
 from activefusion_solver.effort import QUICK_PLAN, WorkBudget
 from activefusion_solver.errors import InputError
 from activefusion_solver.graph import components
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.network import Scope
-from activefusion_solver.decision.timeline import deciding_at_once
 from activefusion_solver.monitoring.schema import LiveOptions, Readings
 from activefusion_solver.monitoring.step_problem import step_problem
 from activefusion_solver.plans.lattice import Lattice, lattice_within

@@ -6,7 +6,7 @@ planning need know nothing of time.
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from activefusion_solver.decision.policy import best_policy
 from activefusion_solver.decision.solve import timeline_without_purchases

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from activefusion_solver.value.risk_averse import is_risk_averse, risk_averse_valuer
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError, did_you_mean
 from activefusion_solver.model.diagram import Model
@@ -10,6 +9,7 @@ from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.value.clt import CltValuer
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
+from activefusion_solver.value.risk_averse import is_risk_averse, risk_averse_valuer
 from activefusion_solver.value.schema import ProblemOptions, ValueOptions
 from activefusion_solver.value.sensor_model import AnyModel
 from activefusion_solver.value.tabular import TabularValuer

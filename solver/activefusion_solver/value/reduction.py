@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.decision.clusters import (
     MAX_HYPOTHESIS_STATES,
     DecisionCluster,
@@ -39,6 +38,7 @@ from activefusion_solver.decision.timeline import (
     with_readings,
 )
 from activefusion_solver.errors import InputError, quoted
+from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Sensor
 from activefusion_solver.model.network import Scope
