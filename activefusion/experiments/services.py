@@ -66,6 +66,7 @@ class ResolvedDesign:
 
     @property
     def factors(self) -> list[DesignFactor]:
+        """All that the experiment varies: the cases' columns, then the grid's axes."""
         return [*self.columns.values(), *self.axes]
 
     def trials(self) -> Iterator[tuple[str, Settings]]:

@@ -126,6 +126,7 @@ def _apply(run: Run, change: Callable[[StoredStep], _Rows]) -> None:
 
 @transaction.atomic
 def _store(run: Run, steps: _Rows) -> bool:
+    """Save steps in place of any from their number on; False if the run changed meanwhile."""
     last = steps[-1]
     claimed = Run.objects.filter(pk=run.pk, version=run.version).update(
         version=F("version") + 1,

@@ -24,7 +24,7 @@ def _track(result: Track) -> Iterator[RenderableType]:
     if len(first.posteriors) <= _NODES_SHOWN or not nodes:
         nodes = list(first.posteriors)
     nodes = nodes[:_NODES_SHOWN]
-    headings = [">Step", *["Time"] * bool(result.times)]
+    headings = [">Step", "Time"] if result.times else [">Step"]
     for name in nodes:
         states = first.posteriors[name]
         headings += [f">{name}\n{s}" for s in states] if len(states) <= _STATES_SHOWN else [name]

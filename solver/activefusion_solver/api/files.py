@@ -113,6 +113,7 @@ def write_file(path: FilePath, data: bytes) -> None:
 
 
 def _path_error(action: str, path: FilePath, error: Exception) -> InputError:
+    """Return the error for a file that cannot be read or written, with the system's reason."""
     reason = str(getattr(error, "strerror", None) or error).lower()
     if isinstance(error, IsADirectoryError):
         reason = "it is a folder, not a file"

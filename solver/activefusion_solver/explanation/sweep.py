@@ -34,13 +34,8 @@ from activefusion_solver.explanation.selection_problem import (
 )
 from activefusion_solver.explanation.spans import credible_range, furthest_valid, moves_only_prices
 from activefusion_solver.explanation.sweep_map import BestSetGrid
-from activefusion_solver.explanation.wording import (
-    figure,
-    label,
-    sensor_list,
-    swap,
-    within_sentence,
-)
+from activefusion_solver.explanation.wording import label, sensor_list, swap, within_sentence
+from activefusion_solver.figures import figure
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.progress import Monitor
 from activefusion_solver.value.reduction import reduce_diagram

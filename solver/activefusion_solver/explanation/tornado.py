@@ -29,7 +29,8 @@ from activefusion_solver.explanation.selection_problem import (
     until_stopped,
 )
 from activefusion_solver.explanation.spans import credible_range, furthest_valid, moves_only_prices
-from activefusion_solver.explanation.wording import figure, label, within_sentence, worth
+from activefusion_solver.explanation.wording import label, within_sentence, worth
+from activefusion_solver.figures import figure
 from activefusion_solver.graph import reachable
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode, UtilityNode

@@ -118,6 +118,7 @@ def apply_catalogue(document: WrittenDocument, sheet: Sheet) -> Catalogued:
 
 
 def _rows(sheet: Sheet, columns: dict[str, int]) -> list[_Row]:
+    """Read each sensor's row, with its costs and probabilities parsed a column at a time."""
     if len(sheet) > MAX_NODES:
         message = f"{sheet.name} lists more than the limit of {MAX_NODES:,} sensors. Shorten it."
         raise InputError("file_too_large", message)
@@ -214,6 +215,7 @@ def _set_terms(sensor: dict[str, Any], row: _Row, nodes: Names) -> None:
 
 
 def _setups(existing: list[dict[str, Any]], sensors: dict[str, _Row]) -> list[dict[str, Any]]:
+    """Add the sheet's set-ups to `existing`, and refuse one with no cost or with two costs."""
     setups = {fold(setup["id"]): setup for setup in existing}
     stated: dict[str, float] = {}
     for name, row in sensors.items():

@@ -65,6 +65,11 @@ class DraftNode:
     carried: str | None = None
     """The text of the `CARRIER` property."""
 
+    @property
+    def axes(self) -> list[str]:
+        """The variables that its table runs over: the parents, then itself if it has states."""
+        return self.parents if self.kind == "utility" else [*self.parents, self.id]
+
 
 @dataclass
 class Draft:

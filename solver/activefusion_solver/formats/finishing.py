@@ -88,6 +88,7 @@ def _position(point: Point | None) -> dict[str, float] | None:
 
 
 def _node(draft: Draft, node: DraftNode, blanks: _Blanks) -> dict[str, Any]:
+    """Return a node as the document holds it. A table with blank rows is added to `blanks`."""
     data: dict[str, Any] = {"id": node.id, "kind": node.kind, "parents": node.parents}
     data |= {"label": node.label or None, "note": node.note or None}
     data["position"] = _position(node.position)

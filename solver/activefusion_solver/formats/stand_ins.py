@@ -36,7 +36,7 @@ def add_spare_states(draft: Draft) -> dict[str, str]:
     for node in draft.nodes.values():
         if node.id in spares or not spares.keys().isdisjoint(node.parents):
             table = draft.table(node)
-            shape = [n + (name in spares) for name, n in zip(_axes(node), table.shape, strict=True)]
+            shape = [n + (name in spares) for name, n in zip(node.axes, table.shape, strict=True)]
             draft.reserve(node.id, shape)
             if node.id in spares:
                 table = np.concatenate([table, np.zeros_like(table)], axis=-1)
@@ -72,10 +72,6 @@ def undo(draft: Draft, stand_ins: Mapping[str, StandIn]) -> None:
             node.gate = gate if np.allclose(implied, table, rtol=1e-9, atol=1e-15) else None
 
 
-def _axes(node: DraftNode) -> list[str]:
-    return node.parents if node.kind == "utility" else [*node.parents, node.id]
-
-
 def _drop_spare_states(draft: Draft, spares: Mapping[str, str | None]) -> None:
     unused = {
         name
@@ -84,7 +80,7 @@ def _drop_spare_states(draft: Draft, spares: Mapping[str, str | None]) -> None:
     }
     for node in draft.nodes.values() if unused else ():
         if node.values is not None:
-            kept = tuple(slice(1 if name in unused else None) for name in _axes(node))
+            kept = tuple(slice(1 if name in unused else None) for name in node.axes)
             node.values = np.asarray(draft.table(node)[kept])
     for name in unused:
         draft.nodes[name].states.pop()

@@ -14,6 +14,7 @@ Graph = dict[int, set[int]]
 Heuristic = Callable[[int, Graph, Mapping[int, int]], float]
 
 _WORTH_A_SECOND_TRY = 200_000
+"""Above this many multiplications, a second heuristic is tried for a cheaper order."""
 _HOPELESS_DEGREE = 40
 _HOPELESS = 1e200
 

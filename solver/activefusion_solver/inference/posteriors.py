@@ -77,6 +77,7 @@ def _passes(network: Network, variables: Sequence[int], findings: Mapping[int, i
 
 
 def _cost(passes: Sequence[_Pass]) -> int:
+    """Forecast the work of some eliminations, in multiplications."""
     return sum(plan.work + _COST_OF_A_STEP * len(plan.steps) for _, plan in passes)
 
 

@@ -24,6 +24,7 @@ _MOST_ROWS_A_BLOCK = 8_192
 _MOST_CELLS_KEPT = 10_000_000
 _MOST_DENSE_CODES = 500_000
 _WORK_OF_A_CALL = 8_000
+"""Calling one product takes as long as about this many multiplications."""
 
 
 class DataRows:

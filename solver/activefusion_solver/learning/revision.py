@@ -36,6 +36,7 @@ class RowSupport:
 
 
 def row_support(data: TrainingData, weights: Mapping[str, float], theta: Array) -> RowSupport:
+    """Count the complete and the inferred cases behind each CPT row, under the CPTs `theta`."""
     cells = data.cells
     counted = cells.count(np.concatenate(list(data.complete.values())))
     inferred = np.zeros(len(cells))
@@ -50,6 +51,7 @@ def row_support(data: TrainingData, weights: Mapping[str, float], theta: Array) 
 def with_tables(
     model: Model, tables: Mapping[int, Array], sample_sizes: Mapping[int, float]
 ) -> WrittenDocument:
+    """Return the model's document with the learned CPTs and their sample sizes put in."""
     nodes = list(model.nodes)
     for variable, table in tables.items():
         rows = table.reshape(-1, table.shape[-1]).tolist()

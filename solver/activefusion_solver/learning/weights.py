@@ -187,6 +187,7 @@ class WeightSelection:
         )
 
     def _trace(self, name: str, base: Mixture, counts: Array) -> SourceStage:
+        """Follow EM's fixed point as the weight of the source `name` grows from 0."""
         if self._tracing == "none":
             return SourceStage(name, base.rows, [FixedPoint(0.0, counts, 1.0)], "none")
         report, full = (

@@ -60,6 +60,7 @@ class MatchedColumn:
         return self.states[self.column.codes]
 
     def _states(self) -> Iterator[int]:
+        """Yield the state of each distinct value: by recoding, name, threshold or range."""
         bands = [self._named(state) for state in self._bands]
         for position, value in enumerate(self.column.values):
             if value in self._recoded:
@@ -104,6 +105,7 @@ class MatchedColumn:
             yield Flaw("unknown_state", message, self.node.id, self.column.heading)
 
     def _faults(self) -> Iterator[str]:
+        """Yield a message for the thresholds and the values that match no state."""
         column, name = self.column, self.node.id
         strange = [state for state in self._bands if self._named(state) == UNMATCHED]
         for state in strange:

@@ -140,6 +140,7 @@ def _run(
     random: np.random.Generator,
     work: WorkBudget,
 ) -> _Run:
+    """Simulate one search by `method` for targets drawn at random, and score its answer."""
     truth = GroundTruth.drawn(items, options.goal == "several", random)
     if method == "descent":
         found, queries = descend(

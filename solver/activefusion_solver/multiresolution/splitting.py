@@ -60,6 +60,7 @@ def by_features(features: NDArray[np.float32]) -> tuple[Hierarchy, Integers]:
 def _by_median(
     table: NDArray[Any], project: Callable[[NDArray[Any], _Level], NDArray[Any]]
 ) -> tuple[Hierarchy, Integers]:
+    """Split each cluster at the median of `project`; return the tree and the items' order."""
     order = np.arange(table.shape[1])
 
     def split(starts: Integers, stops: Integers) -> Integers:

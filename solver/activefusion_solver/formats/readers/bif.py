@@ -78,6 +78,7 @@ def _network(scanner: Scanner, draft: Draft) -> None:
 
 
 def _variable(scanner: Scanner, draft: Draft) -> None:
+    """Read a `variable` block, and add its node to the draft."""
     name = scanner.take(_NAME, "the variable's name")[0].strip().strip('"')
     node, properties = draft.add(DraftNode(name, "chance")), []
     scanner.expect("{")
@@ -98,6 +99,7 @@ def _variable(scanner: Scanner, draft: Draft) -> None:
 
 
 def _probability(scanner: Scanner, draft: Draft) -> _Table:
+    """Read a `probability` block as text; `_fill` turns it into a CPT."""
     found = scanner.take(_FAMILY, "'( child | parents ) {'")
     family = found[1].rstrip().removesuffix(")")
     names = _items(family, 1 + family.count(",") + family.count("|"))
@@ -123,6 +125,7 @@ def _probability(scanner: Scanner, draft: Draft) -> _Table:
 
 
 def _fill(scanner: Scanner, draft: Draft, table: _Table) -> None:
+    """Give a node its parents and CPT, from a `table` or `default` list and labelled rows."""
     node = draft.node(table.names[0], "A table")
     if node.values is not None:
         raise scanner.error(f"'{node.id}' has a second table. Keep one.", node.id, table.at)

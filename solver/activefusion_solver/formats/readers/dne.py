@@ -92,6 +92,7 @@ def _block(scanner: Scanner, depth: int) -> _Block:
 
 
 def _declare(draft: Draft, name: str, block: _Block) -> DraftNode | None:
+    """Add a node with its states and parents but no table; None if it is left out or refused."""
     kind = block.text("kind") or "NATURE"
     drawings = (inner for inner in block.blocks if inner.heading[:1] == ["visual"])
     position = next((point(drawing.text("center")) for drawing in drawings), None)
@@ -136,6 +137,7 @@ def _states(name: str, block: _Block) -> list[str]:
 
 
 def _define(draft: Draft, node: DraftNode, block: _Block) -> None:
+    """Give a node its CPT, its utilities or its deterministic outcomes."""
     entries = block.items("functable")
     if node.kind == "decision":
         if entries:

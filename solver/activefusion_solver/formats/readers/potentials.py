@@ -19,6 +19,7 @@ _ABSENT_FIRST = {
 
 
 def names(element: Element, path: str) -> list[str]:
+    """Return the names of the elements at `path`."""
     return [found.get("name") or found.get("variable", "") for found in element.findall(path)]
 
 
@@ -30,7 +31,7 @@ def variables(potential: Element) -> list[str]:
 
 def define(draft: Draft, node: DraftNode, potential: Element) -> None:
     """Give `node` the numbers of its potential."""
-    _check_scope(node, _axes(node))
+    _check_scope(node, node.axes)
     if potential.get("type") == "ICIModel" and node.kind == "chance":
         node.gate = _gate(draft, node, potential)
         return
@@ -39,10 +40,6 @@ def define(draft: Draft, node: DraftNode, potential: Element) -> None:
     node.values = np.broadcast_to(_table(draft, node, potential, {}), shape)
     if potential.find(".//uncertainvalues") is not None:
         draft.remark("The distributions over the numbers of {} were left out.", node.id)
-
-
-def _axes(node: DraftNode) -> list[str]:
-    return node.parents if node.kind == "utility" else [*node.parents, node.id]
 
 
 def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array]) -> Array:
@@ -55,7 +52,7 @@ def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str
         scope += [] if node.kind == "utility" else [node.id]
         _check_scope(node, scope)
         values = number_list(potential, "values", node.id)
-        return aligned(shaped(node.id, values, draft.cards(node.id, scope)), scope, _axes(node))
+        return aligned(shaped(node.id, values, draft.cards(node.id, scope)), scope, node.axes)
     if kind == "Uniform":
         return np.array(0.0 if node.kind == "utility" else 1 / len(node.states))
     if kind == "Delta" and node.kind == "utility":
@@ -69,12 +66,14 @@ def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str
 
 
 def _check_scope(node: DraftNode, scope: list[str]) -> None:
-    if len(set(scope)) < len(scope) or not set(scope) <= set(_axes(node)):
+    """Refuse a table that names a variable twice, or one that is not an axis of the node's."""
+    if len(set(scope)) < len(scope) or not set(scope) <= set(node.axes):
         message = f"A table of '{node.id}' must name only its parents, each once. Correct it."
         raise InputError("unknown_parent", message, node.id)
 
 
 def _tree(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array]) -> Array:
+    """Expand a Tree/ADD potential into a table. `labelled` holds the branches that are reused."""
     top = child(potential, "topvariable", node.id).get("name", "")
     _check_scope(node, [top])
     states = draft.nodes[top].states
@@ -85,7 +84,7 @@ def _tree(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str,
         if label := text(branch, "label"):
             labelled[label] = below
         covered += (own := names(branch, "states/state"))
-        chosen = aligned(np.isin(states, own).astype(float), [top], _axes(node))
+        chosen = aligned(np.isin(states, own).astype(float), [top], node.axes)
         table = np.where(chosen, below, table)
         draft.reserve(node.id, [table.size // 8])  # Bounds the time that many branches take.
     if sorted(covered) != sorted(states):

@@ -120,6 +120,7 @@ def _plain(draft: Draft, node: DraftNode) -> _Sum:
 
 
 def _apply(draft: Draft, node: DraftNode, formula: Formula, values: Sequence[_Sum]) -> _Sum:
+    """Apply a formula to utilities: as a weighted sum if it is linear, and else as one table."""
     try:
         total = _as_sum(formula(values))
     except TypeError:

@@ -58,6 +58,7 @@ def read(root: Element) -> Draft:
 
 
 def _declare(draft: Draft, element: Element) -> DraftNode:
+    """Add a node with its states, parents and role in diagnosis, but no table yet."""
     node = draft.add(DraftNode(element.get("id", ""), _KINDS.get(element.tag, "chance")))
     if element.tag not in _KINDS:
         draft.refuse(f"{element.tag} nodes", node.id)
@@ -79,6 +80,7 @@ def _declare(draft: Draft, element: Element) -> DraftNode:
 
 
 def _name_states(draft: Draft, node: DraftNode, element: Element) -> None:
+    """Give a node its states, their labels and their marks. Intervals name unnamed states."""
     states = element.findall("state")
     node.states = [state.get("id", "") for state in states]
     ranges = intervals(text(element, "intervals").split())
@@ -175,6 +177,7 @@ def _mend_agrum_order(draft: Draft, root: Element) -> None:
 
 
 def _time_plate(draft: Draft, elements: dict[str, Element], later: list[Element]) -> None:
+    """Turn a dynamic network's time plate into CPTs that depend on the previous step."""
     places = {name: element.get("dynamic") for name, element in elements.items()}
     if not any(places.values()) and not later:
         return

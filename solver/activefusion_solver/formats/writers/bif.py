@@ -13,6 +13,7 @@ DIALECT = Dialect(unreserved, word_or_number, unreserved, labels=False, single_s
 
 
 def write(draft: Draft) -> Iterator[str]:
+    """Yield the text of a BIF file. A model with decisions or utilities is refused."""
     if others := [name for name, node in draft.nodes.items() if node.kind != "chance"]:
         message = f"BIF cannot hold decisions or utilities: {quoted(others)}. Use BIFXML or XDSL."
         raise InputError("unsupported", message, others[0])

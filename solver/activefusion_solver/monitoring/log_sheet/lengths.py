@@ -18,8 +18,8 @@ class Length(NamedTuple):
         for name, unit in _LONGEST_FIRST:
             count = round(self.amount / unit.amount, 6)
             if unit.scale == self.scale and count >= 1 and (count.is_integer() or name == "second"):
-                return f"{count:.12g} {name}{'s' * (count != 1)}"
-        return f"{self.amount:g}{' seconds' * (self.scale == 'seconds')}"
+                return f"1 {name}" if count == 1 else f"{count:.12g} {name}s"
+        return f"{self.amount:g} seconds" if self.scale == "seconds" else f"{self.amount:g}"
 
 
 ONE = Length(1, "number")

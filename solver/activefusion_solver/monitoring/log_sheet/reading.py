@@ -113,6 +113,7 @@ class Log:
             yield Flaw("missing_column", message)
 
     def _place_rows(self) -> Steps:
+        """Assign the rows to time steps: by their times, or one step a row if there are none."""
         sheet, layout, matched = self._sheet, self._layout, self._matching.matched.values()
         if not layout.time.used:
             if layout.tags or self._options.step_length:
@@ -161,9 +162,11 @@ class Log:
     def _clash(
         self, matched: MatchedColumn, rows: list[int], states: Codes, steps: Indices
     ) -> Flaw:
+        """Describe two rows of one step that give a node different states."""
         assert self.steps is not None
         node, (first, second) = matched.node, self._sheet.row_numbers[rows]
         others = len(np.unique(steps)) - 1
+        more = f"; {others:,} more steps disagree too" if others else ""
         option, advice = "repeats", "let the last reading count (the option 'repeats')"
         if node.kind == "decision":
             option = "default_actions"
@@ -174,7 +177,7 @@ class Log:
             f"{self._sheet.name}, rows {first} and {second} are of one step "
             f"({self.steps.labels[steps[0]][:80]}), but give '{node.id}' as "
             f"{quoted(node.states[state] for state in states)}"
-            f"{f'; {others:,} more steps disagree too' * bool(others)}. Correct them, or {advice}. "
+            f"{more}. Correct them, or {advice}. "
             "If each row is a step of its own, ignore the time column."
         )
         return Flaw("readings_disagree", message, node.id, option)

@@ -202,6 +202,7 @@ class StepAssignment:
         raise self._question("ambiguous_dates", "date_order", fault)
 
     def _spaced(self, given: Times, rows: Indices) -> tuple[Times, Spacing]:
+        """Place the rows in steps of the stated length, or else of the one that the times show."""
         options = self._options
         times = self._on_one_clock(given, rows)
         if options.step_length == UNEVEN:
@@ -233,6 +234,7 @@ class StepAssignment:
         return times, self._bounded(placed, times, rows)
 
     def _on_one_clock(self, given: Times, rows: Indices) -> Times:
+        """Make times comparable across midnights and time zones, or ask what they mean."""
         tags = np.zeros(len(rows), np.int32) if self._tags is None else self._tags[rows]
         times = clocks.unwound(given)
         if times is None and self._tags is not None:
@@ -269,6 +271,7 @@ class StepAssignment:
         raise self._question("bad_step_length", "step_length", fault)
 
     def _uneven(self, times: Times, rows: Indices, reason: str, widest: bool = False) -> InputError:
+        """Return the error that asks for a step length, citing the oddest or `widest` gap."""
         distinct, first = np.unique(spacing.instants(times), return_index=True)
         gaps = np.diff(distinct)
         usual = float(np.quantile(gaps, 0.5, method="lower"))

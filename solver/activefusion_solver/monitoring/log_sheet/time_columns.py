@@ -193,7 +193,8 @@ def _calendar(
     names = next((each for each in wanted if parts.keys() >= set(each)), ())
     if not names or not (year or "day" in names):
         return [first], timed[first]
-    names = ("year",) * bool(year) + names
+    if year:
+        names = ("year", *names)
     rows, which = np.unique(
         np.column_stack([parts[n][1] for n in names]), axis=0, return_inverse=True
     )

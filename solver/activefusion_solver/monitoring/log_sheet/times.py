@@ -135,6 +135,7 @@ def _numbers(column: Column) -> Times | None:
 
 
 def _stamps(column: Column, stated: DateOrder | None) -> list[Times]:
+    """Read a column as dates and clock times, once for each order of day and month that fits."""
     stamps = list(map(dates.split_stamp, column.values))
     clock = np.array([stamp.seconds for stamp in stamps], float)
     zones = np.array([stamp.offset for stamp in stamps], float)

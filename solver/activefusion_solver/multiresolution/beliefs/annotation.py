@@ -89,7 +89,11 @@ class Thresholded(ItemBelief):
         if self.options.goal == "one":
             return np.asarray(mass if draw is None else float(draw == "inside"))
         mass, count = np.clip(mass, 1e-300, _NEARLY_ONE), self.options.concentration
-        own, others = mass * count + (draw == "inside"), (1 - mass) * count + (draw == "outside")
+        own, others = mass * count, (1 - mass) * count
+        if draw == "inside":
+            own = own + 1
+        elif draw == "outside":
+            others = others + 1
         return betainc(others, own, 1 - self.options.threshold)
 
     def _flipped(self, chance: Floats) -> Floats:
