@@ -22,6 +22,7 @@ def learning_notes(
     validation: ValidationRows | None,
     sampled: bool,
 ) -> Iterator[str]:
+    """Yield what a reader should know of how the CPTs were learned, and how far to trust them."""
     yield from data.notes
     if not any(map(len, data.complete.values())):
         yield _no_complete_rows(model, data, settings)
@@ -61,6 +62,7 @@ def kept_rows_note(model: Model, empty_rows: Mapping[int, int]) -> Iterator[str]
 
 
 def _no_complete_rows(model: Model, data: TrainingData, settings: LearnSettings) -> str:
+    """Say that no weight could be validated, and what the current CPTs count as instead."""
     sources = data.incomplete.values()
     unseen = [
         model.ids[v]

@@ -74,6 +74,7 @@ def source_names(sheets: Sequence[Sheet]) -> list[str]:
 def _encoded(
     model: Model, sheets: Sequence[Sheet], options: MatchOptions, work: WorkBudget
 ) -> list[Codes]:
+    """Turn each sheet into state numbers, a column for each node; report all mismatches at once."""
     if not 0 < len(sheets) <= MAX_SOURCES:
         message = f"Give from 1 to {MAX_SOURCES} sources of data; there are {len(sheets)}."
         raise InputError("bad_sources", message)
@@ -129,6 +130,7 @@ def _missing_decisions(model: Model, cells: Cells, sheet: Sheet, codes: Codes) -
 def _impossible_rows(
     model: Model, cells: Cells, sheet: Sheet, codes: Codes, work: WorkBudget
 ) -> Iterator[Flaw]:
+    """Yield a flaw if some rows have probability 0, naming the CPT at fault where one is."""
     likelihoods = DataRows(cells, codes, work).log_likelihoods(cells.current)
     if not len(impossible := np.flatnonzero(likelihoods < LOG_ZERO / 2)):
         return

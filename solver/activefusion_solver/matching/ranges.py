@@ -78,6 +78,7 @@ def read_ranges(states: Sequence[str]) -> dict[int, Range]:
 
 
 def _read_range(state: str) -> Range | None:
+    """Read a state such as "[1, 5)" or ">= 5" as a range of numbers; None if it is not one."""
     if interval := _INTERVAL.fullmatch(state):
         low, high = float(interval[2]), float(interval[3])
         return Range(

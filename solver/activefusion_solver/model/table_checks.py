@@ -81,6 +81,7 @@ def _states_of(names: Sequence[str], nodes: Mapping[str, Node]) -> ParentStates:
 
 
 def _size_flaw(name: str, field: str, found: int, parents: ParentStates, width: int) -> Flaw | None:
+    """Return the flaw of a table that is past a limit, or whose `found` rows are not as needed."""
     rows = math.prod(len(states) for _, states in parents)
     if rows * width > MAX_TABLE_CELLS:
         message = (
@@ -140,6 +141,7 @@ def _chance_flaws(node: ChanceNode, parents: ParentStates) -> Iterator[Flaw]:
 def _distribution_flaws(
     node: ChanceNode, field: str, rows: Rows, parents: ParentStates
 ) -> Iterator[Flaw]:
+    """Check that a CPT has the right size, and that each row is a probability distribution."""
     width = len(node.states)
     if flaw := _size_flaw(node.id, field, len(rows), parents, width):
         yield flaw

@@ -210,6 +210,7 @@ class _Folders:
         self._inside: dict[tuple[int, str], int] = {}
 
     def number(self, path: str) -> int:
+        """Return the number of the group at a path such as "site/hall", adding it if it is new."""
         if (known := self._numbers.get(path)) is not None:
             return known
         if path.count("/") >= MAX_PATH_PARTS:

@@ -100,6 +100,7 @@ def _axes(sheet: Sheet) -> list[int]:
 
 
 def _ids(sheet: Sheet, column: int) -> list[str]:
+    """Read the items' ids, and refuse blank ones, repeats and a row of totals."""
     # Counting lines is quick, and spares nearly every sheet a pass to count its rows.
     lines = max(map(sheet.text.count, (b"\n", b"\r")))
     if lines > MAX_ITEMS and any(islice(sheet.rows(), MAX_ITEMS, None)):

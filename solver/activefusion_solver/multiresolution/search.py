@@ -161,6 +161,7 @@ class ItemSearch:
         ]
 
     def summary(self, top: int = 10) -> SearchSummary:
+        """Report the state of the search, with at least its `top` likeliest items."""
         cost, costs = None, self.items.cluster_costs
         if costs is not None:
             cost = sum(self.options.query_cost + costs[list(s.shown)].sum() for s in self.steps)

@@ -34,6 +34,7 @@ class ColumnRoles:
 
 
 def lay_out(sheet: Sheet, model: Model, options: LogOptions) -> ColumnRoles:
+    """Decide which columns of a log hold its times, its tags and its readings."""
     finder, ignored = NodeFinder(model, options), set(map(fold, options.ignore))
     # Remarks are not read at all: they may share a heading, and be as many as the rows.
     remarks = [

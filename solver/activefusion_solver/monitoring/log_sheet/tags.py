@@ -84,11 +84,13 @@ def find_tags(
         return None
     quality = headed(_QUALITY_HEADINGS)
     descriptions = [c for c in others if bare_heading(c.heading) in _DESCRIPTIONS]
-    judged = _judged(quality, options) if quality and quality not in (names, values) else None
+    judged = (
+        _quality_marks(quality, options) if quality and quality not in (names, values) else None
+    )
     return Tags(names, values, judged, descriptions)
 
 
-def _judged(column: Column, options: LogOptions) -> MatchedColumn:
+def _quality_marks(column: Column, options: LogOptions) -> MatchedColumn:
     """Match marks of quality as states are. A 0 is good to some systems and bad to others."""
     marks: dict[str, str | None] = {"": "good"}
     for text in column.values:
