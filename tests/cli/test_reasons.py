@@ -20,6 +20,10 @@ def run(tmp_path):
         (["explain", "--sensor", "Vibration"], ["a net gain of 40", "Vibration is high", "90.00%"]),
         (["frontier"], ["peaks at 40", "The frontier (proven)"]),
         (["sweep", "--vary", "cost(Vibration)"], ["between 0 and 45", "(no sensors)"]),
+        (
+            ["sweep", "--vary", "cost(Vibration)", "--against", "cost_scale", "--steps", "2"],
+            ["Map of the best sets", "3 A B B", "0 A A A", "B (no sensors)"],
+        ),
         (["tornado", "--vary", "P(Fault=yes)"], ["0.08 to 0.12", "27.000", "53.000"]),
         (["uncertainty", "--sample-size", "1e9", "--draws", "4"], ["100.0%", "from 4 draws"]),
     ],

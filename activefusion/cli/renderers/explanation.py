@@ -181,4 +181,6 @@ def _uncertainty(result: Uncertainty) -> Iterator[RenderableType]:
     )
     yield table(["Sensors", ">Chance best", ">Regret", ">Mean net", ">90% range"], rows)
     margin = figures.percent(result.margin, 0)
+    if result.parameters:
+        yield f"Parameters drawn: {names(result.parameters)}."
     yield f"Estimated from {result.draws:,} draws; chances are good to +/-{margin}."

@@ -1,49 +1,16 @@
-"""`uncertainty`: how often each set is best, if the CPTs are only estimates from so many cases.
+"""`uncertainty`: how often each set is best, if the model's numbers are only estimates.
 
-This is a probabilistic sensitivity analysis, by Monte Carlo simulation over the CPTs.
-Each row of a table is drawn from a Dirichlet distribution with that row as its mean. The row is
-worth the table's sample size times the chance of its parent states, and at least one case.
-Nobody gets to see the true tables, so each set keeps the policy that is best for the mean tables,
-and that policy is scored in every draw. Findings say something about the tables too, so each draw
-is weighted by how likely it makes them.
-
-A fixed policy's expected utility is linear in each row, so its mean over all draws is exactly its
-value on the mean tables. That is used in place of the sample mean (a control variate), which a rare
-and costly fault would leave to luck.
+This is a probabilistic sensitivity analysis, by Monte Carlo simulation.
 """
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-
-import numpy as np
-
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.errors import InputError
-from activefusion_solver.explanation.rows import ModelRows
-from activefusion_solver.explanation.schema import SetProspect, Uncertainty, UncertaintyOptions
-from activefusion_solver.explanation.selection_problem import (
-    Names,
-    SelectionProblem,
-    leader,
-    repeats_that_fit,
-    until_stopped,
-    weakest,
-)
-from activefusion_solver.explanation.wording import percent, worth
+from activefusion_solver.explanation.parameter_simulation import ParameterSimulation
+from activefusion_solver.explanation.schema import Uncertainty, UncertaintyOptions
+from activefusion_solver.explanation.selection_problem import until_stopped
+from activefusion_solver.explanation.simulation import Simulation
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import ChanceNode
-from activefusion_solver.model.tables import Array, normalised
+from activefusion_solver.model.parameter_draws import uncertain_parameters
 from activefusion_solver.progress import Monitor
-from activefusion_solver.search.schema import Optimality
-from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
-
-_SHARE_OF_A_SEARCH = 0.3
-_DRAWS_WITH_A_CLIMB = 16
-_MOST_CHALLENGERS = 512
-_STREAM = 21
-_FLOOR = 1e-12
-"""No drawn probability falls below this share of its mean, so what is possible stays possible."""
 
 
 def uncertainty(
@@ -51,207 +18,9 @@ def uncertainty(
 ) -> Uncertainty:
     """Search every draw if time allows; otherwise climb in the first few, for a shortlist."""
     work = WorkBudget(monitor, options.time_limit)
+    kind = ParameterSimulation if uncertain_parameters(model) else Simulation
     with until_stopped(work):
         work.check(message="Looking for the best set")
-        simulation = _Simulation(model, options, work)
+        simulation = kind(model, options, work)
         simulation.run()
     return simulation.answer()
-
-
-def _concentrations(model: Model, default: float | None) -> dict[int, list[Array]]:
-    """Return the Dirichlet parameters of each uncertain node's blocks of rows."""
-    tables, found = ModelRows(model), {}
-    for variable, node in enumerate(model.nodes):
-        if isinstance(node, ChanceNode) and (size := node.sample_size or default):
-            blocks = tables.of_node(node)
-            if own := [rows * np.maximum(size * met, 1)[:, None] for *_, rows, met in blocks]:
-                found[variable] = own
-    if not found:
-        message = (
-            "No table is marked as uncertain. Give sample_size, the number of cases that the "
-            "tables are worth, either here or on the nodes."
-        )
-        raise InputError("no_sample_size", message)
-    return found
-
-
-def _drawn(
-    model: Model, concentrations: Mapping[int, list[Array]], rng: np.random.Generator
-) -> Model:
-    """Return the model with each uncertain CPT drawn from its Dirichlet distribution."""
-    nodes = list(model.nodes)
-    for variable, blocks in concentrations.items():
-        first, *links = (normalised(rng.gamma(a) + _FLOOR * a).tolist() for a in blocks)
-        node = nodes[variable]
-        if isinstance(node, ChanceNode) and node.noisy_max:
-            gate = node.noisy_max.model_copy(update={"leak": first[0], "links": links})
-            nodes[variable] = node.model_copy(update={"noisy_max": gate})
-        else:
-            nodes[variable] = node.model_copy(update={"table": first})
-    return model.with_tables(nodes)
-
-
-class _Simulation:
-    """Scores a shortlist of sets in each draw of the CPTs. It can answer after any draw."""
-
-    def __init__(self, model: Model, options: UncertaintyOptions, work: WorkBudget) -> None:
-        self._model, self._options, self._work = model, options, work
-        self._concentrations = _concentrations(model, options.sample_size)
-        self._base = base = SelectionProblem(model, options, work, share=_SHARE_OF_A_SEARCH)
-        search = base.search(options.top)
-        self._claims = {search.optimality}
-        searches = repeats_that_fit(work, 0.6) if search.optimality == "proven" else 0
-        self._thorough = searches >= options.draws
-        self._estimated = False
-        self._policies = FixedPolicies(base.diagram_valuer)
-        self._shortlist = {sensors: self._mean_net(sensors) for sensors in base.ranked(search)}
-        """The sets that are scored in every draw, each with its net value as the tables stand."""
-        self._nets: list[dict[Names, float]] = []
-        self._likelihoods: dict[int, float] = {}
-
-    def run(self) -> None:
-        """Visit every draw, then go back for the sets that joined the shortlist late."""
-        draws, work = self._options.draws, self._work
-        for draw in range(draws):
-            work.check(0.8 * draw / draws, "Drawing tables")
-            self._nets.append(
-                self._visit(draw, {}, search=self._thorough or draw < _DRAWS_WITH_A_CLIMB)
-            )
-            work.best = self.answer
-        for draw, nets in enumerate(self._nets):
-            work.check(0.8 + 0.2 * draw / draws, "Valuing late contenders in earlier draws")
-            if self._shortlist.keys() - nets.keys():
-                self._nets[draw] = self._visit(draw, nets, search=False)
-
-    def _visit(self, draw: int, known: dict[Names, float], *, search: bool) -> dict[Names, float]:
-        """Score the shortlist in one draw, and if asked look for a better set there."""
-        options, catalogue = self._options, self._base.catalogue
-        rng = np.random.default_rng([options.seed, _STREAM, draw])
-        model = _drawn(self._model, self._concentrations, rng)
-        problem = SelectionProblem(model, options, self._work, share=_SHARE_OF_A_SEARCH)
-        scores, nets = PolicyScores(self._policies, problem.diagram_valuer, rng), dict(known)
-
-        self._likelihoods[draw] = problem.diagram_valuer.diagram.timeline.evidence_probability
-
-        def score(sensors: Names) -> float:
-            if sensors not in nets:
-                self._work.check()
-                gross = scores.gross(chosen := catalogue.set_of(sensors))
-                self._estimated |= gross.method != "exact"
-                nets[sensors] = catalogue.net(gross.gross, catalogue.cost(chosen))
-            return nets[sensors]
-
-        best = max(map(score, self._shortlist))
-        if search:
-            self._claims.add(self._challenge(problem, best, scores.baseline_regret(), score))
-            winner = leader(nets, self._base.cost, self._base.resolution)
-            if (
-                nets[winner] > best + self._base.resolution
-                and len(self._shortlist) < 3 * options.top
-            ):
-                self._shortlist[winner] = self._mean_net(winner)
-        return nets
-
-    def _challenge(
-        self,
-        problem: SelectionProblem,
-        best: float,
-        baseline_regret: float,
-        score: Callable[[Names], float],
-    ) -> Optimality:
-        """Score the sets that could beat `best` in a draw; say whether all of them were.
-
-        A set's own best policy in the draw does at least as well as its fixed one. So the sets are
-        taken in the order of the draw's own ranking, until that bound falls below the best score.
-        """
-        if not self._thorough:
-            score(problem.find_best(next(iter(self._shortlist)), thorough=False)[0])
-            return "unproven"
-        search = problem.search(_MOST_CHALLENGERS, floor=best - baseline_regret)
-        self._work.check()
-        for chosen, estimate in search.ranking:
-            net = problem.catalogue.net(estimate.gross, problem.catalogue.cost(chosen))
-            if net + baseline_regret < best:
-                return search.optimality
-            best = max(best, score(tuple(problem.catalogue.names_in(chosen))))
-        return search.optimality if len(search.ranking) < _MOST_CHALLENGERS else "unproven"
-
-    def _mean_net(self, sensors: Names) -> float:
-        """Return a set's net value on the mean CPTs, and note whether it is an estimate."""
-        self._estimated |= self._base.estimate(sensors).method != "exact"
-        return self._base.net(sensors)
-
-    def _prospects(self, weights: Array) -> list[SetProspect]:
-        """Describe each set that is scored in every draw, the best for the mean tables first."""
-        bests = np.array([max(nets.values()) for nets in self._nets])
-        wins: defaultdict[Names, float] = defaultdict(float)
-        for nets, best, weight in zip(self._nets, bests, weights, strict=True):
-            # A draw's sets are in the order of the shortlist, so a tie goes to the higher ranked.
-            winner = next(s for s, net in nets.items() if net >= best - self._base.resolution)
-            wins[winner] += weight
-        scored = {
-            sensors: np.array([nets[sensors] for nets in self._nets])
-            for sensors in self._shortlist
-            if all(sensors in nets for nets in self._nets)
-        }
-        means = {sensors: self._shortlist[sensors] for sensors in scored}
-        favourite = leader(means, self._base.cost, self._base.resolution)
-        least_regret = weights @ (bests - scored[favourite])
-        return [
-            SetProspect(
-                sensors=list(sensors),
-                net=means[sensors],
-                mean_net=means[sensors],
-                net_range=tuple(
-                    np.quantile(
-                        scored[sensors], [0.05, 0.95], method="inverted_cdf", weights=weights
-                    )
-                ),
-                chance_best=min(round(wins[sensors], 12), 1),
-                expected_regret=least_regret + max(means[favourite] - means[sensors], 0),
-            )
-            for sensors in sorted(scored, key=lambda sensors: sensors != favourite)
-        ]
-
-    def answer(self) -> Uncertainty:
-        base, draws = self._base, len(self._nets)
-        weights = np.array([self._likelihoods[draw] for draw in range(draws)])
-        weights = weights / weights.sum() if weights.any() else np.full(draws, 1 / draws)
-        prospects = self._prospects(weights)
-        favourite = prospects[0]
-        prospects.sort(key=lambda p: (p is not favourite, -p.chance_best, p.expected_regret))
-        shown = sorted(prospects[: self._options.top], key=lambda p: p.expected_regret)
-
-        notes = []
-        if "unproven" in self._claims:
-            notes.append("Best means best of a shortlist of sets, so regrets may be understated.")
-        if (rest := 1 - sum(prospect.chance_best for prospect in shown)) > 1e-9:
-            notes.append(f"Sets that are not listed were best in {percent(rest)} of the draws.")
-        if self._estimated:
-            notes.append(
-                "The sets' values are estimates, whose noise adds a little to the regrets."
-            )
-        optimality = weakest(self._claims)
-        if self._estimated and optimality == "proven":
-            optimality = "unproven"
-        return Uncertainty(
-            summary=self._summary(favourite),
-            unit=base.unit,
-            sets=shown,
-            draws=draws,
-            margin=min(1.96 * 0.5 * math.sqrt(weights @ weights), 1),
-            uncertain=[self._model.ids[variable] for variable in self._concentrations],
-            optimality=optimality,
-            notes=[*notes, *base.valuer.remarks()],
-            cut_short=self._work.cut_short,
-        )
-
-    def _summary(self, favourite: SetProspect) -> str:
-        share = percent(favourite.chance_best)
-        sentence = f"The best set stays best in {share} of plausible versions of the tables"
-        if favourite.chance_best == 1:
-            return f"{sentence}."
-        regret = worth(favourite.expected_regret, self._base.unit, estimated=True)
-        return (
-            f"{sentence}, and choosing it gives up {regret} on average. No other set gives up less."
-        )

@@ -18,7 +18,7 @@ _LARGEST_COUNT = 1e15
 
 @dataclass(frozen=True)
 class Family:
-    forms: Mapping[str, Callable[..., Numbers]]
+    forms: Mapping[str, Any]
     """From the names of some arguments to their conversion. The first may go without names."""
     rule: str
     holds: Callable[..., Numbers]

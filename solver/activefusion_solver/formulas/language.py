@@ -19,10 +19,11 @@ from activefusion_solver.formulas.functions import FUNCTIONS, OPERATORS, Numbers
 
 MAX_LENGTH = 5_000
 MAX_DEPTH = 200
+_LONGEST_REMEMBERED = 200
 
 _PLAIN_NAME = r"(?!(?i:and|or|not)\b)[^\W\d]\w*+"
 _OPERAND = re.compile(
-    rf"""(
+    rf"""(?=[\w.\['"])(
         \b{_PLAIN_NAME}(?!\s*\()
       | (?<![\w.])(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?
       | \[(?:[^\]]|\]\])*+\]      # A closing mark within is written twice, as in a spreadsheet.
@@ -95,20 +96,28 @@ def parse_formula(text: str) -> Formula:
     >>> formula.names, float(formula.evaluate({"day rate": np.float64(3)}))
     (['day rate'], 8.5)
     """
+    # A sweep or an edit resolves the same formulas again and again.
+    return _remembered(text) if len(text) <= _LONGEST_REMEMBERED else _parsed(text)
+
+
+def _parsed(text: str) -> Formula:
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"is longer than {MAX_LENGTH:,} characters. Make a part a parameter.")
     pieces = _OPERAND.split(text)
     words = pieces[1::2]
+    if "'" not in text and '"' not in text:
+        return Formula(text, tuple(map(_operand, words)), _pattern(tuple(pieces[::2]), ())[0])
     operands: list[Reference | np.float64] = list(map(_operand, words))
-    states: tuple[int, ...] = ()
-    if "'" in text or '"' in text:
-        states = tuple(place for place, word in enumerate(words) if word[0] in _QUOTES)
+    states = tuple(place for place, word in enumerate(words) if word[0] in _QUOTES)
     apply, tests = _pattern(tuple(pieces[::2]), states)
     for node, state in tests:
         if words[node][0] in _DIGITS:
             raise FormulaError(f"compares the state {words[state]} with a number. Name a node.")
         operands[node] = operands[state] = StateTest(str(operands[node]), str(operands[state]))
-    return Formula(text, operands, apply)
+    return Formula(text, tuple(operands), apply)
+
+
+_remembered = lru_cache(maxsize=2**15)(_parsed)
 
 
 def renamed(text: str, name: Callable[[Reference], Reference]) -> str:

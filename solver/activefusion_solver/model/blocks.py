@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from activefusion_solver.errors import Flaw
 from activefusion_solver.model.document import (
-    MAX_TABLE_CELLS,
+    MAX_FORMULA_ROWS,
     Cell,
     ChanceNode,
     Previous,
@@ -85,9 +85,14 @@ def find_blocks(document: WrittenDocument) -> Iterator[Block]:
             yield Block(
                 path, "row", [node.values], "value", owner, "values", node.id, (), node.states
             )
+    room = MAX_FORMULA_ROWS
     for number, node in enumerate(document.nodes):
         if isinstance(node, UtilityNode):
-            yield from _utility_blocks(("nodes", number), node, nodes)
+            for block in _utility_blocks(("nodes", number), node, nodes):
+                # A formula that is left out stays in the document, where validation reports it.
+                if (implied := block.rows if block.layout == "formula" else 0) <= room:
+                    room -= implied
+                    yield block
         elif isinstance(node, ChanceNode):
             yield from _chance_blocks(("nodes", number), node, nodes)
     for number, setup in enumerate(document.setups):
@@ -167,7 +172,7 @@ def _utility_blocks(
     cells: Cells
     if node.formula is not None and not node.table:
         parents, cells = _axes(node.parents, nodes), [[node.formula]]
-        if 0 < _combinations(parents) <= MAX_TABLE_CELLS:
+        if _combinations(parents):
             path = (*path, "formula")
             yield Block(path, "formula", cells, "utility", owner, "formula", node.id, parents)
     elif _has_text([node.table]):

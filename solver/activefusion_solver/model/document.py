@@ -32,6 +32,8 @@ Rows = list[list[float]]
 Status = Literal["candidate", "required", "installed", "excluded"]
 
 MAX_PARAMETERS = 20_000
+MAX_FORMULA_ROWS = 1_000_000
+"""For all the tables that utilities' formulas are turned into."""
 REST = "#"
 """In a row of probabilities, the cell that takes what the others leave."""
 Cell = float | str

@@ -33,6 +33,8 @@ from activefusion_solver.model.table_checks import ROUNDING
 from activefusion_solver.model.tables import Array
 
 _FLOAT_ERROR = 1e-12
+_MOST_MISTAKES = 500
+"""Wording one is slow, so no more is computed after this many."""
 _MOST_OPERATIONS = 4 * MAX_IMPLIED_CELLS
 """For the formulas of parents, which a short document can make enormous."""
 LIMITS = {
@@ -64,6 +66,10 @@ class Formulas:
         for name in dict.fromkeys(self._names_in(cells)):
             names += self._names_in(getattr(self.nodes.get(name), "values", None) or ()) or [name]
         return [name for name in dict.fromkeys(names) if name in self.parameters.definitions]
+
+    def behind(self, block: Block) -> list[str]:
+        """Return every parameter that a block's numbers are computed from."""
+        return self.parameters.behind(self.parameters_in(list({*chain(*block.cells)})))
 
     @cached_property
     def quantities(self) -> dict[str, set[Quantity]]:
@@ -110,7 +116,7 @@ class Evaluation:
         self.tables: dict[Block, Array] = {}
         """Blocks of the wrong size are left out."""
         self.mistakes: dict[tuple[Block, str], FormulaError | None] = {}
-        """Why a text has no number; None if it uses something whose own flaw says why."""
+        """Why a text has no number; None if another flaw must be mended first."""
         self._scope = {name: v[:, None] if np.ndim(v) else v for name, v in values.items()}
         self._node_values: dict[str, Array] = {}
         self._operations = 0
@@ -131,6 +137,8 @@ class Evaluation:
             if text in numbers:
                 continue
             numbers[text] = math.nan
+            if self._gives_up(block, text):
+                continue
             try:
                 if text == REST:
                     raise FormulaError("stands only in a row of probabilities. Give a number.")
@@ -154,11 +162,18 @@ class Evaluation:
             _complete_rows(table, np.array([cell == REST for cell in cells]).reshape(-1, width))
         return table
 
+    def _gives_up(self, block: Block, text: str) -> bool:
+        if too_many := len(self.mistakes) >= _MOST_MISTAKES:
+            self.mistakes[block, text] = None
+        return too_many
+
     def _of_parents(
         self, block: Block, texts: Sequence[str], places: Mapping[Cell, NDArray[np.intp]]
     ) -> Iterator[tuple[str, Array]]:
         """Compute the formulas that use more than parameters, in all their rows at once."""
         for text in texts:
+            if self._gives_up(block, text):
+                continue
             formula, rows = self.formulas.formula(text), places[text] // len(block.cells[0])
             try:
                 self._operations += len(rows) * len(formula.operands)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
@@ -14,6 +15,7 @@ from activefusion_solver.graph import reachable
 from activefusion_solver.model.document import ParameterDefinition, WrittenDocument
 
 _LONGEST_SHOWN = 60
+_MOST_NUMBERS_DRAWN = 50_000_000
 _MOST_SUGGESTIONS = 20
 UNDEFINED = (
     "gives no finite number{}. Look for a division by 0, the logarithm or root of a negative "
@@ -84,16 +86,23 @@ class Parameters:
 
     def behind(self, names: Iterable[str]) -> list[str]:
         """Return the parameters among `names`, and all that those are computed from."""
-        ids = list(self.needs)
-        place = {name: number for number, name in enumerate(ids)}
-        arcs = [[place[other] for other in own if other in place] for own in self.needs.values()]
+        ids, place, arcs = self._graph
         return [ids[n] for n in sorted(reachable(arcs, [place[n] for n in names if n in place]))]
+
+    @cached_property
+    def _graph(self) -> tuple[list[str], dict[str, int], list[list[int]]]:
+        place = {name: number for number, name in enumerate(self.needs)}
+        arcs = [[place[other] for other in own if other in place] for own in self.needs.values()]
+        return list(place), place, arcs
 
     def draw(self, random: "np.random.Generator", count: int) -> dict[str, Numbers]:
         """Draw each parameter that has a distribution, and compute those that follow from them.
 
         An uncertain parameter gets an array of `count` numbers, and any other its one value.
         """
+        if count > (most := _MOST_NUMBERS_DRAWN // max(len(self.distributions | self.formulas), 1)):
+            message = f"So many parameters can be drawn at most {most:,} times. Lower 'draws'."
+            raise InputError("too_many_draws", message)
         drawn: dict[str, Numbers] = {}
         for name, value in self.values.items():
             field = "distribution" if name in self.distributions else "value"
@@ -107,7 +116,10 @@ class Parameters:
                 if bad := np.sum(~np.isfinite(drawn[name])):
                     raise FormulaError(UNDEFINED.format(f" in {bad:,} of {count:,} draws"))
             except FormulaError as error:
-                raise InputError.from_flaws([self._flaw(name, field, error, "bad_draw")]) from None
+                causes = [own for own in self.behind(self.needs[name]) if own in self.distributions]
+                cause = f" It depends on the draws of {quoted(causes)}." if causes else ""
+                flaw = self._flaw(name, field, FormulaError(f"{error}{cause}"), "bad_draw")
+                raise InputError.from_flaws([flaw]) from None
         return drawn
 
     def _flaw(self, name: str, field: str, error: FormulaError, code: str = "bad_formula") -> Flaw:

@@ -9,6 +9,7 @@ import numpy as np
 from activefusion_solver.errors import Flaw, did_you_mean
 from activefusion_solver.model.document import (
     LARGEST_AMOUNT,
+    MAX_FORMULA_ROWS,
     MAX_IMPLIED_CELLS,
     MAX_TABLE_CELLS,
     MAX_TABLE_PARENTS,
@@ -109,6 +110,13 @@ def _utility_flaws(node: UtilityNode, parents: ParentStates) -> Iterator[Flaw]:
     if node.formula is not None and node.table:
         message = f"The utility '{node.id}' has both a 'table' and a 'formula'. Keep one."
         yield Flaw("needs_one_table", message, node.id, "formula")
+        return
+    if node.formula is not None:
+        message = (
+            f"With '{node.id}', the utilities' formulas would fill more than the limit of "
+            f"{MAX_FORMULA_ROWS:,} cells. Split it into several utilities with fewer parents."
+        )
+        yield Flaw("table_too_large", message, node.id, "formula")
         return
     if flaw := _size_flaw(node.id, "table", len(node.table), parents, 1):
         yield flaw

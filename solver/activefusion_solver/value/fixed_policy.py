@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from activefusion_solver.decision.policy import Policy, best_policy, evaluate
+from activefusion_solver.errors import InputError
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import NO_SENSORS, SensorSet
@@ -45,7 +46,7 @@ class FixedPolicies:
 
 
 class PolicyScores:
-    """Scores `policies` in the problem of `actual`, which differs from theirs in its CPTs alone."""
+    """Scores `policies` in the problem of `actual`, which differs from theirs in numbers alone."""
 
     def __init__(
         self, policies: FixedPolicies, actual: DiagramValuer, rng: np.random.Generator
@@ -59,8 +60,23 @@ class PolicyScores:
         )
         self._solved = Memo(self._expected_utility)
         diagram = actual.diagram
+        decides = diagram.problems is None or all(own.moves for own in diagram.problems)
+        cards = policies.believed.diagram.timeline.network.cards
+        if diagram.timeline.network.cards != cards or not (decides or self._has_the_same_states()):
+            message = (
+                "A draw makes a dropout, or a state of the target, possible that has no chance at "
+                "the parameters' values. Give its parameter a value that leaves it some chance."
+            )
+            raise InputError("bad_draw", message)
         averse = diagram.timeline.network.risk_tolerance is not None and diagram.catalogue.priced
-        self._is_whole = averse or diagram.problems is None
+        self._is_whole = averse or diagram.problems is None or not self._has_the_same_states()
+
+    def _has_the_same_states(self) -> bool:
+        """Tell whether the same true states are possible, as the tables of actions assume."""
+        return all(
+            np.array_equal(believed.groups.support, actual.groups.support)
+            for believed, actual in self._problems
+        )
 
     def gross(self, sensors: SensorSet) -> Estimate:
         """Return what following the set's policy gains over following that of no sensors."""

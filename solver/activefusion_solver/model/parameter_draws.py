@@ -1,0 +1,91 @@
+"""Many plausible versions of a model, from draws of its parameters."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from activefusion_solver.errors import Flaw, InputError, quoted
+from activefusion_solver.figures import percent_in_words
+from activefusion_solver.model.blocks import Block, with_rows
+from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.evaluation import Evaluation, invalid_rows
+from activefusion_solver.model.tables import Array
+
+_CELLS_AT_ONCE = 2**22
+_FLOOR = 1e-12
+"""A drawn probability that rounds to 0 keeps this share of its value, and so stays possible."""
+_ADVICE = {
+    "probability": "keeps each probability from 0 to 1 and the row's total at 1, such as a beta",
+    "dropout": "stays from 0 to 1, such as a beta",
+    "cost": "keeps the cost at 0 or more, such as a gamma",
+    "risk tolerance": "stays above 0, such as a gamma",
+}
+
+
+def uncertain_parameters(model: Model) -> list[str]:
+    """Return the parameters that have a distribution and bear on some number of the model."""
+    formulas = model.formulas
+    return [name for name in formulas.quantities if name in formulas.parameters.distributions]
+
+
+class ParameterDraws:
+    """`count` joint draws of a model's parameters, each of which is known to give a valid model.
+
+    An impossible draw is refused. Clipping or dropping it would change the distribution unseen.
+    """
+
+    def __init__(self, model: Model, count: int, random: np.random.Generator) -> None:
+        self.base, self.count = model, count
+        self.values = model.formulas.parameters.draw(random, count)
+        """An array for each parameter that varies, and one number for any other."""
+        tables = model.resolution.evaluation.tables
+        self.most_at_once = max(1, _CELLS_AT_ONCE // (1 + sum(t.size for t in tables.values())))
+        self.blocks = [b for b, table in self._evaluated([0, 0]).items() if len(table) > 1]
+        """The fields that differ from draw to draw."""
+        self._refuse_impossible_draws()
+
+    def batches(self, size: int) -> Iterator[tuple[range, dict[Block, Array]]]:
+        """Yield some draws at a time, with the (draw, row, column) table of each of `blocks`."""
+        size = min(size, self.most_at_once)
+        for start in range(0, self.count, size):
+            tables = self._evaluated(batch := range(start, min(start + size, self.count)))
+            yield batch, {block: tables[block] for block in self.blocks}
+
+    def model(self, draw: int) -> Model:
+        """Return one draw as a model of plain numbers."""
+        tables, usual = self._evaluated([draw]), self.base.resolution.evaluation.tables
+        rows = {}
+        for block in self.blocks:
+            table = tables[block][0]
+            if block.quantity in ("probability", "dropout"):
+                table = np.where(table > 0, table, _FLOOR * usual[block][0])
+            rows[block] = table.tolist()
+        return Model(with_rows(self.base.document, rows).model_copy(update={"parameters": []}))
+
+    def _evaluated(self, draws: range | list[int]) -> Mapping[Block, Array]:
+        chosen = np.array(draws)
+        values = {name: v[chosen] if np.ndim(v) else v for name, v in self.values.items()}
+        return Evaluation(self.base.formulas, values).tables
+
+    def _refuse_impossible_draws(self) -> None:
+        counts = {block: np.zeros(block.rows, dtype=np.intp) for block in self.blocks}
+        for _, tables in self.batches(self.count):
+            for block, table in tables.items():
+                counts[block] += invalid_rows(block, table).sum(axis=0)
+        worst = [(block, int(own.argmax()), int(own.max())) for block, own in counts.items()]
+        if flaws := [self._flaw(*found) for found in worst if found[2]]:
+            raise InputError.from_flaws(flaws)
+
+    def _flaw(self, block: Block, row: int, times: int) -> Flaw:
+        formulas, width = self.base.formulas, len(block.cells[0])
+        named = formulas.parameters_in([block.cell(row, column) for column in range(width)])
+        drawn = [
+            n for n in formulas.parameters.behind(named) if n in formulas.parameters.distributions
+        ]
+        fault = (
+            f" would be impossible in {times:,} of {self.count:,} draws "
+            f"({percent_in_words(times / self.count)}) of {quoted(drawn)}. Choose a distribution "
+            f"that {_ADVICE.get(block.quantity, 'keeps it finite')}."
+        )
+        column = None if block.states else 0
+        return block.flaw("bad_draw", fault, row, column, next(iter(drawn), None))
