@@ -5,7 +5,7 @@
 const ORDER = [
   ["app", "workspacePage"],
   ["experiments", "fusion", "guide", "home", "learning", "locate"],
-  ["inspector", "library", "matching"],
+  ["inspector", "library", "matching", "parameters"],
   ["jobs", "sensors"],
   ["editor", "results"],
   ["beliefs", "exchange", "tables"],

@@ -1,6 +1,7 @@
 /** Adding, removing and reordering parents, with every number that keeps a meaning kept. */
 
 import { fullMarks, fullTable } from "./definitions";
+import { mentionsOf } from "./formulas";
 import { earlierParents, findNode, stateTitles, titleOf, titleOfId, updateNode } from "./lookup";
 import { axesBetween, MAX_TABLE_CELLS, reshape, rowCount, sizesOf } from "./rows";
 import { type Arc, type ChanceNode, type Diagram, type DiagramNode, EditError } from "./types";
@@ -127,6 +128,10 @@ export function describeKeptRows(diagram: Diagram, arcs: Arc[]): string | null {
     const child = findNode(diagram, arc.child);
     const [first] = stateTitles(findNode(diagram, arc.parent));
     if (!child || child.kind === "decision" || first === undefined) return [];
+    if (!arc.earlier && mentionsOf(diagram, child, arc.parent).length > 0) {
+      return [`A formula of “${titleOf(child)}” still uses ${arc.parent}, and needs changing.`];
+    }
+    if (child.kind === "utility" && child.formula != null) return [];
     if (child.kind === "chance" && (arc.earlier ? child.previous === "same" : child.noisy_max)) {
       return [];
     }

@@ -31,8 +31,9 @@ export function sameDocument(a: Document, b: Document): boolean {
 /** Whether every analysis answers both alike: they differ only in layout and wording. */
 export function sameMeaning(a: Document, b: Document): boolean {
   const substance = (document: Document) => {
-    const { nodes, setups, exclusive, targets } = asDiagram(document);
-    return [nodes, setups, exclusive, targets];
+    const { nodes, setups, exclusive, targets, criteria, risk_tolerance } = asDiagram(document);
+    const parameters = document.parameters?.map(({ unit: _, ...rest }) => rest);
+    return [nodes, setups, exclusive, targets, parameters ?? [], criteria ?? [], risk_tolerance];
   };
   return a === b || equal(substance(a), substance(b), LOOKS);
 }

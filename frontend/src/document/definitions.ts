@@ -1,7 +1,7 @@
 /** The three ways to define a chance node, and the conversions between them. */
 
-import { at, range, updateNode } from "./lookup";
-import { tidy } from "./numbers";
+import { isPlain, leftOf, plus, times, type Written, withoutRest } from "./cells";
+import { at, range, titleOf, updateNode } from "./lookup";
 import {
   certain,
   checkSize,
@@ -15,7 +15,7 @@ import {
   sum,
   uniform,
 } from "./rows";
-import type { ChanceNode, Diagram, NoisyMax } from "./types";
+import { type ChanceNode, type Diagram, EditError, type NoisyMax } from "./types";
 import { asFlags, asMarks } from "./unconfirmed";
 
 export type Definition = "table" | "noisy_max" | "outcomes";
@@ -26,31 +26,29 @@ export function definitionOf(node: ChanceNode): Definition {
 }
 
 /** For each rank, from the strongest, the chance of a state no stronger than that one. */
-function atMost(row: number[], order: number[]): number[] {
-  let total = 0;
-  return [...order]
-    .reverse()
-    .map((state) => {
-      total += row[state] ?? 0;
-      return total;
-    })
-    .reverse();
+function atMost(row: Written[], order: number[]): Written[] {
+  const cells = withoutRest(row);
+  const ranked = order.map((state) => cells[state] ?? 0);
+  // Formulas total 1 in any model that solves, which keeps those made from them short.
+  const whole = row.every(isPlain) ? plus(ranked.toReversed()) : 1;
+  return ranked.map((_, rank) => (rank === 0 ? whole : plus(ranked.slice(rank).reverse())));
 }
 
-function fromAtMost(cumulative: number[], order: number[]): number[] {
+function fromAtMost(cumulative: Written[], order: number[]): Written[] {
   return range(order.length).map((state) => {
     const rank = order.indexOf(state);
-    return tidy(Math.max(0, at(cumulative, rank) - (cumulative[rank + 1] ?? 0)));
+    return leftOf(at(cumulative, rank), cumulative[rank + 1] ?? 0);
   });
 }
 
 /**
- * P(node | parents), a row for each combination of parent states, however it is defined.
+ * P(node | parents), a row for each combination of parent states, however it is defined. Where
+ * the links of a noisy-MAX hold formulas, so does its table.
  *
  * Editing works offline, so a noisy-MAX is expanded here as well as in the solver. Both are held to
  * the cases in `tests/twins/noisy_max.json`.
  */
-export function fullTable(diagram: Diagram, node: ChanceNode): number[][] {
+export function fullTable(diagram: Diagram, node: ChanceNode): Written[][] {
   const sizes = sizesOf(diagram, node.parents);
   const width = node.states.length;
   checkSize(node, rowCount(sizes));
@@ -63,9 +61,18 @@ export function fullTable(diagram: Diagram, node: ChanceNode): number[][] {
     let product = atMost(gate.leak, order);
     for (const [parent, state] of rowStates(sizes, row).entries()) {
       const link = atMost(gate.links[parent]?.[state] ?? noEffect(node), order);
-      product = product.map((value, rank) => value * at(link, rank));
+      product = product.map((value, rank) => times([value, at(link, rank)]));
     }
     return fromAtMost(product, order);
+  });
+}
+
+/** The full table of a node that holds no formula. */
+export function plainTable(diagram: Diagram, node: ChanceNode): number[][] {
+  return fullTable(diagram, node).map((row) => {
+    const cells = withoutRest(row);
+    if (cells.every(isPlain)) return cells;
+    throw new EditError(`A formula of “${titleOf(node)}” has no number yet. Correct it first.`);
   });
 }
 
@@ -102,12 +109,12 @@ function fitNoisyMax(table: number[][], sizes: number[], order: number[]): Noisy
     0,
   );
   const calm = rowStates(sizes, calmest);
-  const leak = atMost(at(table, calmest), order);
+  const leak = atMost(at(table, calmest), order).map(Number);
   const links = strides(sizes).map((step, parent) =>
     range(at(sizes, parent)).map((state) => {
       const row = atMost(at(table, calmest + (state - at(calm, parent)) * step), order);
       let ceiling = 1;
-      const link = row.map((value, rank) => {
+      const link = row.map(Number).map((value, rank) => {
         if (rank > 0 && at(leak, rank) > 0) ceiling = Math.min(ceiling, value / at(leak, rank));
         return ceiling;
       });
@@ -129,7 +136,7 @@ function closestGate(diagram: Diagram, node: ChanceNode, table: number[][]): Noi
   const wanted = table.flat();
   const misfit = (noisy_max: NoisyMax) =>
     sum(
-      fullTable(diagram, { ...node, outcomes: undefined, noisy_max })
+      plainTable(diagram, { ...node, outcomes: undefined, noisy_max })
         .flat()
         .map((value, cell) => Math.abs(value - (wanted[cell] ?? 0))),
     );
@@ -138,13 +145,13 @@ function closestGate(diagram: Diagram, node: ChanceNode, table: number[][]): Noi
 
 export function setDefinition(diagram: Diagram, node: ChanceNode, to: Definition): Diagram {
   if (to === definitionOf(node)) return diagram;
-  const table = fullTable(diagram, node);
+  const table = to === "table" ? [] : plainTable(diagram, node);
   const likeliest = (row: number[]) => node.states[row.indexOf(Math.max(...row))] ?? "";
   const marks = fullMarks(diagram, node);
   const sizes = sizesOf(diagram, node.parents);
   return updateNode(diagram, node, {
     unconfirmed: asMarks(to === "noisy_max" ? linkMarks(sizes, marks) : marks),
-    table: to === "table" ? table : undefined,
+    table: to === "table" ? fullTable(diagram, node) : undefined,
     outcomes: to === "outcomes" ? table.map(likeliest) : undefined,
     noisy_max: to === "noisy_max" ? closestGate(diagram, node, table) : undefined,
   });

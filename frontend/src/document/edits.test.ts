@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { addArc, arcProblem, removeArc, setParents } from "./arcs";
 import { sameDocument, sameMeaning } from "./compare";
-import { fullTable, setDefinition } from "./definitions";
+import { fullTable, plainTable, setDefinition } from "./definitions";
 import { copy, paste, readFragment } from "./fragment";
 import { earlierParents, findNode, updateNode } from "./lookup";
 import { removeNodes, renameNode } from "./nodes";
 import { describeRemoval, everything, NOTHING } from "./selection";
 import { addState, moveState, type NodeWithStates, removeState, renameState } from "./states";
-import { numbersOf, randomDiagram, seeded } from "./testing";
+import { plainNumbersOf as numbersOf, randomDiagram, seeded } from "./testing";
 import { asDiagram, type ChanceNode, type Diagram, type DiagramNode, EditError } from "./types";
 
 const SEEDS = Array.from({ length: 60 }, (_, seed) => seed);
@@ -52,7 +52,7 @@ describe("every number that still has a meaning is kept", () => {
         numbersOf(diagram),
       );
       for (const other of after.nodes.filter((each) => each.kind === "chance")) {
-        for (const row of fullTable(after, other))
+        for (const row of plainTable(after, other))
           expect(row.reduce((a, b) => a + b)).toBeCloseTo(1, 9);
       }
     });
@@ -82,7 +82,7 @@ describe("every number that still has a meaning is kept", () => {
       const arc = { parent: "A", child: node.id, earlier: false };
       if (node.kind !== "chance" || arcProblem(diagram, arc)) return;
       const after = addArc(diagram, arc);
-      const repeated = fullTable(diagram, node).flatMap((row) =>
+      const repeated = plainTable(diagram, node).flatMap((row) =>
         chance(diagram, "A").states.flatMap(() => row),
       );
       const table = fullTable(after, chance(after, node.id)).flat();

@@ -1,6 +1,7 @@
 /** Copying part of a diagram, and pasting it into the same or another one. */
 
-import { findByIdentity, identityOf, stateIdentities } from "./identity";
+import { parametersNeeded } from "./formulas";
+import { findByIdentity, identityOf, newIdentity, stateIdentities } from "./identity";
 import { at, earlierParents, findNode, freeName, nodesById, statesOf } from "./lookup";
 import { addNodes, mapSensorLists, removeNodes, renameNodes } from "./nodes";
 import { everything, type Selection, shift } from "./selection";
@@ -10,6 +11,7 @@ import {
   type DecisionNode,
   type Diagram,
   type DiagramNode,
+  type Parameter,
   type Position,
 } from "./types";
 
@@ -27,6 +29,8 @@ export interface Fragment extends Pick<Diagram, "nodes" | "notes" | "setups" | "
   format: typeof FORMAT;
   /** Parents that were not copied. Their arcs return wherever the same node is found. */
   outside: OutsideParent[];
+  /** Those that the copied formulas use. */
+  parameters?: Parameter[];
 }
 
 export function copy(diagram: Diagram, selection: Selection): Fragment {
@@ -36,11 +40,13 @@ export function copy(diagram: Diagram, selection: Selection): Fragment {
   const { setups, exclusive } = mapSensorLists(diagram, (ids) =>
     ids.filter((id) => chosen.has(id)),
   );
+  const joined = setups.filter(({ sensors }) => sensors.length > 0);
   return {
     format: FORMAT,
+    parameters: parametersNeeded(asDiagram({ nodes, setups: joined }), diagram.parameters ?? []),
     nodes,
     notes: diagram.notes.filter(({ id }) => selection.notes.includes(id)),
-    setups: setups.filter(({ sensors }) => sensors.length > 0),
+    setups: joined,
     exclusive,
     outside: [...parents]
       .filter((id) => !chosen.has(id))
@@ -58,6 +64,7 @@ export function readFragment(text: string): Fragment | null {
   try {
     const data = JSON.parse(text);
     const lists = [data.nodes, data.notes, data.setups, data.exclusive, data.outside];
+    lists.push(data.parameters ?? []);
     return data.format === FORMAT && lists.every(Array.isArray) ? data : null;
   } catch {
     return null;
@@ -106,11 +113,11 @@ function findParent(diagram: Diagram, parent: OutsideParent, taken: ReadonlySet<
 const quoted = (names: string[]) => names.map((name) => `“${name}”`).join(", ");
 
 /** The fragment as a diagram, with its tables laid out for the parents that `diagram` has. */
-function fitted(diagram: Diagram, { nodes, notes, setups, exclusive, outside }: Fragment) {
+function fitted(diagram: Diagram, { format: _, nodes, outside, ...rest }: Fragment) {
   const standIns = outside.map(
     ({ id, states }): DecisionNode => ({ id, states, kind: "decision", parents: [] }),
   );
-  let whole = asDiagram({ nodes: [...nodes, ...standIns], notes, setups, exclusive });
+  let whole = asDiagram({ nodes: [...nodes, ...standIns], ...rest });
   const names = new Map<string, string>();
   const lost = [];
   const remarks = [];
@@ -136,6 +143,32 @@ function fitted(diagram: Diagram, { nodes, notes, setups, exclusive, outside }: 
     );
   }
   return { whole: removeNodes(whole, new Set(lost)), names, remarks };
+}
+
+/** The parameters that the pasted formulas bring. One of the same name is the same parameter. */
+function broughtParameters(diagram: Diagram, part: Diagram, remarks: string[]): Parameter[] {
+  const present = new Map(diagram.parameters?.map((own) => [own.id, own]));
+  const copied = part.parameters ?? [];
+  const substance = ({ value, distribution }: Parameter) => JSON.stringify([value, distribution]);
+  const differing = copied.filter(
+    (own) => substance(present.get(own.id) ?? own) !== substance(own),
+  );
+  if (differing.length > 0) {
+    remarks.push(
+      `The pasted formulas use this model’s own ${quoted(differing.map(({ id }) => id))}.`,
+    );
+  }
+  return copied
+    .filter(({ id }) => !present.has(id))
+    .map((own) => ({ ...own, identity: newIdentity() }));
+}
+
+/** A utility whose criterion this model lacks counts towards the first. */
+function withKnownCriterion(diagram: Diagram, node: DiagramNode, remarks: string[]): DiagramNode {
+  if (node.kind !== "utility" || !node.criterion) return node;
+  if (diagram.criteria?.some(({ id }) => id === node.criterion)) return node;
+  remarks.push(`This model has no criterion “${node.criterion}”, so “${node.id}” counts as money.`);
+  return { ...node, criterion: undefined };
 }
 
 export interface Pasted {
@@ -173,9 +206,14 @@ export function paste(diagram: Diagram, fragment: Fragment, by: Position): Paste
       known ? { ...known, sensors: [...known.sensors, ...setup.sensors] } : setup,
     );
   }
+  const brought = broughtParameters(diagram, part, remarks);
   return {
     diagram: {
-      ...addNodes(diagram, part.nodes),
+      ...addNodes(
+        diagram,
+        part.nodes.map((node) => withKnownCriterion(diagram, node, remarks)),
+      ),
+      ...(brought.length > 0 && { parameters: [...(diagram.parameters ?? []), ...brought] }),
       notes: [...diagram.notes, ...part.notes],
       setups: [...merged.values()],
       exclusive: [...diagram.exclusive, ...part.exclusive],

@@ -5,7 +5,9 @@
 
 import { formatNumber, plural } from "../ui/format";
 import { withParents } from "./arcs";
-import { type Definition, fullTable, setDefinition } from "./definitions";
+import { formatCell, type Written } from "./cells";
+import { type Definition, fullTable, plainTable, setDefinition } from "./definitions";
+import { formulasOf, mentionsOf } from "./formulas";
 import { at, findNode, range, type SensorNode, stateTitles, titleOfId } from "./lookup";
 import { rowStates, sizesOf } from "./rows";
 import { checkRemovable, type NodeWithStates, type StateSource, setStates } from "./states";
@@ -18,7 +20,7 @@ const MOST_NODES_NAMED = 4;
 const quotedTitle = (diagram: Diagram, { id }: DiagramNode) => `“${titleOfId(diagram, id)}”`;
 const listed = (parts: string[]) => new Intl.ListFormat("en-GB").format(parts);
 
-type Row = number[] | number | string;
+type Row = Written[] | Written;
 
 function differ(a: Row | undefined, b: Row | undefined): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return a.some((value, cell) => differ(value, b[cell]));
@@ -37,10 +39,19 @@ function rowsOf(node: DiagramNode): Row[] {
   return [...(node.table ?? node.outcomes ?? gate), ...later];
 }
 
+/** The formulas that a node loses when its definition is fitted to their present numbers. */
+export function formulaLoss(diagram: Diagram, node: ChanceNode, to: Definition): string | null {
+  const own = { ...node, previous: undefined, sensor: undefined, values: undefined };
+  const count = to === "table" ? 0 : formulasOf(own).length;
+  if (count === 0) return null;
+  return `${quotedTitle(diagram, node)} would lose ${plural(count, "formula")}, and go on from the present numbers.`;
+}
+
 export function definitionLoss(diagram: Diagram, node: ChanceNode, to: Definition): string | null {
+  if (to === "table") return null;
   const changed = setDefinition(diagram, node, to);
-  const before = fullTable(diagram, node);
-  const after = fullTable(changed, findNode(changed, node.id) as ChanceNode);
+  const before = plainTable(diagram, node);
+  const after = plainTable(changed, findNode(changed, node.id) as ChanceNode);
   const rows = countChanged(before, after);
   if (rows === 0) return null;
 
@@ -125,6 +136,13 @@ function lostWithStates(
   });
   const more = losses.splice(MOST_NODES_NAMED).length;
   if (more > 0) losses.push(`numbers of ${plural(more, "more node")}`);
+  const values = states.filter((state) => node.values?.[state]).length;
+  if (values > 0) losses.push(values === 1 ? "its value" : "their values");
+  const gone = new Set<string | undefined>(states.map((state) => at(node.states, state)));
+  const testing = diagram.nodes.find((other) =>
+    mentionsOf(diagram, other, node.id).some(({ state }) => gone.has(state)),
+  );
+  if (testing) losses.push(`the meaning of a formula of ${quotedTitle(diagram, testing)}`);
   const hasFinding = ({ question }: Diagram) => Object.hasOwn(question?.evidence ?? {}, node.id);
   if (hasFinding(diagram) && !hasFinding(blanked)) losses.push("the finding");
   return losses.length > 0 ? listed(losses) : null;
@@ -138,7 +156,7 @@ export function sensorLoss(diagram: Diagram, node: SensorNode): string | null {
   );
   const setups = diagram.setups.filter(({ sensors }) => sensors.includes(node.id));
   const losses = [
-    cost && `its cost of ${formatNumber(cost, 6)}`,
+    cost && `its cost of ${formatCell(cost, 6)}`,
     status !== "candidate" && `its status “${status}”`,
     dropout && "its dropout",
     requires?.length && "its prerequisites",

@@ -1,6 +1,7 @@
 /** Adding, renaming, moving and removing nodes, and everything that refers to them. */
 
 import { withParents } from "./arcs";
+import { meansNode, rewordFormulas } from "./formulas";
 import { identityOf, newIdentity } from "./identity";
 import { earlierParents, nodesById } from "./lookup";
 import { mapQuestionNodes } from "./question";
@@ -56,7 +57,11 @@ export function renameNodes(diagram: Diagram, names: ReadonlyMap<string, string>
     return next;
   });
   const next = mapSensorLists({ ...diagram, nodes, targets: renamed(diagram.targets) }, renamed);
-  return mapQuestionNodes(next, (id) => names.get(id) ?? id);
+  const isNode = meansNode(diagram);
+  const reworded = rewordFormulas(next, (mention) =>
+    isNode(mention) ? { ...mention, name: names.get(mention.name) ?? mention.name } : mention,
+  );
+  return mapQuestionNodes(reworded, (id) => names.get(id) ?? id);
 }
 
 export function checkFreeName(diagram: Diagram, name: string): void {
@@ -69,6 +74,14 @@ export function checkFreeName(diagram: Diagram, name: string): void {
 export function renameNode(diagram: Diagram, id: string, name: string): Diagram {
   if (name === id) return diagram;
   checkFreeName(diagram, name);
+  const node = nodesById(diagram).get(id);
+  if (
+    node?.kind !== "utility" &&
+    node?.values &&
+    diagram.parameters?.some((own) => own.id === name)
+  ) {
+    throw new EditError(`In a formula, “${name}” means the parameter. Choose another name.`);
+  }
   return renameNodes(diagram, new Map([[id, name]]));
 }
 

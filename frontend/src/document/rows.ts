@@ -103,7 +103,7 @@ export function reshape(
     checkSize(node, rowCount(axes.map(({ states }) => states.length)));
     return gather(rows, oldSizes, axes, blank);
   };
-  if (node.kind === "decision") return node;
+  if (node.kind === "decision" || (node.kind === "utility" && node.formula != null)) return node;
   if (node.kind === "utility") {
     const table = laidOut(node.table, sizes, own, 0);
     const unconfirmed = gatherMarks(node.unconfirmed, node.table.length, sizes, own);

@@ -1,5 +1,7 @@
 /** Adding, removing, renaming and reordering states, in a node and in its children's tables. */
 
+import type { Written } from "./cells";
+import { rewordFormulas } from "./formulas";
 import { newIdentity, stateIdentities, writtenStateIdentities } from "./identity";
 import { at, earlierParents, freeName, moved, range, titleOf, updateNode } from "./lookup";
 import { mapQuestionStates } from "./question";
@@ -29,7 +31,7 @@ function newNames(node: NodeWithStates, sources: StateSource[]): Map<string, str
 
 /** A new state gets probability 0. A lost one leaves its rows short of 1, for the user to settle. */
 function withColumns(node: ChanceNode, sources: StateSource[]): ChanceNode {
-  const columns = (row: number[]) =>
+  const columns = (row: Written[]) =>
     sources.map(({ from }) => (from === null ? 0 : (row[from] ?? 0)));
   const names = newNames(node, sources);
   const next = { ...node };
@@ -64,6 +66,9 @@ function withOwnStates(node: NodeWithStates, sources: StateSource[]): NodeWithSt
   return {
     ...(node.kind === "chance" ? withColumns(node, sources) : node),
     states,
+    ...(node.values && {
+      values: sources.map(({ from }) => (from === null ? 0 : (node.values?.[from] ?? 0))),
+    }),
     state_labels: node.state_labels && sources.map(labelOf),
     state_identities: writtenStateIdentities(states, identities),
   };
@@ -94,7 +99,11 @@ export function setStates(diagram: Diagram, node: NodeWithStates, sources: State
     const child = reshape(diagram, next, axes(next.parents), axes(earlier));
     return child.parents[0] === node.id ? withFormStates(child, names) : child;
   });
-  return mapQuestionStates({ ...diagram, nodes }, node.id, names);
+  const reworded = rewordFormulas({ ...diagram, nodes }, ({ name, state }) => ({
+    name,
+    state: (name === node.id && state && names.get(state)) || state,
+  }));
+  return mapQuestionStates(reworded, node.id, names);
 }
 
 function unchanged(node: NodeWithStates): StateSource[] {

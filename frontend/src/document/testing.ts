@@ -1,5 +1,6 @@
 /** Random diagrams for tests, and a way to read their numbers by name that shares no code with them. */
 
+import type { Written } from "./cells";
 import { asDiagram, type ChanceNode, type Diagram, type DiagramNode } from "./types";
 
 export function seeded(seed: number) {
@@ -63,12 +64,15 @@ export function randomDiagram(seed: number): Diagram {
   return asDiagram({ nodes });
 }
 
+/** Like `numbersOf`, for a diagram that holds no formula. */
+export const plainNumbersOf = (diagram: Diagram) => numbersOf(diagram) as Map<string, number>;
+
 /** Each number of a diagram, under a key such as "A|table|B=Bp,D=Dq|Ap". */
-export function numbersOf({ nodes }: Diagram): Map<string, number> {
-  const numbers = new Map<string, number>();
+export function numbersOf({ nodes }: Diagram): Map<string, Written> {
+  const numbers = new Map<string, Written>();
   for (const node of nodes) {
     const states = node.kind === "utility" ? ["utility"] : node.states;
-    const enter = (part: string, own: string[], earlier: string[], rows: number[][]) => {
+    const enter = (part: string, own: string[], earlier: string[], rows: Written[][]) => {
       const names = [...own, ...earlier.map((id) => `${id}'`)];
       const all = assignments(nodes, [...own, ...earlier]);
       if (all.length !== rows.length || rows.some((row) => row.length !== states.length)) {
@@ -80,7 +84,7 @@ export function numbersOf({ nodes }: Diagram): Map<string, number> {
           .sort()
           .join();
         for (const [column, state] of states.entries()) {
-          numbers.set(`${node.id}|${part}|${key}|${state}`, rows[row]?.[column] as number);
+          numbers.set(`${node.id}|${part}|${key}|${state}`, rows[row]?.[column] as Written);
         }
       }
     };

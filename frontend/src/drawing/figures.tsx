@@ -1,8 +1,8 @@
 /** The notation: SVG figures of nodes, notes and arcs. Nodes and notes are centred on 0, 0. */
 
+import { formatCell } from "../document/cells";
 import { isSensor, type SensorNode } from "../document/lookup";
 import type { CanvasNote, DiagramNode } from "../document/types";
-import { formatNumber } from "../ui/format";
 import { arcPath, type Course } from "./arcs";
 import { NOTE, noteShape, POINT, shapeOf, TITLE } from "./geometry";
 import { textWidth } from "./text";
@@ -39,7 +39,7 @@ function Lines({ lines, x, top, step }: { lines: string[]; x: number; top: numbe
 }
 
 export function priceOf({ sensor }: SensorNode): string {
-  const cost = formatNumber(sensor.cost ?? 0);
+  const cost = formatCell(sensor.cost ?? 0);
   const tags = {
     candidate: `cost ${cost}`,
     required: `required ${cost}`,

@@ -1,5 +1,8 @@
+import { isFormula } from "../document/cells";
+import { mapNodeCells } from "../document/formulas";
+import { useComputed } from "../workspace/computed";
 import type { NodeProps } from "@xyflow/react";
-import { type CSSProperties, memo, type PointerEvent, useRef } from "react";
+import { type ComponentProps, type CSSProperties, memo, type PointerEvent, useRef } from "react";
 import type { Flaw } from "../api/types";
 import { BeliefCard } from "../beliefs/BeliefCard";
 import { entry } from "../document/framing";
@@ -70,6 +73,15 @@ function useIsRenaming(kind: "node" | "note", id: string): boolean {
 
 const drawsArcs = ({ tool }: { tool: string }) => tool === "arc" || tool === "time arc";
 
+/** A sensor whose cost is a formula is tagged with what that comes to. */
+function PricedFigure({ node, ...rest }: ComponentProps<typeof NodeFigure>) {
+  const computed = useComputed();
+  const priced = mapNodeCells(node, (cell, place) =>
+    place.field === "sensor.cost" ? (computed?.of(cell, place).number ?? cell) : cell,
+  );
+  return <NodeFigure node={priced} {...rest} />;
+}
+
 export const NodeView = memo(function NodeView({
   data: { node },
   selected,
@@ -85,6 +97,8 @@ export const NodeView = memo(function NodeView({
   const drop = useEditor(({ pending }) =>
     pending?.child === node.id ? (pending.problem ? "bad" : "good") : null,
   );
+
+  const Figure = node.kind === "chance" && isFormula(node.sensor?.cost) ? PricedFigure : NodeFigure;
 
   function onPointerDown(event: PointerEvent) {
     const onHandle = (event.target as HTMLElement).dataset.side;
@@ -109,7 +123,7 @@ export const NodeView = memo(function NodeView({
       )}
       <svg className={classes.figure} role="img" aria-label={title}>
         <svg x="50%" y="50%" overflow="visible" aria-hidden>
-          <NodeFigure node={node} lit={lit} withId={title !== titleOf(node)} />
+          <Figure node={node} lit={lit} withId={title !== titleOf(node)} />
         </svg>
       </svg>
       {flaw && (

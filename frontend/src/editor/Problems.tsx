@@ -13,12 +13,15 @@ const TABS = new Map([
   ["setups", "sensors"],
   ["exclusive", "sensors"],
   ["question", "results"],
+  ["parameters", "parameters"],
+  ["criteria", "parameters"],
+  ["risk_tolerance", "parameters"],
 ]);
 
 /** Show where a flaw is: its node on the diagram, and its row in the side panel. */
 export function seek(flaw: Flaw) {
   if (flaw.node != null && findNode(useWorkspace.getState().document, flaw.node)) reveal(flaw.node);
-  const tab = TABS.get(flaw.field ?? "") ?? "inspector";
+  const tab = TABS.get(flaw.field?.split(".")[0] ?? "") ?? "inspector";
   // A copy, so that asking for the same flaw again is seen as a new request.
   useWorkspace.setState({ tab, soughtFlaw: { ...flaw } });
 }

@@ -11,11 +11,13 @@ import { CommitInput, CommitTextarea } from "../workspace/CommitInput";
 import { editOrThrow } from "../workspace/history";
 import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
-import { Certainty, Payoffs, Probabilities } from "./Numbers";
+import { Certainty, Probabilities } from "./Numbers";
 import { OverTime } from "./OverTime";
 import { Parents } from "./Parents";
+import { Payoffs } from "./Payoffs";
 import { SensorDetails, SensorOffer } from "./SensorDetails";
 import { States } from "./States";
+import { Values } from "./Values";
 
 const KIND_NAMES = { chance: "Chance", decision: "Decision", utility: "Utility", sensor: "Sensor" };
 const MOST_FLAWS_SHOWN = 3;
@@ -82,6 +84,7 @@ export default function NodeDetails({ diagram, node }: NodeProps) {
           <Certainty node={node} />
         </>
       )}
+      {node.kind !== "utility" && <Values diagram={diagram} node={node} />}
       <Part title="Wording">
         <CommitInput
           aria-label="Label"

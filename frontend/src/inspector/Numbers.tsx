@@ -1,14 +1,15 @@
 import { Checkbox, Group, NativeSelect, SegmentedControl } from "@mantine/core";
 import { useMemo } from "react";
 import { type Definition, definitionOf, setDefinition } from "../document/definitions";
-import { at, moved, stateTitles, titleOfId, updateNode } from "../document/lookup";
-import { definitionLoss } from "../document/losses";
+import { at, findNode, moved, stateTitles, titleOfId, updateNode } from "../document/lookup";
+import { definitionLoss, formulaLoss } from "../document/losses";
 import { readField, writeNumber } from "../document/numbers";
 import { strengthOrder } from "../document/rows";
-import type { ChanceNode, UtilityNode } from "../document/types";
+import type { ChanceNode, Diagram } from "../document/types";
 import { NodeGrid, OutcomeGrid } from "../tables/NodeGrid";
-import { chanceTable, gateTable, payoffTable } from "../tables/nodeTables";
+import { chanceTable, gateTable } from "../tables/nodeTables";
 import { CommitInput } from "../workspace/CommitInput";
+import { useComputed, withNumbers } from "../workspace/computed";
 import { edit, editOrThrow } from "../workspace/history";
 import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
@@ -61,12 +62,21 @@ export function Probabilities({ diagram, node }: NodeProps<ChanceNode>) {
     noisy_max: node.states.length > 2 ? "Noisy-MAX" : "Noisy-OR",
     outcomes: "Deterministic",
   };
+  const computed = useComputed();
+  // A gate or an outcome is fitted to numbers, so a formula stands for its present one.
+  function withPlainNode(now: Diagram, to: Definition) {
+    const { table, noisy_max } = findNode(withNumbers(now, computed), node.id) as ChanceNode;
+    const plain = to === "table" ? node : { ...node, table, noisy_max };
+    return [updateNode(now, node, plain), plain, to] as const;
+  }
   const define = (to: Definition) =>
     editAsking({
       label: "Change definition",
       question: `Switch “${titleOfId(diagram, node.id)}” to ${names[to]}?`,
-      loss: (now) => definitionLoss(now, node, to),
-      change: (now) => setDefinition(now, node, to),
+      loss: (now) =>
+        [formulaLoss(now, node, to), definitionLoss(...withPlainNode(now, to))].join(" ").trim() ||
+        null,
+      change: (now) => setDefinition(...withPlainNode(now, to)),
     });
   const ways = (
     <SegmentedControl
@@ -91,21 +101,6 @@ export function Probabilities({ diagram, node }: NodeProps<ChanceNode>) {
         <NodeGrid node={node} label="Probabilities" table={table} />
       )}
       {node.noisy_max && <Ranking node={node} />}
-    </Part>
-  );
-}
-
-export function Payoffs({ diagram, node }: NodeProps<UtilityNode>) {
-  const table = useMemo(() => payoffTable(diagram, node), [diagram, node]);
-  const across = node.parents[table.labels.titles.length];
-  const columns =
-    across === undefined ? "" : `A column for each state of ${titleOfId(diagram, across)}. `;
-  return (
-    <Part
-      title="Payoffs"
-      hint={`${columns}Use the money of the sensors’ costs; a loss is negative.`}
-    >
-      <NodeGrid node={node} label="Payoffs" table={table} />
     </Part>
   );
 }

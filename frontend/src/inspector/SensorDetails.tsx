@@ -1,14 +1,14 @@
 import { Button, Group, NativeSelect, Tooltip } from "@mantine/core";
 import { Radar, SlidersHorizontal, Tag } from "lucide-react";
 import { flushSync } from "react-dom";
+import { readCell, type Written } from "../document/cells";
 import type { SensorNode } from "../document/lookup";
 import { sensorLoss } from "../document/losses";
-import { readField, writeNumber } from "../document/numbers";
-import type { ChanceNode, Sensor } from "../document/types";
+import type { ChanceNode, Diagram, Sensor } from "../document/types";
 import { SensorPicker } from "../sensors/Constraints";
 import { hasForm } from "../sensors/draft";
 import { STATUSES, withSensors } from "../sensors/sheet";
-import { CommitInput } from "../workspace/CommitInput";
+import { FormulaInput } from "../tables/FormulaInput";
 import { editOrThrow } from "../workspace/history";
 import { Part } from "../workspace/Part";
 import { addSensor, editSensor } from "../workspace/sensorDialogs";
@@ -67,8 +67,15 @@ export function SensorOffer({ node }: { node: ChanceNode }) {
 
 export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
   const readOnly = useWorkspace((state) => state.readOnly);
-  const { cost = 0, status = "candidate", dropout = 0, requires = [] } = node.sensor;
+  const { status = "candidate", requires = [] } = node.sensor;
   const change = (part: Partial<Sensor>) => setSensor(node, { ...node.sensor, ...part });
+  const term = (field: "cost" | "dropout") => ({
+    words: `${field} of ${node.id}`,
+    value: node.sensor[field] ?? 0,
+    place: { node: node.id, field: `sensor.${field}` },
+    put: (now: Diagram, cell: Written) =>
+      withSensors(now, new Map([[node.id, { ...node.sensor, [field]: cell }]])),
+  });
   const buttons = (
     <Group gap={4}>
       <Button size="compact-xs" variant="subtle" color="gray" onClick={() => unmakeSensor(node)}>
@@ -90,13 +97,13 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
   return (
     <Part title="Reading it" aside={!readOnly && buttons}>
       <Group gap={6} align="flex-start" wrap="nowrap">
-        <CommitInput
+        <FormulaInput
           id={COST_FIELD}
           w={96}
           flex="none"
           label="Cost"
-          value={writeNumber(cost)}
-          onCommit={(text) => change({ cost: readField("The cost", text, 0) })}
+          {...term("cost")}
+          read={(text: string) => readCell("The cost", text, 0)}
         />
         <NativeSelect
           w={112}
@@ -109,13 +116,13 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
           value={status}
           onChange={({ target }) => change({ status: target.value as Sensor["status"] })}
         />
-        <CommitInput
-          w={64}
+        <FormulaInput
+          w={72}
           flex="none"
           label="Dropout"
           title="The chance of no reading; the cost is paid all the same"
-          value={String(dropout)}
-          onCommit={(text) => change({ dropout: readField("The dropout", text || "0", 0, 1) })}
+          {...term("dropout")}
+          read={(text: string) => readCell("The dropout", text || "0", 0, 1)}
         />
         <SensorPicker
           flex={1}

@@ -15,6 +15,7 @@ export type Parameter = Schemas["Parameter"];
 type Kind = Parameter["kind"];
 
 const KINDS: Record<Kind, { name: string; holder?: string }> = {
+  parameter: { name: "A parameter", holder: "Parameter" },
   probability: { name: "A probability", holder: "Node" },
   cost: { name: "A sensor's cost", holder: "Sensor" },
   cost_scale: { name: "All costs, by a factor" },
@@ -26,6 +27,8 @@ const KINDS: Record<Kind, { name: string; holder?: string }> = {
 
 function holders(diagram: Diagram, kind: Kind) {
   if (kind === "setup") return [...new Set(diagram.setups.map(({ id }) => id))].map(asOption);
+  if (kind === "parameter")
+    return [...new Set(diagram.parameters?.map(({ id }) => id))].map(asOption);
   const holds = diagram.nodes.filter((node) => {
     if (kind === "utility") return node.kind === "utility";
     if (kind !== "probability") return isSensor(node);
@@ -74,11 +77,18 @@ export function namesNumberOf(diagram: Diagram, { kind, id, state, given = {} }:
   );
 }
 
-/** A number to start from: the first probability of the model, which is usually a prior. */
-export function firstParameter(document: ModelDocument): Parameter {
+/** A number to start from: a parameter other than `besides`, or else the first probability. */
+export function firstParameter(document: ModelDocument, besides?: Parameter): Parameter {
   const diagram = asDiagram(document);
-  const uncertain = holders(diagram, "probability").length > 0;
-  return firstIn(diagram, uncertain ? "probability" : "cost_scale");
+  const named = diagram.parameters?.find(
+    ({ id }) => besides?.kind !== "parameter" || id !== besides.id,
+  );
+  if (named) return { kind: "parameter", id: named.id };
+  const uncertain = !besides && holders(diagram, "probability").length > 0;
+  return firstIn(
+    diagram,
+    uncertain || besides?.kind === "cost_scale" ? "probability" : "cost_scale",
+  );
 }
 
 interface Props {
@@ -87,10 +97,11 @@ interface Props {
   onChange: (parameter: Parameter) => void;
   /** Offer the stakes too, where the question has some. */
   withStakes?: boolean;
+  label?: string;
 }
 
 /** Chooses one number of a model. Every choice it offers names a whole number. */
-export function ParameterPicker({ document, value, onChange, withStakes }: Props) {
+export function ParameterPicker({ document, value, onChange, withStakes, label = "Vary" }: Props) {
   const diagram = useMemo(() => asDiagram(document), [document]);
   const { kind, id, state, given = {} } = value;
   const kinds = (Object.keys(KINDS) as Kind[]).filter((other) =>
@@ -102,7 +113,7 @@ export function ParameterPicker({ document, value, onChange, withStakes }: Props
     <Group gap="xs" align="end">
       <Select
         {...field}
-        label="Vary"
+        label={label}
         data={kinds.map((other) => ({ value: other, label: KINDS[other].name }))}
         value={kind}
         onChange={(other) => other && onChange(firstIn(diagram, other as Kind))}

@@ -5,11 +5,12 @@ import { FileSpreadsheet } from "lucide-react";
 import { useRef, useState } from "react";
 import { api, multipart, ok } from "../api/client";
 import type { ModelDocument, Schemas } from "../api/types";
+import { formatCell, formatChance } from "../document/cells";
 import { isSensor, type SensorNode, titleOfId } from "../document/lookup";
 import { asDiagram, type Diagram } from "../document/types";
 import { NoteList } from "../exchange/NoteList";
 import { EncodingSelect } from "../ui/EncodingSelect";
-import { formatNumber, formatPercent, plural } from "../ui/format";
+import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/states";
 import { asForm } from "./forms";
 
@@ -119,13 +120,13 @@ function termsOf(diagram: Diagram, node: SensorNode): Record<string, string> {
   const rivals = diagram.exclusive.filter((ids) => ids.includes(node.id)).flat();
   const setups = diagram.setups.filter(({ sensors }) => sensors.includes(node.id));
   return {
-    Cost: formatNumber(cost, 6),
+    Cost: formatCell(cost, 6),
     Measures: titles(node.parents),
     Sensitivity: sensitivity,
     Specificity: specificity,
     Status: status === "candidate" ? "" : status,
-    Dropout: dropout ? formatPercent(dropout) : "",
-    "Set-up": setups.map(({ id, cost }) => `${id} (${formatNumber(cost, 6)})`).join(", "),
+    Dropout: dropout ? formatChance(dropout) : "",
+    "Set-up": setups.map(({ id, cost }) => `${id} (${formatCell(cost, 6)})`).join(", "),
     Needs: titles(requires),
     Excludes: titles(rivals.filter((id) => id !== node.id)),
   };

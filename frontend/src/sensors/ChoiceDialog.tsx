@@ -2,6 +2,7 @@ import { Button, Group, Select, Stack, Text, TextInput } from "@mantine/core";
 import { ClipboardPaste } from "lucide-react";
 import { useState } from "react";
 import { decisionsInOrder, firstToSee, pathBetween } from "../document/arcs";
+import { formulaIn, type Written, writeCell } from "../document/cells";
 import { asksFraming, withQuestion } from "../document/framing";
 import {
   asOptions,
@@ -46,7 +47,7 @@ function timing(diagram: Diagram, node: DiagramNode, decisions: DiagramNode[], b
 }
 
 /** The cost that was typed for each node; null where it was cleared. */
-type Costs = ReadonlyMap<string, number | null>;
+type Costs = ReadonlyMap<string, Written | null>;
 
 /** Costs are kept apart until the end, so that clearing and retyping one loses no other term. */
 function withCosts(diagram: Diagram, costs: Costs): Diagram {
@@ -75,7 +76,7 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (costs: C
       const node = at(nodes, row);
       return [
         { text: titleOfId(diagram, node.id), exact: node.id },
-        { text: node.sensor ? writeNumber(node.sensor.cost ?? 0) : "" },
+        { text: node.sensor ? writeCell(node.sensor.cost ?? 0) : "" },
         {
           text: decision
             ? timing(diagram, node, decisions, decision.id)
@@ -93,12 +94,13 @@ function CostGrid({ diagram, onChange }: { diagram: Diagram; onChange: (costs: C
     const costs = entries.map(({ row, text }) => {
       const node = at(nodes, row);
       if (!text.trim()) return [node.id, null] as const;
-      const cost = inPlace(titleOfId(diagram, node.id), () =>
-        readWithin("The cost", text, read, 0),
+      const cost = inPlace(
+        titleOfId(diagram, node.id),
+        () => formulaIn(text) ?? readWithin("The cost", text, read, 0),
       );
       return [node.id, cost] as const;
     });
-    onChange(new Map<string, number | null>(costs));
+    onChange(new Map<string, Written | null>(costs));
   }
   return <Grid label="Costs" sheet={sheet} onWrite={onWrite} mostRows={8} />;
 }

@@ -1,8 +1,9 @@
 import { Group, MultiSelect, type MultiSelectProps } from "@mantine/core";
 import { X } from "lucide-react";
+import { readCell } from "../document/cells";
 import { asOptions, freeName, isSensor } from "../document/lookup";
-import { readField, writeNumber } from "../document/numbers";
 import { type Diagram, EditError, type Setup } from "../document/types";
+import { FormulaInput } from "../tables/FormulaInput";
 import { IconButton } from "../ui/IconButton";
 import { CommitInput } from "../workspace/CommitInput";
 import { edit, editOrThrow } from "../workspace/history";
@@ -48,11 +49,14 @@ function SetupRow({ setup, index }: { setup: Setup; index: number }) {
         value={setup.id}
         onCommit={(id) => change({ id })}
       />
-      <CommitInput
-        w={88}
+      <FormulaInput
+        w={96}
         aria-label={`Cost of ${setup.id}`}
-        value={writeNumber(setup.cost)}
-        onCommit={(text) => change({ cost: readField("The cost", text, 0) })}
+        words={`cost of ${setup.id}`}
+        value={setup.cost}
+        place={{ field: `setups.${index}.cost` }}
+        read={(text) => readCell("The cost", text, 0)}
+        put={(now, cost) => ({ ...now, setups: now.setups.with(index, { ...setup, cost }) })}
       />
       <SensorPicker
         flex={1}

@@ -2,6 +2,7 @@ import { Chip, Group, Input, Text, TextInput } from "@mantine/core";
 import { at, range, statesOf, stateTitles, titleOf } from "../document/lookup";
 import { checkStateName } from "../document/states";
 import type { DiagramNode } from "../document/types";
+import { Completing } from "../tables/Completing";
 import { Grid } from "../tables/Grid";
 import { fitted } from "../tables/numberSheet";
 import type { Entry, Sheet } from "../tables/sheet";
@@ -59,7 +60,14 @@ function TypedGrid({ measured, draft: { form }, onChange, label, hint, rows, col
       <Text size="xs" c="dimmed" mb={6}>
         {hint}
       </Text>
-      <Grid key={label} label={label} sheet={sheet} onWrite={onWrite} mostRows={6} />
+      <Grid
+        key={label}
+        label={label}
+        sheet={sheet}
+        onWrite={onWrite}
+        mostRows={6}
+        formulas={form.kind === "matrix" ? () => ({}) : undefined}
+      />
     </div>
   );
 }
@@ -124,16 +132,19 @@ export function FormFields(props: Props) {
       .filter((_, index) => form.states.includes(at(statesOf(measured), index)) === detected)
       .join(" or ");
   const rate = (column: number, label: string, description: string) => (
-    <TextInput
-      label={label}
-      description={description}
-      placeholder="90% or 0.9"
-      autoComplete="off"
-      value={form.cells[0]?.[column] ?? ""}
-      onChange={({ target }) =>
-        onChange({ form: written(form, [{ row: 0, column, text: target.value }]) })
-      }
-    />
+    <Completing>
+      <TextInput
+        label={label}
+        flex={1}
+        description={description}
+        placeholder="90% or 0.9"
+        autoComplete="off"
+        value={form.cells[0]?.[column] ?? ""}
+        onChange={({ target }) =>
+          onChange({ form: written(form, [{ row: 0, column, text: target.value }]) })
+        }
+      />
+    </Completing>
   );
   const readingNames = <Readings {...props} />;
   const yesNoNames = (
@@ -147,7 +158,7 @@ export function FormFields(props: Props) {
     case "accuracy":
       return (
         <>
-          <Group grow align="flex-end">
+          <Group align="flex-end" wrap="nowrap">
             {rate(0, "Sensitivity", `Reads “${readings[0] ?? "…"}” when ${named(true)}`)}
             {rate(1, "Specificity", `Reads “${readings[1] ?? "…"}” when ${named(false)}`)}
           </Group>

@@ -3,6 +3,7 @@ import { type CSSProperties, type FormEvent, useState } from "react";
 import { asOptions, findNode, statesOf } from "../document/lookup";
 import { readingsLoss } from "../document/losses";
 import { type ChanceNode, type Diagram, refusalOf } from "../document/types";
+import { Completing } from "../tables/Completing";
 import { NumberGrid } from "../tables/NumberGrid";
 import { labelsOfParents, type NumberTable } from "../tables/numberSheet";
 import { confirm } from "../ui/confirm";
@@ -124,14 +125,16 @@ export function SensorFormDialog({ diagram, subject, onSave, onClose }: Props) {
               onFocus={({ target }) => target.select()}
               onChange={({ target }) => change({ name: target.value })}
             />
-            <TextInput
-              flex={2}
-              label="Cost"
-              placeholder="Of one reading"
-              autoComplete="off"
-              value={draft.cost}
-              onChange={({ target }) => change({ cost: target.value })}
-            />
+            <Completing>
+              <TextInput
+                flex={2}
+                label="Cost"
+                placeholder="Of one reading"
+                autoComplete="off"
+                value={draft.cost}
+                onChange={({ target }) => change({ cost: target.value })}
+              />
+            </Completing>
             <Select
               flex={3}
               label="Measures"

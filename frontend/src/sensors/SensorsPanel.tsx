@@ -7,13 +7,14 @@ import { fitInView, reveal } from "../editor/store";
 import { Grid } from "../tables/Grid";
 import type { Entry, Place } from "../tables/sheet";
 import { Empty } from "../ui/states";
+import { useComputed } from "../workspace/computed";
 import { edit, editOrThrow } from "../workspace/history";
 import { addSensor } from "../workspace/sensorDialogs";
 import { openTab, useWorkspace } from "../workspace/store";
 import { CatalogueButton } from "./CatalogueButton";
 import { Exclusions, Setups } from "./Constraints";
 import { MarkNodesButton, TargetOffer } from "./offers";
-import { sensorSheet, withSheetEntries } from "./sheet";
+import { nameableAt, sensorSheet, withSheetEntries } from "./sheet";
 
 function onWrite(entries: Entry[]) {
   editOrThrow("Edit sensors", (diagram) => withSheetEntries(diagram, entries));
@@ -28,7 +29,8 @@ function applyCatalogue(changed: ModelDocument) {
 export default function SensorsPanel() {
   const diagram = useWorkspace((state) => state.document);
   const readOnly = useWorkspace((state) => state.readOnly);
-  const sheet = useMemo(() => sensorSheet(diagram), [diagram]);
+  const computed = useComputed();
+  const sheet = useMemo(() => sensorSheet(diagram, computed), [diagram, computed]);
 
   const adders = !readOnly && (
     <>
@@ -81,6 +83,8 @@ export default function SensorsPanel() {
             sheet={sheet}
             onWrite={readOnly ? undefined : onWrite}
             footer={footer}
+            formulas={() => ({})}
+            nameable={(place) => nameableAt(diagram, place)}
           />
           <Setups />
           <Exclusions />

@@ -1,9 +1,9 @@
 /** A sensor as its dialog holds it, and its way out of and into a diagram. */
 
+import { readCell, writeCell } from "../document/cells";
 import { fullMarks, fullTable } from "../document/definitions";
 import { at, findNode, freeName, nodesById, statesOf, updateNode } from "../document/lookup";
 import { addNodes, checkFreeName, renameNode } from "../document/nodes";
-import { readField, writeNumber } from "../document/numbers";
 import { type StateSource, setStates } from "../document/states";
 import { type ChanceNode, type Diagram, EditError, refusalOf } from "../document/types";
 import { ORIGIN } from "../drawing/geometry";
@@ -63,7 +63,7 @@ export function draftOf(diagram: Diagram, node: ChanceNode): SensorDraft {
       if (String(meant) === String(confirmed(table))) form = alignedTo(typed, states);
     });
   }
-  const cost = writeNumber(node.sensor?.cost ?? 0);
+  const cost = writeCell(node.sensor?.cost ?? 0);
   const readings = node.states.map((name, from) => ({ name, from }));
   return { name: node.id, measured, cost, readings, form };
 }
@@ -116,7 +116,7 @@ export function withSensor(diagram: Diagram, draft: SensorDraft, old?: ChanceNod
   const { readings, table } = described(diagram, draft, old);
   const sensor = {
     ...old?.sensor,
-    cost: readField("The cost", draft.cost, 0, Infinity, numbersOf(draft.form)),
+    cost: readCell("The cost", draft.cost, 0, Infinity, numbersOf(draft.form)),
     form: draft.form,
   };
   if (!old) {

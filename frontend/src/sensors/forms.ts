@@ -5,6 +5,7 @@
  * form as well, and both are held to the cases in `tests/twins/accuracy_forms.json`.
  */
 
+import { formulaIn, isPlain, REST, readCell, type Written } from "../document/cells";
 import { at, range } from "../document/lookup";
 import {
   inPlace,
@@ -97,13 +98,15 @@ export function readWith(form: SensorForm, mark: Mark): SensorForm {
 }
 
 /** Typed into a field marked as a rate, 90 can only mean 90%. */
-function readRate(name: string, text: string): number {
+function readRate(name: string, text: string): Written {
+  const formula = inPlace(name, () => formulaIn(text));
+  if (formula) return formula;
   const bare = text.trim() && !text.includes("%");
   const value = bare ? inPlace(name, () => readNumber(text, "probability")) : 0;
   return readField(name, value > 1 ? `${text}%` : text, 0, 1);
 }
 
-function yesNoTable(form: SensorForm, states: string[], present: number[], absent: number[]) {
+function yesNoTable(form: SensorForm, states: string[], present: Written[], absent: Written[]) {
   if (form.states.length === 0 || form.states.length === states.length) {
     throw new EditError("Choose the states that the sensor detects: at least one, and not all.");
   }
@@ -128,6 +131,13 @@ function shares(name: string, texts: string[], form: SensorForm): number[] {
   return row.map((value) => tidy(value / total));
 }
 
+/** A row with a formula or `#` holds chances, which the solver checks once it has computed them. */
+function matrixRow(name: string, texts: string[], form: SensorForm): Written[] {
+  if (!texts.some((text) => text.trim() === REST || formulaIn(text)))
+    return shares(name, texts, form);
+  return texts.map((text) => (text.trim() === REST ? REST : readCell(name, text || "0", 0, 1)));
+}
+
 export function readThresholds(text: string, beside: string[] = []): number[] {
   const parts = thresholdTexts(text);
   if (parts.length === 0) throw new EditError("Give at least one threshold.");
@@ -147,7 +157,7 @@ export function bandNames(thresholds: number[]): string[] {
 }
 
 /** P(reading | state), a row for each of `states`. It throws an `EditError` that names the field. */
-export function tableOf(typed: SensorForm, states: string[], readingCount: number): number[][] {
+export function tableOf(typed: SensorForm, states: string[], readingCount: number): Written[][] {
   const form = alignedTo(typed, states);
   const row = (index: number, width: number) =>
     range(width).map((column) => cellOf(form, index, column));
@@ -155,7 +165,7 @@ export function tableOf(typed: SensorForm, states: string[], readingCount: numbe
     case "accuracy": {
       const sensitivity = readRate("Sensitivity", cellOf(form, 0, 0));
       const specificity = readRate("Specificity", cellOf(form, 0, 1));
-      const rest = (rate: number) => Number((1 - rate).toFixed(14));
+      const rest = (rate: Written) => (isPlain(rate) ? Number((1 - rate).toFixed(14)) : REST);
       return yesNoTable(
         form,
         states,
@@ -169,7 +179,7 @@ export function tableOf(typed: SensorForm, states: string[], readingCount: numbe
       return yesNoTable(form, states, present, shares(others.join(" or "), row(1, 2), form));
     }
     case "matrix":
-      return states.map((state, index) => shares(state, row(index, readingCount), form));
+      return states.map((state, index) => matrixRow(state, row(index, readingCount), form));
     case "normal": {
       const read = (name: string, text: string) =>
         readField(name, text, -Infinity, Infinity, numbersOf(form));

@@ -1,12 +1,14 @@
 /** All sensors of a model as one sheet, and what writing in it does. */
 
+import { formatChance, formulaIn, isPlain, readCell } from "../document/cells";
 import { at, isSensor, titleOf, titleOfId } from "../document/lookup";
 import { mapSensorLists } from "../document/nodes";
-import { inPlace, numberReader, readField, readWithin, writeNumber } from "../document/numbers";
+import { inPlace, numberReader, readWithin } from "../document/numbers";
 import { type Diagram, EditError, type Sensor, type Setup } from "../document/types";
 import { textWidth } from "../drawing/text";
-import type { Column, Entry, Sheet } from "../tables/sheet";
-import { formatNumber } from "../ui/format";
+import { shownCell } from "../tables/numberSheet";
+import type { Column, Entry, Place, Sheet } from "../tables/sheet";
+import type { Computed } from "../workspace/computed";
 
 type Status = NonNullable<Sensor["status"]>;
 
@@ -28,7 +30,7 @@ const COLUMNS = [
   { title: "Needs", kind: "text", width: 64 },
 ] as const satisfies Column[];
 
-export function sensorSheet(diagram: Diagram): Sheet {
+export function sensorSheet(diagram: Diagram, computed?: Computed): Sheet {
   const sensors = diagram.nodes.filter(isSensor);
   const [names, ...terms] = COLUMNS;
   // The end of a name may be all that tells two sensors apart, so the sheet scrolls to show it.
@@ -45,12 +47,15 @@ export function sensorSheet(diagram: Diagram): Sheet {
       const setups = diagram.setups.filter((setup) => setup.sensors.includes(node.id));
       return [
         { text: titleOfId(diagram, node.id) },
-        { text: formatNumber(cost, 6), exact: writeNumber(cost) },
+        shownCell(cost, computed?.of(cost, { node: node.id, field: "sensor.cost" })),
         { text: status, tone: status === "candidate" ? "quiet" : undefined },
         {
-          text: `${formatNumber(100 * dropout)}%`,
-          exact: String(dropout),
           tone: dropout ? undefined : "quiet",
+          ...shownCell(
+            dropout,
+            computed?.of(dropout, { node: node.id, field: "sensor.dropout" }),
+            formatChance,
+          ),
         },
         { text: setups.map(({ id }) => id).join("; ") },
         { text: requires.map((id) => titleOfId(diagram, id)).join("; ") },
@@ -68,6 +73,17 @@ const namesIn = (text: string) => [
   ),
 ];
 const alike = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
+/** The number in a cell of the sheet, and how to put a parameter there; null for other cells. */
+export function nameableAt(diagram: Diagram, { row, column }: Place) {
+  const node = diagram.nodes.filter(isSensor)[row];
+  const { title, kind } = at(COLUMNS, column);
+  const field = title === "Cost" ? "cost" : "dropout";
+  const value = node?.sensor[field] ?? 0;
+  if (!node || kind !== "number" || !isPlain(value)) return null;
+  const put = (now: Diagram, text: string) => withSheetEntries(now, [{ row, column, text }]);
+  return { words: `${field} of ${node.id}`, value, put };
+}
 
 function readStatus(text: string): Status {
   const status = text.trim().toLowerCase() || "candidate";
@@ -121,9 +137,9 @@ export function withSheetEntries(diagram: Diagram, entries: Entry[]): Diagram {
       const { title } = at(COLUMNS, column);
       // A sensor always has a cost, so a gap in a pasted column leaves the one that it has.
       if (title === "Cost" && (text.trim() || clearing))
-        sensor.cost = readWithin("The cost", text, readCost, 0);
+        sensor.cost = formulaIn(text) ?? readWithin("The cost", text, readCost, 0);
       if (title === "Status") sensor.status = readStatus(text);
-      if (title === "Dropout") sensor.dropout = readField("The dropout", text || "0", 0, 1);
+      if (title === "Dropout") sensor.dropout = readCell("The dropout", text || "0", 0, 1);
       if (title === "Set-up") setups = joining(setups, node.id, namesIn(text));
       if (title === "Needs")
         sensor.requires = namesIn(text).map((name) => sensorCalled(diagram, name));

@@ -10,14 +10,26 @@ import {
   useRef,
   useState,
 } from "react";
+import { isFormula } from "../document/cells";
 import { at } from "../document/lookup";
 import { EditError } from "../document/types";
 import { textWidth } from "../drawing/text";
 import { CellEditor, type Onward } from "./CellEditor";
+import { CellLine } from "./CellLine";
 import { formatRange, placeRange } from "./clipboard";
+import type { Scope } from "./completion";
 import classes from "./Grid.module.css";
+import type { Nameable } from "./MakeParameter";
 import { type Refusal, RefusalNotice } from "./RefusalNotice";
-import { type Cell, type Entry, fill, isWritable, type Place, type Sheet } from "./sheet";
+import {
+  type Area,
+  type Cell,
+  type Entry,
+  fill,
+  isWritable,
+  type Place,
+  type Sheet,
+} from "./sheet";
 import { useCursor } from "./useCursor";
 
 const ROW_HEIGHT = 28;
@@ -25,6 +37,7 @@ const COLUMN_WIDTH = 68;
 /** A little more than the style sheet's, since text is measured by estimate. */
 const FONT_SIZE = 14;
 const CELL_MARGIN = 16;
+const WIDEST_EDITOR = 260;
 
 export interface GridProps {
   label: string;
@@ -38,6 +51,12 @@ export interface GridProps {
   mostRows?: number;
   /** Controls under the grid, which may depend on the active cell. */
   footer?: (active: Place) => ReactNode;
+  /** Whose names are offered while a formula is typed in a column. */
+  formulas?: (column: number) => Scope;
+  /** The number in a cell, if it can be turned into a parameter. */
+  nameable?: (place: Place) => Nameable | null;
+  /** Where pasted text goes, for a sheet with rules of its own. */
+  placePaste?: (area: Area, text: string) => Entry[];
 }
 
 function placeOf({ target }: { target: EventTarget }): Place | null {
@@ -49,12 +68,26 @@ function placeOf({ target }: { target: EventTarget }): Place | null {
 }
 
 /** A spreadsheet-like grid that draws only the rows in view. Without `onWrite` it is read-only. */
-export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, footer }: GridProps) {
+export function Grid(props: GridProps) {
+  const {
+    label,
+    sheet,
+    onWrite,
+    onPick,
+    sought,
+    mostRows = 12,
+    footer,
+    formulas,
+    nameable,
+  } = props;
   const { columns, rowCount } = sheet;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const table = useRef<HTMLTableElement>(null);
   const [editing, setEditing] = useState<{ text: string; overtyping: boolean }>();
+  const [typed, setTyped] = useState("");
+  // The line under the grid comes with the first visit and stays, so that leaving moves nothing.
+  const [visited, setVisited] = useState(false);
   const [refusal, setRefusal] = useState<(Refusal & { layout: string }) | null>(null);
   const height = (Math.min(rowCount, mostRows + 0.5) + 1) * ROW_HEIGHT;
   const rows = useVirtualizer({
@@ -106,19 +139,20 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
   // The editor also loses the focus when it is closed, which must not commit it again.
   const editorIsOpen = useRef(false);
 
-  function startEditing(typed?: string) {
+  function startEditing(key?: string) {
     const column = at(columns, active.column);
     if (!onWrite || !isWritable(column)) return;
-    if (typed && column.choices) {
+    if (key && column.choices) {
       const fits = column.choices.filter((choice) =>
-        choice.toLowerCase().startsWith(typed.toLowerCase()),
+        choice.toLowerCase().startsWith(key.toLowerCase()),
       );
       const text = fits[(fits.indexOf(activeText()) + 1) % fits.length];
       return void write(() => (text === undefined ? [] : fill(sheet, area, text)));
     }
     cursor.moveTo(active);
     editorIsOpen.current = true;
-    setEditing({ text: typed ?? activeText(), overtyping: typed !== undefined });
+    setTyped(key ?? activeText());
+    setEditing({ text: key ?? activeText(), overtyping: key !== undefined });
   }
 
   function stopEditing(refocus: boolean) {
@@ -166,7 +200,8 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
     if (document.activeElement !== table.current) return;
     event.preventDefault();
     if (event.type === "paste") {
-      write(() => placeRange(sheet, area, event.clipboardData?.getData("text/plain") ?? ""));
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      write(() => props.placePaste?.(area, text) ?? placeRange(sheet, area, text));
       return;
     }
     event.clipboardData?.setData("text/plain", formatRange(sheet, area));
@@ -193,15 +228,19 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
         data-active={isActive || undefined}
         data-unconfirmed={cell.unconfirmed}
         aria-description={cell.unconfirmed ? "Not confirmed" : undefined}
-        title={kind === "number" ? undefined : cell.text}
+        data-formula={cell.formula || undefined}
+        title={cell.hint ?? (kind === "number" ? undefined : cell.text)}
         style={{ backgroundSize: `${100 * Math.min(1, Math.max(0, cell.bar ?? 0))}% 100%` }}
       >
+        {cell.picture}
         {cell.text}
         {isActive && editing && (
           <CellEditor
             label={`${title}, row ${row + 1}`}
             choices={choices}
             {...editing}
+            scope={formulas?.(column)}
+            onType={setTyped}
             onCommit={commit}
             onCancel={() => {
               setRefusal(null);
@@ -222,6 +261,12 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
     const needed = lines.map(({ cells }) => textWidth(cells[column]?.text ?? "", FONT_SIZE));
     return Math.max(width, ...needed.map((text) => Math.ceil(text) + CELL_MARGIN));
   });
+  // A formula needs more room while it is typed than its number does.
+  if (editing && (isFormula(typed) || formulas?.(active.column).distribution)) {
+    const needed = Math.min(WIDEST_EDITOR, textWidth(typed, FONT_SIZE) + 2 * CELL_MARGIN);
+    widths[active.column] = Math.max(at(widths, active.column), needed);
+  }
+  const current = rowCount > 0 ? sheet.cells(active.row)[active.column] : undefined;
   return (
     <div>
       <div
@@ -242,6 +287,7 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
           aria-multiselectable
           aria-activedescendant={active.row >= first && active.row <= last ? id : undefined}
           onKeyDown={onKeyDown}
+          onFocus={() => setVisited(true)}
           onPointerDown={onPointer}
           onPointerOver={onPointer}
           onDoubleClick={(event) => placeOf(event) && startEditing()}
@@ -267,6 +313,7 @@ export function Grid({ label, sheet, onWrite, onPick, sought, mostRows = 12, foo
           </tbody>
         </table>
       </div>
+      {nameable && visited && <CellLine cell={current} nameable={onWrite && nameable(active)} />}
       {refusal?.layout === layout && (
         <RefusalNotice
           {...refusal}

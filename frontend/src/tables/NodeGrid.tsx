@@ -3,12 +3,14 @@ import type { Flaw } from "../api/types";
 import { at, range, stateTitles, titleOf, updateNode } from "../document/lookup";
 import { MAX_TABLE_CELLS } from "../document/rows";
 import { type ChanceNode, type Diagram, type DiagramNode, EditError } from "../document/types";
+import { useComputed } from "../workspace/computed";
 import { edit, editOrThrow } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
 import { Grid } from "./Grid";
-import { NumberGrid, type Numbers } from "./NumberGrid";
+import type { Nameable } from "./MakeParameter";
+import { type MarkedTable, NumberGrid, type Numbers } from "./NumberGrid";
 import { inField, type NodeTable } from "./nodeTables";
-import { fitted, labelCells, labelColumns, labelsOfParents } from "./numberSheet";
+import { fitted, labelCells, labelColumns, labelsOfParents, withFormula } from "./numberSheet";
 import type { Entry, Place, Sheet } from "./sheet";
 import { marksLeft, UnconfirmedNotice, withMarks } from "./Unconfirmed";
 
@@ -23,23 +25,49 @@ interface Props<Node> {
   node: Node;
   label: string;
   table: NodeTable<Node>;
+  /** Its numbers all come from one formula, which is edited elsewhere. */
+  derived?: boolean;
 }
 
 /** One of the tables of a node of the open model. */
-export function NodeGrid<Node extends DiagramNode>({ node, label, table }: Props<Node>) {
+export function NodeGrid<Node extends DiagramNode>({ node, label, table, derived }: Props<Node>) {
   const readOnly = useWorkspace((state) => state.readOnly);
   const sought = useSought(node, table.rowOf);
   const onChange = (numbers: Numbers, step: string) =>
     editOrThrow(step, (diagram) => updateNode(diagram, node, table.store(numbers)));
+  const computed = useComputed();
+  const shown = useMemo(
+    (): MarkedTable => ({
+      ...table,
+      computed: (cell, row, column) =>
+        computed?.of(cell, { node: node.id, ...table.placeOf(row, column) }),
+    }),
+    [table, computed, node.id],
+  );
+
+  function nameable({ row, column: place }: Place): Nameable | null {
+    const column = place - table.labels.titles.length;
+    const value = table.rows[row]?.[column];
+    if (typeof value !== "number") return null;
+    const own = table.titles.length > 1 ? [table.titles[column]] : [];
+    const put = (diagram: Diagram, formula: string) => {
+      const rows = withFormula(shown, row, column, formula);
+      return updateNode(diagram, node, table.store({ rows, unconfirmed: table.unconfirmed }));
+    };
+    return { words: [node.id, ...own, ...table.labels.of(row)].join(" "), value, put };
+  }
+
   // An imported draft can call for more rows than could be listed; its flaw says so.
   if (table.labels.count > MAX_TABLE_CELLS) return null;
   return (
     <NumberGrid
       key={node.id}
       label={label}
-      table={table}
+      table={shown}
       sought={sought}
-      onChange={readOnly ? undefined : onChange}
+      formulas={() => ({ parents: node.parents })}
+      nameable={derived ? undefined : nameable}
+      onChange={readOnly || derived ? undefined : onChange}
     />
   );
 }

@@ -1,11 +1,13 @@
 import { Button, Group, Text, Tooltip } from "@mantine/core";
 import { useMemo, useState } from "react";
-import { range } from "../document/lookup";
+import { isFormula, type Written } from "../document/cells";
+import { at, range } from "../document/lookup";
 import { plural } from "../ui/format";
 import { attempt } from "../workspace/history";
 import { Grid, type GridProps } from "./Grid";
 import {
   complemented,
+  computedRow,
   isOff,
   type NumberTable,
   normalised,
@@ -16,14 +18,14 @@ import {
 import type { Entry, Place } from "./sheet";
 import { marksLeft, UnconfirmedNotice, withMarks } from "./Unconfirmed";
 
-interface Props extends Pick<GridProps, "label" | "sought"> {
+interface Props extends Pick<GridProps, "label" | "sought" | "formulas" | "nameable"> {
   table: MarkedTable;
   /** Takes the new rows and marks, and the name of the step for the undo history. */
   onChange?: (numbers: Numbers, step: string) => void;
 }
 
 export interface Numbers {
-  rows: number[][];
+  rows: Written[][];
   /** What was filled in for a new state: rows of probabilities, or single amounts. */
   unconfirmed?: number[] | null;
 }
@@ -44,14 +46,15 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
   );
   // The columns that were just written, until a cell is clicked.
   const [written, setWritten] = useState<ReadonlySet<number>>(new Set());
+  const numbers = useMemo(() => table.rows.map((_, row) => computedRow(table, row)), [table]);
   const off = useMemo(
-    () => (quantity === "probability" ? rows.filter(isOff).length : 0),
-    [rows, quantity],
+    () => (quantity === "probability" ? numbers.filter(isOff).length : 0),
+    [numbers, quantity],
   );
   const misshapen =
     rows.length !== labels.count || rows.some((row) => row.length !== titles.length);
 
-  function remedy(step: string, hint: string, change: (rows: number[][]) => number[][]) {
+  function remedy(step: string, hint: string, change: (rows: Written[][]) => Written[][]) {
     return (
       <Tooltip label={hint}>
         <Button
@@ -75,11 +78,13 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
     setWritten(new Set(entries.map(({ column }) => column - labels.titles.length)));
   }
 
-  /** The selected column, unless that would take back what was just typed into it. */
+  /** The selected column, unless that would take back what was just typed, or a formula. */
   function columnToComplement(active: Place): number {
     const column = Math.max(0, Math.min(active.column - labels.titles.length, titles.length - 1));
-    if (!written.has(column)) return column;
-    return range(titles.length).findLast((other) => !written.has(other)) ?? column;
+    const isFree = (other: number) =>
+      !written.has(other) &&
+      !rows.some((row, index) => isFormula(row[other]) && isOff(at(numbers, index)));
+    return isFree(column) ? column : (range(titles.length).findLast(isFree) ?? column);
   }
 
   function remedies(active: Place) {
@@ -96,11 +101,13 @@ export function NumberGrid({ table, onChange, ...grid }: Props) {
           remedy("Resize", "Add missing cells as 0 and drop extra ones", (sized) => sized)
         ) : (
           <>
-            {remedy("Normalise", "Rescale each of these rows to total 1", normalised)}
+            {remedy("Normalise", "Rescale each of these rows to total 1", (sized) =>
+              normalised(sized, numbers),
+            )}
             {remedy(
               `Complement “${titles[column]}”`,
               "In each of these rows, this column takes what the others leave. Click a cell to choose another.",
-              (sized) => complemented(sized, column),
+              (sized) => complemented(sized, column, numbers),
             )}
           </>
         )}

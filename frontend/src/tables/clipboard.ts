@@ -1,5 +1,6 @@
 /** Ranges of cells on their way to and from a spreadsheet. */
 
+import { fillsCell } from "../document/cells";
 import { at } from "../document/lookup";
 import { isNumber } from "../document/numbers";
 import { EditError } from "../document/types";
@@ -54,7 +55,7 @@ function byHeader({ columns, rowCount }: Sheet, all: string[][]): [Mapping, stri
   for (const [above, header] of rows.slice(0, MOST_ROWS_ABOVE + 1).entries()) {
     const body = rows.slice(above + 1);
     // States may be called 0 and 1: a row of numbers is a header only if it is one too many.
-    const numbers = header.every((cell) => !cell || isNumber(cell));
+    const numbers = header.every((cell) => !cell || fillsCell(cell));
     if (body.length === 0 || (numbers && body.length !== rowCount)) return null;
     const mapping = header.map((cell) => (cell ? titles.lastIndexOf(folded(cell)) : -1));
     const first = mapping.findIndex((column) => isWritable(columns[column]));
@@ -88,7 +89,7 @@ function byPosition(sheet: Sheet, rows: string[][], area: Area): Mapping {
   const writable = columns.filter(isWritable).length;
   const start = Math.max(area.left, labels);
   const lead = rows[0]?.[0] ?? "";
-  const named = lead !== "" && !isNumber(lead) && columns[start]?.kind === "number";
+  const named = lead !== "" && !fillsCell(lead) && columns[start]?.kind === "number";
   // Labels may be numbers too, and then only their spelling tells them from a column too many.
   const labelled =
     labels > 0 &&

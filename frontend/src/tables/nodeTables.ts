@@ -1,14 +1,18 @@
 /** Each set of numbers that a node can have, as a table to edit and the way back into the node. */
 
 import type { Flaw, Schemas } from "../api/types";
+import type { CellPlace } from "../document/formulas";
 import { at, findNode, range, stateTitles, titleOfId } from "../document/lookup";
-import { linkStart, sizesOf } from "../document/rows";
+import { linkStart, MAX_TABLE_CELLS, rowCount, sizesOf } from "../document/rows";
+import type { NodeWithStates } from "../document/states";
 import type { ChanceNode, Diagram, NoisyMax, UtilityNode } from "../document/types";
 import type { MarkedTable, Numbers } from "./NumberGrid";
 import { labelsOfParents } from "./numberSheet";
 
 export interface NodeTable<Node> extends MarkedTable {
   store(numbers: Numbers): Partial<Node>;
+  /** Where the document holds a cell of this table. */
+  placeOf(row: number, column: number): CellPlace;
   /** The row that a flaw of the node points at; undefined if it is not in this table. */
   rowOf(flaw: Flaw): number | undefined;
 }
@@ -29,6 +33,7 @@ export function chanceTable(diagram: Diagram, node: ChanceNode): NodeTable<Chanc
     quantity: "probability",
     unconfirmed: node.unconfirmed,
     store: ({ rows, unconfirmed }) => ({ table: rows, unconfirmed }),
+    placeOf: (row, column) => ({ field: "table", row, column }),
     rowOf: inField("table", "unconfirmed"),
   };
 }
@@ -44,6 +49,7 @@ export function laterTable(
     rows: table,
     unconfirmed,
     store: ({ rows, unconfirmed }) => ({ previous: { parents, table: rows, unconfirmed } }),
+    placeOf: (row, column) => ({ field: "previous", row, column }),
     rowOf: inField("previous"),
   };
 }
@@ -81,6 +87,11 @@ export function gateTable(
         leak: at(rows, names.length),
       },
     }),
+    placeOf(row, column) {
+      if (row >= names.length) return { field: "noisy_max.leak", column };
+      const parent = sizes.findLastIndex((_, place) => start(place) <= row);
+      return { field: `noisy_max.links.${parent}`, row: row - start(parent), column };
+    },
     rowOf({ field, row }) {
       if (field === "unconfirmed") return row ?? 0;
       if (field === "noisy_max.leak") return names.length;
@@ -90,21 +101,41 @@ export function gateTable(
   };
 }
 
+/** The number that each state stands for in the formulas of the node's children. */
+export function valueTable(diagram: Diagram, node: NodeWithStates): NodeTable<NodeWithStates> {
+  return {
+    labels: labelsOfParents(diagram, [node.id]),
+    titles: ["Value"],
+    rows: (node.values ?? []).map((value) => [value]),
+    quantity: "amount",
+    store: ({ rows }) => ({ values: rows.flat() }),
+    placeOf: (row) => ({ field: "values", column: row }),
+    rowOf: ({ field, column }) => (field === "values" ? (column ?? 0) : undefined),
+  };
+}
+
 /** With several parents the last one runs across, which makes the familiar payoff matrix. */
 export function payoffTable(diagram: Diagram, node: UtilityNode): NodeTable<UtilityNode> {
   const last = stateTitles(findNode(diagram, node.parents.at(-1) ?? ""));
   const across = node.parents.length > 1 && last.length > 0 && last.length <= MOST_PAYOFF_COLUMNS;
   const titles = across ? last : ["Utility"];
   const width = titles.length;
+  const { formula } = node;
+  const count = Math.min(rowCount(sizesOf(diagram, node.parents)), MAX_TABLE_CELLS);
+  const cells = formula == null ? node.table : range(count).map(() => formula);
   return {
     labels: labelsOfParents(diagram, across ? node.parents.slice(0, -1) : node.parents),
     titles,
-    rows: range(Math.ceil(node.table.length / width)).map((row) =>
-      node.table.slice(row * width, (row + 1) * width),
+    rows: range(Math.ceil(cells.length / width)).map((row) =>
+      cells.slice(row * width, (row + 1) * width),
     ),
     quantity: "amount",
     unconfirmed: node.unconfirmed,
     store: ({ rows, unconfirmed }) => ({ table: rows.flat(), unconfirmed }),
+    placeOf: (row, column) => ({
+      field: formula == null ? "table" : "formula",
+      row: row * width + column,
+    }),
     rowOf(flaw) {
       const place = inField("table", "unconfirmed")(flaw);
       return place && Math.floor(place / width);

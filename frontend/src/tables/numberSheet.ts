@@ -1,11 +1,21 @@
 /** A table of numbers as a sheet, and what is done to its rows. */
 
+import {
+  formatCell,
+  formulaIn,
+  isFormula,
+  isPlain,
+  REST,
+  type Written,
+  writeCell,
+} from "../document/cells";
 import { at, findNode, range, stateTitles, titleOfId } from "../document/lookup";
-import { inPlace, numberReader, type Quantity, tidy, writeNumber } from "../document/numbers";
+import { inPlace, numberReader, type Quantity, tidy } from "../document/numbers";
 import { rowCount, rowStates, sizesOf, sum } from "../document/rows";
 import { type Diagram, EditError } from "../document/types";
 import { textWidth } from "../drawing/text";
 import { formatNumber } from "../ui/format";
+import type { ComputedCell } from "../workspace/computed";
 import type { Cell, Column, Entry, Sheet } from "./sheet";
 
 /** What names the rows of a table. */
@@ -21,8 +31,10 @@ export interface NumberTable {
   labels: RowLabels;
   titles: string[];
   /** A draft may have too few rows or cells; those show blank. */
-  rows: number[][];
+  rows: Written[][];
   quantity: Quantity;
+  /** What the solver made of a cell. Without it, a formula shows as it is written. */
+  computed?: (cell: Written, row: number, column: number) => ComputedCell | undefined;
 }
 
 export function labelsOfParents(
@@ -65,25 +77,60 @@ export function labelCells(labels: RowLabels, row: number): Cell[] {
 
 /** Rows closer to 1 than this show as 1, so there is nothing to mend. */
 const INVISIBLE = 5e-7;
+const LONGEST_SHOWN = 14;
 
-export function isOff(row: number[]): boolean {
-  return Math.abs(sum(row) - 1) > INVISIBLE;
+/** Whether a row is known to miss 1, which one with a formula or `#` is not. */
+export function isOff(row: Written[]): boolean {
+  return row.every(isPlain) && Math.abs(sum(row) - 1) > INVISIBLE;
 }
 
-export function numberSheet({ labels, titles, rows, quantity }: NumberTable): Sheet {
+/** A row with the computed number in each cell that has one. */
+export function computedRow({ rows, computed }: NumberTable, row: number): Written[] {
+  const cells = rows[row] ?? [];
+  if (cells.every(isPlain)) return cells;
+  return cells.map((cell, column) => computed?.(cell, row, column)?.number ?? cell);
+}
+
+/** A formula shows as its number, or as it is written while it has none. */
+export function shownCell(
+  written: Written,
+  { number, mistake }: ComputedCell = {},
+  format = (cell: Written) => formatCell(cell, 6),
+): Cell {
+  const text = format(number ?? written);
+  if (isPlain(written)) return { text, exact: writeCell(written) };
+  return {
+    text:
+      number === undefined && text.length > LONGEST_SHOWN
+        ? `${text.slice(0, LONGEST_SHOWN)}…`
+        : text,
+    exact: written,
+    formula: true,
+    hint: mistake ?? written,
+    ...(mistake && { tone: "bad" }),
+  };
+}
+
+export function numberSheet(table: NumberTable): Sheet {
+  const { labels, titles, rows, quantity, computed } = table;
   const chances = quantity === "probability";
-  const largest = rows.reduce((most, row) => Math.max(most, ...row.map(Math.abs)), 0);
-  const cell = (value: number | undefined): Cell =>
-    value === undefined
-      ? { text: "" }
-      : {
-          text: formatNumber(value, chances ? 4 : 6),
-          exact: writeNumber(value),
-          bar: chances ? value : Math.abs(value) / (largest || 1),
-          tone: chances && (value < 0 || value > 1) ? "bad" : undefined,
-        };
-  const total = (row: number[]): Cell => ({
-    text: formatNumber(sum(row), 7),
+  const largest = rows.reduce(
+    (most, _, row) => Math.max(most, ...computedRow(table, row).filter(isPlain).map(Math.abs)),
+    0,
+  );
+  function cell(row: number, column: number): Cell {
+    const written = rows[row]?.[column];
+    if (written === undefined) return { text: "" };
+    const known = computed?.(written, row, column);
+    const value = isPlain(written) ? written : (known?.number ?? 0);
+    return {
+      bar: chances ? value : Math.abs(value) / (largest || 1),
+      tone: chances && (value < 0 || value > 1) ? "bad" : undefined,
+      ...shownCell(written, known, (own) => formatCell(own, chances ? 4 : 6)),
+    };
+  }
+  const total = (row: Written[]): Cell => ({
+    text: row.every(isPlain) ? formatNumber(sum(row), 7) : "",
     tone: isOff(row) ? "bad" : "quiet",
   });
   return {
@@ -95,42 +142,65 @@ export function numberSheet({ labels, titles, rows, quantity }: NumberTable): Sh
     rowCount: labels.count,
     cells: (row) => [
       ...labelCells(labels, row),
-      ...titles.map((_, column) => cell(rows[row]?.[column])),
-      ...(chances ? [total(rows[row] ?? [])] : []),
+      ...titles.map((_, column) => cell(row, column)),
+      ...(chances ? [total(computedRow(table, row))] : []),
     ],
   };
 }
 
 /** The rows at their proper size: missing cells are 0, and cells too many are dropped. */
-export function resized({ labels, titles, rows }: NumberTable): number[][] {
+export function resized({ labels, titles, rows }: NumberTable): Written[][] {
   return range(labels.count).map((index) => {
     const row = rows[index];
     return row?.length === titles.length ? row : titles.map((_, column) => row?.[column] ?? 0);
   });
 }
 
-/** The rows with `entries` written in. One cell that is no number refuses them all. */
-export function withEntries(table: NumberTable, entries: Entry[]): number[][] {
+/** The rows with `entries` written in. One cell that cannot be read refuses them all. */
+export function withEntries(table: NumberTable, entries: Entry[]): Written[][] {
   const read = numberReader(
     entries.map(({ text }) => text),
     table.quantity,
   );
+  function readText(text: string): Written {
+    if (text.trim() !== REST) return formulaIn(text) ?? read(text);
+    if (table.quantity === "probability") return REST;
+    throw new EditError("“#” stands only in a row of probabilities. Give a number or a formula.");
+  }
   const before = resized(table);
   const rows = [...before];
   for (const { row, column, text } of entries) {
     const place = column - table.labels.titles.length;
     if (rows[row] === before[row]) rows[row] = [...at(before, row)];
     const where = `Row ${row + 1}, ${table.titles[place]}`;
-    at(rows, row)[place] = text.trim() ? inPlace(where, () => read(text)) : 0;
+    at(rows, row)[place] = text.trim() ? inPlace(where, () => readText(text)) : 0;
   }
   return rows;
 }
 
-/** Rescale each row that does not total 1. */
-export function normalised(rows: number[][]): number[][] {
+/**
+ * The rows with `formula` in place of a number. A row of probabilities must go on totalling 1 when
+ * the parameter moves, so its largest other number becomes `#`.
+ */
+export function withFormula(table: NumberTable, row: number, column: number, formula: string) {
+  const rows = resized(table);
+  const cells = at(rows, row).with(column, formula);
+  const follows = table.quantity === "probability" && !cells.includes(REST);
+  const largest = cells.indexOf(Math.max(...cells.filter(isPlain)));
+  const rests = follows && largest >= 0 && !isOff(computedRow(table, row));
+  return rows.with(row, rests ? cells.with(largest, REST) : cells);
+}
+
+/** Rescale each row that does not total 1. `numbers` are the rows with their formulas computed. */
+export function normalised(rows: Written[][], numbers = rows): Written[][] {
   return rows.map((row, index) => {
+    if (!isOff(at(numbers, index))) return row;
+    if (!row.every(isPlain)) {
+      throw new EditError(
+        `Row ${index + 1} holds a formula, which rescaling would lose. Put # in one of its cells.`,
+      );
+    }
     const total = sum(row);
-    if (!isOff(row)) return row;
     if (total > 0 && row.every((value) => value >= 0))
       return row.map((value) => tidy(value / total));
     throw new EditError(
@@ -139,10 +209,16 @@ export function normalised(rows: number[][]): number[][] {
   });
 }
 
-/** In each row that does not total 1, let `column` take what the others leave. */
-export function complemented(rows: number[][], column: number): number[][] {
+/** In each row that does not total 1, let `column` take what the others leave: beside a formula, as `#`. */
+export function complemented(rows: Written[][], column: number, numbers = rows): Written[][] {
   return rows.map((row, index) => {
-    if (!isOff(row)) return row;
+    if (!isOff(at(numbers, index))) return row;
+    if (isFormula(row[column])) {
+      throw new EditError(
+        `In row ${index + 1} that would replace a formula. Choose another column.`,
+      );
+    }
+    if (!row.every(isPlain)) return row.with(column, REST);
     const others = sum(row.with(column, 0));
     if (others <= 1 + INVISIBLE)
       return row.with(column, Math.max(0, Number((1 - others).toFixed(14))));

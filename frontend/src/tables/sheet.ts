@@ -1,5 +1,7 @@
 /** What a grid shows, apart from how it shows it. */
 
+import type { ReactNode } from "react";
+
 export interface Column {
   title: string;
   /** Labels name a row and lead it. Neither they nor derived columns can be written. */
@@ -17,6 +19,12 @@ export interface Cell {
   /** A bar behind the text, from 0 to 1. */
   bar?: number;
   tone?: "quiet" | "bad";
+  /** It holds a formula or `#`, which is its `exact` text. */
+  formula?: boolean;
+  /** What pointing at it tells, such as the mistake in its formula. */
+  hint?: string;
+  /** A small picture in front of the text. */
+  picture?: ReactNode;
   /** It was filled in for a new state, and nobody has typed in it since. */
   unconfirmed?: boolean;
 }
@@ -60,7 +68,7 @@ export function span(first: number, last: number): number[] {
 }
 
 /** The same text for every writable cell of `area`. */
-export function fill({ columns }: Sheet, area: Area, text: string): Entry[] {
+export function fill({ columns }: Pick<Sheet, "columns">, area: Area, text: string): Entry[] {
   const writable = span(area.left, area.right).filter((column) => isWritable(columns[column]));
   return span(area.top, area.bottom).flatMap((row) =>
     writable.map((column) => ({ row, column, text })),

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, useState } from "react";
-import { areaBetween, isWritable, type Place, type Sheet } from "./sheet";
+import { areaBetween, type Column, isWritable, type Place, type Sheet } from "./sheet";
 
 const PAGE = 10;
 const MOVES: Record<string, [rows: number, columns: number]> = {
@@ -32,7 +32,9 @@ export function useCursor({ columns, rowCount }: Sheet, onMove: (place: Place) =
   /** Step to the next or the previous writable cell, going on to another row at the edge. */
   function step(by: 1 | -1) {
     const { row, column } = active;
-    if (isWritable(columns[column + by])) return moveTo({ row, column: column + by });
+    const lies = (other: Column, place: number) => isWritable(other) && (place - column) * by > 0;
+    const next = by > 0 ? columns.findIndex(lies) : columns.findLastIndex(lies);
+    if (next >= 0) return moveTo({ row, column: next });
     if (row + by < 0 || row + by >= rowCount) return;
     moveTo({ row: row + by, column: by > 0 ? firstWritable : columns.findLastIndex(isWritable) });
   }

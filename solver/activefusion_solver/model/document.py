@@ -48,7 +48,7 @@ _CELL = core_schema.union_schema(
 Number = Annotated[
     Cell_co,
     GetPydanticSchema(lambda *_: _CELL.copy()),
-    WithJsonSchema({"type": "number"}),
+    WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]}),
 ]
 
 
@@ -62,10 +62,10 @@ class Position(Record):
 class Sensor(Record, Generic[Cell_co]):
     """Marks a chance node as something that can be read for a price."""
 
-    cost: Number[Cell_co] = 0  # type: ignore[assignment]
+    cost: Number[Cell_co] = 0.0  # type: ignore[assignment]
     status: Status = "candidate"
     """`required` is always bought; `installed` is read anyway, at no cost."""
-    dropout: Number[Cell_co] = 0  # type: ignore[assignment]
+    dropout: Number[Cell_co] = 0.0  # type: ignore[assignment]
     """The chance of no reading; the cost is paid all the same."""
     requires: list[str] = []
     """Sensors that must be in the set too, or installed."""

@@ -41,7 +41,12 @@ export function GridSection({ axes, analysis, diagram, onChange }: Props) {
           </Menu.Target>
           <Menu.Dropdown>
             <Menu.Label>In the model</Menu.Label>
-            {item("A probability, cost or utility", firstParameter(diagram))}
+            {item(
+              diagram.parameters?.length
+                ? "A parameter, or another number"
+                : "A probability, cost or utility",
+              firstParameter(diagram),
+            )}
             {observable && item("A finding", `finding(${observable.id})`)}
             <Menu.Label>Options</Menu.Label>
             {unused.map(([name, { label }]) => item(label, name))}

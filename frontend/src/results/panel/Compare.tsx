@@ -3,6 +3,7 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { JobRequest } from "../../api/jobs";
 import { type Run, useAnalysis } from "../../api/useJob";
+import { formatCell } from "../../document/cells";
 import { titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
@@ -146,7 +147,7 @@ export function Compare() {
                 {Object.hasOwn(question.evidence, node.id) ? (
                   <span title="Its finding is entered, so it is not for sale.">known</span>
                 ) : (
-                  formatNumber(node.sensor?.cost ?? 0)
+                  formatCell(node.sensor?.cost ?? 0)
                 )}
               </td>
               {sets.map((set, column) => (

@@ -1,4 +1,4 @@
-import { Button, Group, SegmentedControl, Text } from "@mantine/core";
+import { Button, Checkbox, Group, SegmentedControl, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { OptionsOf } from "../../api/types";
 import type { Diagram } from "../../document/types";
@@ -15,13 +15,18 @@ import type { Analyses } from "./useAnalyses";
 import { useAskFor } from "./useKeptAnalysis";
 
 const PARTS = ["What matters most", "Vary one number", "Uncertain tables"] as const;
+const ONE_NUMBER = { against: undefined, against_low: undefined, against_high: undefined };
 const SPREADS = [0.1, 0.2, 0.5];
 
 type OnPick = (parameter: Parameter, diagram: Diagram) => void;
 
+const drawsParameters = ({ document }: { document: Diagram }) =>
+  Boolean(document.parameters?.some(({ distribution }) => distribution));
+
 export function Sensitivity(analyses: Analyses) {
   const [part, setPart] = useState<string>(PARTS[0]);
   const [, save] = useSavedResults();
+  const drawn = useWorkspace(drawsParameters);
   // The bar may be one of a stale chart, whose nodes have other names by now.
   const sweepOver: OnPick = (parameter, diagram) => {
     const stored = parameterByIdentities(diagram, parameter);
@@ -44,7 +49,7 @@ export function Sensitivity(analyses: Analyses) {
             aria-pressed={name === part}
             onClick={() => setPart(name)}
           >
-            {name}
+            {drawn && name === PARTS[2] ? "Uncertainty" : name}
           </Button>
         ))}
       </Group>
@@ -60,10 +65,13 @@ function Tornado({ tornado, onPick }: Analyses & { onPick: OnPick }) {
   const [spread, setSpread] = useState(tornado.answer?.job.options.spread ?? 0.2);
   const details = { sensors: chosen, spread };
   useAskFor(tornado, details);
+  const drawn = useWorkspace(drawsParameters);
   return (
     <>
       <Group gap="xs">
-        <Text size="xs">Move each number by</Text>
+        <Text size="xs">
+          {drawn ? "Distributions give their 95% range; move the rest by" : "Move each number by"}
+        </Text>
         <SegmentedControl
           aria-label="Move each number by"
           size="xs"
@@ -87,12 +95,20 @@ function Sweep({ sweep }: Analyses) {
   const choiceIn = useChoice();
   const [saved, save] = useSavedResults();
   const vary = saved.sweep && parameterByNames(document, saved.sweep.vary);
+  const against = saved.sweep?.against && parameterByNames(document, saved.sweep.against);
   const details: SweepSettings = vary
-    ? { ...saved.sweep, vary }
+    ? { ...saved.sweep, vary, ...(against ? { against } : ONE_NUMBER) }
     : { vary: firstParameter(document) };
   const keep = (next: SweepSettings) =>
-    save({ sweep: { ...next, vary: parameterByIdentities(document, next.vary) } });
-  const end = (name: "low" | "high") => ({
+    save({
+      sweep: {
+        ...next,
+        vary: parameterByIdentities(document, next.vary),
+        against: next.against && parameterByIdentities(document, next.against),
+      },
+    });
+  const mapAgainst = (other?: Parameter) => keep({ ...details, ...ONE_NUMBER, against: other });
+  const end = (name: "low" | "high" | "against_low" | "against_high") => ({
     placeholder: "Automatic",
     value: details[name],
     onChange: (value?: number) => keep({ ...details, [name]: value }),
@@ -103,13 +119,36 @@ function Sweep({ sweep }: Analyses) {
       <ParameterPicker
         document={document}
         value={details.vary}
-        onChange={(other) => keep({ vary: other })}
+        onChange={(other) => keep({ ...details, vary: other, low: undefined, high: undefined })}
         withStakes={stakes !== null}
       />
       <RunForm verb="Sweep" onRun={run}>
         <OptionalNumber label="From" {...end("low")} />
         <OptionalNumber label="To" {...end("high")} />
       </RunForm>
+      <Checkbox
+        size="xs"
+        label="Vary a second number too, for a map of the best sets"
+        checked={Boolean(details.against)}
+        onChange={({ target }) =>
+          mapAgainst(target.checked ? firstParameter(document, details.vary) : undefined)
+        }
+      />
+      {details.against && (
+        <>
+          <ParameterPicker
+            label="Against"
+            document={document}
+            value={details.against}
+            onChange={mapAgainst}
+            withStakes={stakes !== null}
+          />
+          <RunForm verb="Map" onRun={run}>
+            <OptionalNumber label="Second from" {...end("against_low")} />
+            <OptionalNumber label="Second to" {...end("against_high")} />
+          </RunForm>
+        </>
+      )}
       <Answered
         by={sweep}
         doing="Sweeping"
@@ -129,13 +168,19 @@ function Uncertainty({ uncertainty }: Analyses) {
   const sized = useWorkspace(({ document }) =>
     document.nodes.some((node) => node.kind === "chance" && node.sample_size),
   );
+  const drawn = useWorkspace(drawsParameters);
   const last = uncertainty.answer?.job.options;
   const [details, setDetails] = useState<OptionsOf<"uncertainty">>({
-    sample_size: last ? last.sample_size : sized ? undefined : 500,
+    sample_size: last ? last.sample_size : sized || drawn ? undefined : 500,
     draws: last?.draws,
   });
   const run = () => uncertainty.ask(details);
-  const hint = (
+  const hint = drawn ? (
+    <Hint>
+      Draw the parameters from their distributions, and see how often another set, or another
+      action, would be the best.
+    </Hint>
+  ) : (
     <Hint>
       Your probabilities are estimates. Say how many cases they rest on, and see how often each set
       would still be the best. A node's own sample size comes first.
@@ -160,7 +205,12 @@ function Uncertainty({ uncertainty }: Analyses) {
           onChange={(draws) => setDetails({ ...details, draws })}
         />
       </RunForm>
-      <Answered by={uncertainty} doing="Drawing tables" askAgain={run} empty={hint}>
+      <Answered
+        by={uncertainty}
+        doing={drawn ? "Drawing parameters" : "Drawing tables"}
+        askAgain={run}
+        empty={hint}
+      >
         {({ result, diagram }) => (
           <UncertaintyView result={result} diagram={diagram} {...choiceIn(diagram)} />
         )}

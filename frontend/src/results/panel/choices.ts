@@ -8,6 +8,7 @@ import {
   idsOfIdentities,
 } from "../../document/identity";
 import { findNode } from "../../document/lookup";
+import { identityOfParameter } from "../../document/parameters";
 import type { Diagram } from "../../document/types";
 import { useWorkspace } from "../../workspace";
 import { namesNumberOf, type Parameter } from "../ParameterPicker";
@@ -44,14 +45,23 @@ function translated(parameter: Parameter, translate: Translate): Parameter {
   return { kind, id: node, state: state && own, given: Object.fromEntries(parents) };
 }
 
-export const parameterByIdentities = (diagram: Diagram, parameter: Parameter) =>
-  translated(parameter, (id, state) => [
+export function parameterByIdentities(diagram: Diagram, parameter: Parameter): Parameter {
+  if (parameter.kind === "parameter") {
+    const named = diagram.parameters?.find(({ id }) => id === parameter.id);
+    return { kind: "parameter", id: named && identityOfParameter(named) };
+  }
+  return translated(parameter, (id, state) => [
     identityOf(diagram, id),
     identityOfState(findNode(diagram, id), state),
   ]);
+}
 
 /** A stored parameter in today's names; undefined if the model has that number no more. */
 export function parameterByNames(diagram: Diagram, stored: Parameter): Parameter | undefined {
+  if (stored.kind === "parameter") {
+    const named = diagram.parameters?.find((own) => identityOfParameter(own) === stored.id);
+    return named && { kind: "parameter", id: named.id };
+  }
   const parameter = translated(stored, (identity, state) => {
     const node = findByIdentity(diagram, identity);
     return [node?.id ?? "", findStateByIdentity(node, state) ?? ""];

@@ -12,7 +12,10 @@ import type { Parameter } from "../ParameterPicker";
 
 export type View = "ranking" | "compare" | "frontier" | "why" | "sensitivity" | "policy";
 
-export type SweepSettings = Pick<OptionsOf<"sweep">, "low" | "high"> & { vary: Parameter };
+export type SweepSettings = Pick<
+  OptionsOf<"sweep">,
+  "low" | "high" | "against_low" | "against_high"
+> & { vary: Parameter; against?: Parameter };
 
 /** Nodes and states go by their identities here, so that all of it survives a rename. */
 export interface SavedResults {

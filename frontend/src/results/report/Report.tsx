@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { OptionsOf, ResultOf } from "../../api/types";
+import type { OptionsOf, ResultOf, Schemas } from "../../api/types";
 import { decisionsInOrder } from "../../document/arcs";
 import type { Question } from "../../document/framing";
 import { titleOf, titleOfId } from "../../document/lookup";
@@ -18,6 +18,7 @@ type Parts = { [A in Reported]?: ResultOf<A> };
 /** Everything in a report. It is all about one revision and one question. */
 export interface ReportContent extends Parts {
   diagram: Diagram;
+  parameters?: Schemas["ComputedParameter"][];
   revision: number;
   written: string;
   question: Question;
@@ -72,15 +73,17 @@ export function Report({ content, sections }: { content: ReportContent; sections
         </figure>
       </Section>
       <Section title="The numbers assumed">
-        <Assumptions diagram={diagram} />
+        <Assumptions diagram={diagram} computed={content.parameters} />
       </Section>
       <Section title="The options">
         <Facts rows={optionRows(content)} />
         <p className="description">
           Gross value is the expected value of sample information (EVSI): the gain in expected
           utility from reading a set and then following the best policy. Net value is that less the
-          set's cost. No set is worth more than perfect information (EVPI). The report assumes a
-          risk-neutral decision maker, with costs and utilities in one unit.
+          set's cost. No set is worth more than perfect information (EVPI).{" "}
+          {diagram.risk_tolerance == null
+            ? "The report assumes a risk-neutral decision maker, with costs and utilities in one unit."
+            : "Values are certain equivalents under the model's risk tolerance."}
         </p>
       </Section>
     </main>

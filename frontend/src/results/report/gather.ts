@@ -1,6 +1,7 @@
 import { runJob } from "../../api/jobs";
 import type { OptionsOf, ResultOf } from "../../api/types";
 import { flush, questionOf, useWorkspace } from "../../workspace";
+import { compute } from "../../workspace/computed";
 import { REPORTED, type Reported, reportPartOf, type Tabulated } from "../analyses";
 import { commitOptions } from "../panel/OptionField";
 import { includesOptions, sharedOptions } from "../panel/options";
@@ -56,6 +57,7 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
   ]);
   return withOneValueForEachSet({
     diagram,
+    parameters: (await compute(diagram))?.parameters,
     revision,
     written: new Date().toISOString(),
     question,

@@ -1,3 +1,5 @@
+import type { ComponentProps } from "react";
+import { formatCell, formatChance } from "../../document/cells";
 import {
   at,
   findNode,
@@ -8,14 +10,15 @@ import {
 } from "../../document/lookup";
 import { rowStates, sizesOf } from "../../document/rows";
 import type { Diagram, DiagramNode } from "../../document/types";
-import { formatNumber, formatPercent, plural } from "../../ui/format";
+import { plural } from "../../ui/format";
+import { NamedNumbers } from "./NamedNumbers";
 import "./result.css";
 
 const LONGEST_TABLE = 12;
 const MOST_TABLES = 60;
 
 /** The prices and tables behind a result, for a reader who cannot open the model. */
-export function Assumptions({ diagram }: { diagram: Diagram }) {
+export function Assumptions({ diagram, computed }: ComponentProps<typeof NamedNumbers>) {
   const sensors = diagram.nodes.filter(isSensor);
   const tabled = diagram.nodes.filter(({ kind }) => kind !== "decision");
   // The hypothesis and the payoffs matter most, so they come before the sensors.
@@ -24,6 +27,7 @@ export function Assumptions({ diagram }: { diagram: Diagram }) {
     .slice(0, MOST_TABLES);
   return (
     <div className="result">
+      <NamedNumbers diagram={diagram} computed={computed} />
       {sensors.length > 0 && (
         <table aria-label="Prices">
           <thead>
@@ -37,7 +41,7 @@ export function Assumptions({ diagram }: { diagram: Diagram }) {
             {sensors.map((node) => (
               <tr key={node.id}>
                 <th scope="row">{titleOfId(diagram, node.id)}</th>
-                <td className="number">{formatNumber(node.sensor.cost ?? 0, 6)}</td>
+                <td className="number">{formatCell(node.sensor.cost ?? 0, 6)}</td>
                 <td className="quiet">{termsOf(diagram, node).join(" · ")}</td>
               </tr>
             ))}
@@ -77,9 +81,13 @@ export function Assumptions({ diagram }: { diagram: Diagram }) {
   );
 }
 
-const tableOf = (node: DiagramNode) => (node.kind !== "decision" && node.table) || [];
+function tableOf(node: DiagramNode) {
+  if (node.kind === "utility" && node.formula != null) return [node.formula];
+  return (node.kind !== "decision" && node.table) || [];
+}
 
 function rowsOf(diagram: Diagram, node: DiagramNode) {
+  if (node.kind === "utility" && node.formula != null) return [{ when: "", numbers: node.formula }];
   const sizes = sizesOf(diagram, node.parents);
   const states = stateTitles(node);
   return tableOf(node).map((cells, row) => {
@@ -89,8 +97,8 @@ function rowsOf(diagram: Diagram, node: DiagramNode) {
       return `${titleOfId(diagram, id)} is ${state}`;
     });
     const numbers = Array.isArray(cells)
-      ? cells.map((chance, state) => `${states[state]}: ${formatNumber(100 * chance)}%`).join(" · ")
-      : formatNumber(cells, 8);
+      ? cells.map((chance, state) => `${states[state]}: ${formatChance(chance)}`).join(" · ")
+      : formatCell(cells, 8);
     return { when: conditions.join(", "), numbers };
   });
 }
@@ -102,11 +110,11 @@ function termsOf(diagram: Diagram, { id, sensor }: SensorNode): string[] {
     ...(status === "candidate" ? [] : [status]),
     ...diagram.setups
       .filter(({ sensors }) => sensors.includes(id))
-      .map((setup) => `shares ${setup.id} (${formatNumber(setup.cost, 6)})`),
+      .map((setup) => `shares ${setup.id} (${formatCell(setup.cost, 6)})`),
     ...requires.map((other) => `needs ${titleOfId(diagram, other)}`),
     ...[...new Set(rivals)]
       .filter((other) => other !== id)
       .map((other) => `not with ${titleOfId(diagram, other)}`),
-    ...(dropout ? [`no reading in ${formatPercent(dropout)}`] : []),
+    ...(dropout ? [`no reading in ${formatChance(dropout)}`] : []),
   ];
 }

@@ -5,6 +5,7 @@ import type { Palette } from "../../ui/palette";
 import { Figure } from "./Figure";
 import { ProofBadge, ResultFrame } from "./parts";
 import { SetRow } from "./SetTable";
+import { SweepMapView } from "./SweepMapView";
 import type { Choice, ViewProps } from "./types";
 import { sameSet, setTitle, VALUE_NAMES } from "./words";
 
@@ -24,6 +25,9 @@ export function SweepView({ result, diagram, ...choice }: Props & Choice) {
     letter(curves.findIndex((curve) => sameSet(curve.sensors, sensors)));
   return (
     <ResultFrame result={result}>
+      {result.map && (
+        <SweepMapView map={result.map} across={result} diagram={diagram} {...choice} />
+      )}
       <Figure label={`The value of the leading sets against ${label}`} height={230} draw={draw} />
       <table aria-label="Where each set is best">
         <thead>

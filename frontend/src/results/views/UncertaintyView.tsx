@@ -5,7 +5,10 @@ import type { Choice, ViewProps } from "./types";
 import { amounts, setKey } from "./words";
 
 export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncertainty"> & Choice) {
-  const { sets, draws, margin, uncertain } = result;
+  const { sets, draws, margin, uncertain, parameters = [], strategy_changes } = result;
+  const counts = Object.entries({ parameter: parameters, table: uncertain });
+  const drawn = counts.flatMap(([noun, own]) => (own.length > 0 ? plural(own.length, noun) : []));
+  const numbers = parameters.length > 0 ? "numbers" : "tables";
   const amount = amounts(Math.max(...sets.flatMap((set) => set.net_range.map(Math.abs))));
   const like = { name: "First", sensors: sets[0]?.sensors ?? [] };
   return (
@@ -16,6 +19,12 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
           of={{ ...result, optimality: result.optimality === "unproven" ? "unproven" : undefined }}
         />
       </div>
+      {strategy_changes != null && (
+        <p>
+          The best action or set changes in <strong>{formatPercent(strategy_changes, 0)}</strong> of
+          draws. The table shows how often each set is the best.
+        </p>
+      )}
       <table aria-label="Each set's chance of being best">
         <thead>
           <tr>
@@ -47,10 +56,11 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
         </tbody>
       </table>
       <p className="quiet">
-        Estimated from {plural(draws, "draw")} of {plural(uncertain.length, "table")}; chances are
+        Estimated from {plural(draws, "draw")} of {drawn.join(" and ") || "0 tables"}; chances are
         good to ± {formatPercent(margin, 0)}. Regret is the value given up, on average, by choosing
-        a set over the best one for the true tables. Each set keeps the policy that is best for the
-        tables as they stand.
+        a set over the best one for the true {numbers}. Each set keeps the policy that is best for
+        the
+        {numbers} as they stand.
       </p>
     </ResultFrame>
   );
