@@ -1,14 +1,14 @@
-import { isFormula } from "../document/cells";
-import { mapNodeCells } from "../document/formulas";
-import { useComputed } from "../workspace/computed";
 import type { NodeProps } from "@xyflow/react";
 import { type ComponentProps, type CSSProperties, memo, type PointerEvent, useRef } from "react";
 import type { Flaw } from "../api/types";
 import { BeliefCard } from "../beliefs/BeliefCard";
+import { isFormula } from "../document/cells";
+import { mapNodeCells } from "../document/formulas";
 import { entry } from "../document/framing";
 import { titleOf, titleOfId, titleOfState } from "../document/lookup";
 import { countUnconfirmed } from "../document/unconfirmed";
 import { NodeFigure, NoteFigure, toneOf } from "../drawing/figures";
+import { useComputed } from "../workspace/computed";
 import { attempt } from "../workspace/history";
 import { questionOf } from "../workspace/question";
 import { useWorkspace } from "../workspace/store";

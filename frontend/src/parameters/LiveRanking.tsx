@@ -59,7 +59,7 @@ export function LiveRanking() {
                 <th>
                   <Standing of={data.result} />
                 </th>
-                <th className="number narrow">{VALUE_NAMES[data.result.unit]}</th>
+                <th className="number">{VALUE_NAMES[data.result.unit]}</th>
               </tr>
             </thead>
             <tbody>
@@ -68,7 +68,7 @@ export function LiveRanking() {
                   <td>
                     <div className="row">
                       <SensorChips diagram={data.diagram} sensors={set.sensors} most={6} />
-                      {set.interval && <MethodBadge value={set} />}
+                      {set.method !== "exact" && <MethodBadge value={set} />}
                     </div>
                   </td>
                   <td className="number strong">{amount(set.net)}</td>

@@ -15,12 +15,12 @@ import { type Area, type Column, type Entry, fill, isWritable } from "../tables/
 
 export const COLUMNS = [
   { title: "Name", kind: "text", width: 96 },
-  { title: "Value", kind: "number", width: 64 },
-  { title: "Distribution", kind: "text", width: 132 },
-  { title: "95% range", kind: "derived", width: 150 },
+  { title: "Value", kind: "number", width: 62 },
+  { title: "Distribution", kind: "text", width: 112 },
+  { title: "95% range", kind: "derived", width: 172 },
   { title: "Unit", kind: "text", width: 56 },
   { title: "Source", kind: "text", width: 140 },
-  { title: "Uses", kind: "derived", width: 48 },
+  { title: "Uses", kind: "derived", width: 54 },
 ] as const satisfies Column[];
 
 const [NAME, VALUE] = [0, 1];

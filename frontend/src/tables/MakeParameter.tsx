@@ -1,10 +1,9 @@
-import { Button, Group, Popover, TextInput } from "@mantine/core";
+import { ActionIcon, Button, Group, Popover, TextInput } from "@mantine/core";
 import { Variable } from "lucide-react";
 import { useState } from "react";
 import type { Written } from "../document/cells";
 import { suggestedName, withValueNamed } from "../document/parameters";
 import { type Diagram, refusalOf } from "../document/types";
-import { IconButton } from "../ui/IconButton";
 import { editOrThrow } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
 
@@ -46,7 +45,17 @@ export function MakeParameter({ words, value, put, small }: Props) {
       <Popover.Target>
         <Group flex="none">
           {small ? (
-            <IconButton size="sm" tabIndex={-1} icon={Variable} label={LABEL} onClick={open} />
+            <ActionIcon
+              size="sm"
+              variant="subtle"
+              color="gray"
+              tabIndex={-1}
+              aria-label={LABEL}
+              title={LABEL}
+              onClick={open}
+            >
+              <Variable size={14} />
+            </ActionIcon>
           ) : (
             <Button
               size="compact-xs"
