@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 from urllib.parse import quote, unquote
 
 from pydantic import ValidationError
@@ -12,6 +12,9 @@ from activefusion_solver.formats.diagnosis import Marks
 from activefusion_solver.formats.draft import CARRIER, Draft
 from activefusion_solver.model.document import (
     CanvasNote,
+    Cell,
+    Criterion,
+    ParameterDefinition,
     NoisyMax,
     Previous,
     Question,
@@ -41,6 +44,37 @@ class Unconfirmed(Record):
     axes: Axes
 
 
+class AsWritten(Record):
+    """The fields of a node that hold formulas or weighted payoffs, and their numbers in the file."""
+
+    written: dict[str, Any] = {}
+    computed: dict[str, Any] = {}
+    axes: Axes = []
+    """Given only if the fields have no meaning once a parent or a state is renamed."""
+    values: dict[str, Cell] = {}
+    criterion: str | None = None
+    factor: float = 1.0
+    """What a utility's payoffs were multiplied by."""
+
+
+if TYPE_CHECKING:
+    _Criterion, _Setup = Criterion[Cell], Setup[Cell]
+else:
+    _Criterion, _Setup = Criterion, Setup
+
+
+class Definitions(Record):
+    """What formulas and payoffs refer to."""
+
+    parameters: list[ParameterDefinition] = []
+    criteria: list[_Criterion] = []
+    risk_tolerance: Cell | None = None
+    objective: str | None = None
+    """The criterion in which the file's payoffs are counted, if it is not the first."""
+    sign: float = 1.0
+    """-1 if that criterion counts costs, where the file counts gains."""
+
+
 class CarriedNode(Record):
     id: dict[str, str] = {}
     """From what was written to what it stands for, where they differ; the next three likewise."""
@@ -63,6 +97,7 @@ class CarriedNode(Record):
     previous: Previous | Literal["same"] | None = None
     previous_axes: Axes = []
     previous_unconfirmed: Unconfirmed | None = None
+    as_written: AsWritten | None = None
 
 
 class Informing(Record):
@@ -76,7 +111,8 @@ class CarriedModel(Record):
     name: dict[str, str] = {}
     description: str | None = None
     descriptions: dict[str, str] = {}
-    setups: list[Setup] = []
+    definitions: Definitions | None = None
+    setups: list[_Setup] = []
     exclusive: list[list[str]] = []
     targets: list[str] = []
     question: Question | None = None

@@ -8,6 +8,7 @@ while the states that it runs over are.
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from activefusion_solver.formats.as_written import restore_formulas
 from activefusion_solver.formats.carrying import Carried, CarriedNode, Informing, table_axes
 from activefusion_solver.formats.draft import Draft
 from activefusion_solver.model.document import Previous, Question, Sensor
@@ -29,6 +30,7 @@ def restore(draft: Draft, carried: Carried, data: dict[str, Any]) -> None:
         if node["kind"] == "chance":
             _restore_chance(draft, node, own, nodes, chance)
         _restore_unconfirmed(node, own, nodes)
+    restore_formulas(draft, carried, [(node, own.as_written) for node, own in pairs], data)
     model = carried.model
     places = {name: place for place, name in enumerate(model.order)}
     data["nodes"].sort(key=lambda node: places.get(node["id"], len(places)))

@@ -46,12 +46,13 @@ def write_model(
         notes += model.document.import_notes
     if format == "json":
         return Export(native.write(model.written), notes)
+    from activefusion_solver.formats.as_written import export_notes
     from activefusion_solver.formats.writers.preparing import prepare
 
     writer = import_module(f"{__package__}.writers.{format}")
     draft = prepare(model, writer.DIALECT)
     text = _joined(writer.write(draft), format, limit)
-    return Export(text, [*notes, *_unseen_by_others(model), *draft.all_notes()])
+    return Export(text, [*notes, *export_notes(model), *_unseen_by_others(model), *draft.all_notes()])
 
 
 def _joined(lines: Iterable[str], format: Format, limit: int) -> str:

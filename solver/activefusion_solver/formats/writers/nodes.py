@@ -19,7 +19,7 @@ Fields = dict[str, Any]
 
 
 def describe(draft: Draft, written: DraftNode, node: Node, dialect: Dialect) -> Fields:
-    """Give `written` the node's texts and states, or a utility's payoffs."""
+    """Give `written` the node's texts and states."""
     carried: Fields = {"id": renamed({node.id: written.id}), "identity": node.identity}
     written.label = printable(dialect.text(node.label or ""))
     written.note = dialect.text(node.note or "")
@@ -36,9 +36,7 @@ def describe(draft: Draft, written: DraftNode, node: Node, dialect: Dialect) -> 
         carried["note"] = node.note
     if carried["id"] and not node.label and node.id == printable(dialect.text(node.id)):
         written.label = node.id
-    if isinstance(node, UtilityNode):
-        written.values = np.array(node.table)
-    else:
+    if not isinstance(node, UtilityNode):
         states = distinct(node.states, dialect.states)
         written.states = list(states.values())
         written.state_labels = list(map(printable, node.state_labels or node.states))

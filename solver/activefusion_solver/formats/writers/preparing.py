@@ -7,6 +7,8 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from activefusion_solver.formats import stand_ins
+from activefusion_solver.formats.as_written import carried_formulas
+from activefusion_solver.model.criteria import utility_factors
 from activefusion_solver.formats.carrying import (
     CarriedModel,
     CarriedNode,
@@ -22,7 +24,7 @@ from activefusion_solver.formats.writers.dialect import Dialect
 from activefusion_solver.formats.writers.naming import distinct, paragraphs, renamed
 from activefusion_solver.formats.writers.nodes import Fields, define, describe, diagnose, over_time
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import ChanceNode, DecisionNode, Previous
+from activefusion_solver.model.document import ChanceNode, DecisionNode, Previous, UtilityNode
 from activefusion_solver.model.tables import Array
 
 _SPACING = (180.0, 120.0)
@@ -43,6 +45,8 @@ def prepare(model: Model, dialect: Dialect) -> Draft:
     draft = Draft(dialect.name(model.name), comment := dialect.text(description))
     draft.targets = [ids[name] for name in document.targets]
     draft.texts = [(paragraphs(n.text), (n.position.x, n.position.y)) for n in document.notes]
+    definitions, as_written = carried_formulas(model, outline)
+    factors = utility_factors(document)
     carried: dict[str, Fields] = {}
     for name in order:
         node = model.nodes[model.index[name]]
@@ -50,6 +54,9 @@ def prepare(model: Model, dialect: Dialect) -> Draft:
             DraftNode(ids[name], node.kind, parents=[ids[p] for p in parents[name]])
         )
         carried[written.id] = fields = describe(draft, written, node, dialect)
+        fields["as_written"] = as_written.get(name)
+        if isinstance(node, UtilityNode):
+            written.values = np.array(node.table) * factors[name] + 0.0
         if isinstance(node, ChanceNode):
             fields |= define(written, node) | over_time(draft, written, node, ids, plate, outline)
         if isinstance(node, ChanceNode) and dialect.diagnosis:
@@ -66,7 +73,8 @@ def prepare(model: Model, dialect: Dialect) -> Draft:
             name=renamed({model.name: draft.name}),
             description=None if dialect.comments else document.description,
             descriptions=renamed({description: comment} if dialect.comments and comment else {}),
-            setups=document.setups,
+            definitions=definitions,
+            setups=model.written.setups,
             exclusive=document.exclusive,
             targets=document.targets,
             question=document.question,
