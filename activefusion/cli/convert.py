@@ -7,7 +7,7 @@ import typer
 
 from activefusion.cli.flags import EncodingFlag
 from activefusion.cli.text import printable
-from activefusion_solver.public import load, save, with_sensors
+from activefusion_solver.public import load, save, with_sensors, with_tests_as_sensors
 
 
 def convert(
@@ -23,6 +23,10 @@ def convert(
         Path | None,
         typer.Option(metavar="FILE", help="A spreadsheet of sensors to put into the model."),
     ] = None,
+    tests_as_sensors: Annotated[
+        bool,
+        typer.Option("--tests-as-sensors", help="Turn tests drawn as decisions into sensors."),
+    ] = False,
     expanded: Annotated[
         bool,
         typer.Option("--expanded", help="Draw a buy decision and a cost node for each sensor."),
@@ -31,6 +35,8 @@ def convert(
 ) -> None:
     """Convert a model from one file format to another, and say what changed on the way."""
     model = load(source, encoding=encoding)
+    if tests_as_sensors:
+        model = with_tests_as_sensors(model)
     if sensors:
         model = with_sensors(model, sensors, encoding=encoding)
     export_notes = save(model, destination, expanded=expanded)

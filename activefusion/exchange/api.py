@@ -31,8 +31,10 @@ from activefusion_solver.public import (
     Format,
     Model,
     apply_catalogue,
+    convert_tests,
     import_model,
     native,
+    parse_document,
     read_sheet,
     write_model,
 )
@@ -136,6 +138,25 @@ class CatalogueView(APIView):
         result = apply_catalogue(native.read(fields["document"]), sheet)
         read = {"document": result.document.as_data(), "encoding": sheet.assumed_encoding}
         return Response(result._asdict() | read)
+
+
+class DrawnTestsSerializer(serializers.Serializer[None]):
+    document = PydanticField(Document, raw=True)
+
+
+class ConvertedTestsSerializer(ImportedSerializer):
+    converted = PydanticField(list[str], help_text="The decisions that have become sensors.")
+    notes = PydanticField(list[str], help_text="What was converted, and why any test was not.")
+
+
+class TestsAsSensorsView(APIView):
+    @extend_schema(request=DrawnTestsSerializer, responses=ConvertedTestsSerializer)
+    def post(self, request: Request) -> Response:
+        """Turn a document's tests that are drawn as decisions into sensors. Nothing is stored."""
+        document = parse_document(checked(DrawnTestsSerializer, request)["document"])
+        model, converted, _, notes = convert_tests(Model(document))
+        data = native.shortest(model.written.as_data())
+        return Response({"document": data, "converted": converted, "notes": notes})
 
 
 class ExportQuerySerializer(serializers.Serializer[None]):

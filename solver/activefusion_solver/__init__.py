@@ -13,7 +13,7 @@ from activefusion_solver.errors import InputError as InputError
 __version__ = "0.1.0"
 
 _PUBLIC = {
-    "api.files": ["load", "save", "with_sensors"],
+    "api.files": ["load", "save", "with_sensors", "with_tests_as_sensors"],
     "api.analysis": ["run"],
     "api.over_time": ["LiveRun"],
     "api.data": ["build_model"],

@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from activefusion_solver import examples, figures
     from activefusion_solver.analyses import ANALYSES
-    from activefusion_solver.api.files import load, save, with_sensors, write_file
+    from activefusion_solver.api.files import load, save, with_sensors, with_tests_as_sensors, write_file
+    from activefusion_solver.formats.drawn_tests import convert_tests
     from activefusion_solver.api.locating import open_items
     from activefusion_solver.decision.schema import (
         DecisionPolicy,

@@ -4,6 +4,7 @@ import { useMemo } from "react";
 import type { ModelDocument } from "../api/types";
 import { isSensor, titleOfId } from "../document/lookup";
 import { fitInView, reveal } from "../editor/store";
+import { DrawnTestsOffer } from "../exchange/DrawnTestsOffer";
 import { Grid } from "../tables/Grid";
 import type { Entry, Place } from "../tables/sheet";
 import { Empty } from "../ui/states";
@@ -68,6 +69,7 @@ export default function SensorsPanel() {
   return (
     <Stack gap="lg">
       <TargetOffer diagram={diagram} />
+      <DrawnTestsOffer />
       {sheet.rowCount === 0 ? (
         <Empty
           icon={Radar}

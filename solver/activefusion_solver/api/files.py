@@ -83,6 +83,18 @@ def with_sensors(model: ModelSource, catalogue: FilePath, *, encoding: str | Non
     return Model(document.model_copy(update={"import_notes": document.import_notes + notes}))
 
 
+def with_tests_as_sensors(model: ModelSource) -> Model:
+    """Return the model with a sensor in place of each decision to test, its result and its price.
+
+    The import notes say what was converted, and why any such decision was not.
+    """
+    from activefusion_solver.formats.drawn_tests import convert_tests, with_notes
+
+    conversion = convert_tests(load(model))
+    notes = conversion.notes or ["No decision is drawn as a test, so none became a sensor."]
+    return with_notes(conversion._replace(notes=notes))
+
+
 def read_file(path: FilePath) -> bytes:
     """Return a file's bytes; of one that is too large, only enough for the reader to refuse it."""
     try:

@@ -7,7 +7,8 @@ besides their own prices; it is refused only where its fee is the very price of 
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,22 +23,43 @@ from activefusion_solver.model.network import Network
 _MOST_ACTIONS = 2**12
 
 
+class DrawnTest(NamedTuple):
+    """A decision with an option, `off`, under which its `results` say nothing."""
+
+    decision: int
+    off: int
+    results: list[int]
+
+
+def drawn_tests(network: Network) -> Iterator[DrawnTest]:
+    """Find the decisions that switch readings on, whatever else they do."""
+    for decision in network.decisions:
+        if silent := _switched(network, decision):
+            off = int(next(iter(silent.values())).argmax())
+            yield DrawnTest(decision, off, [v for v, options in silent.items() if options[off]])
+
+
 def refuse_paying_twice(
     model: Model, sensors: Mapping[int, Sensor], decisions: Iterable[int]
 ) -> None:
     """Refuse a sensor with a price if one of `decisions` both switches it on and pays for it."""
     network = model.network
     for decision in decisions:
-        silent = {v: _silent_options(network, v, decision) for v in network.effects[decision]}
-        switched = [variable for variable, options in silent.items() if options.any()]
-        for variable in filter(sensors.__contains__, switched):
+        silent = _switched(network, decision)
+        for variable in filter(sensors.__contains__, silent):
             name = model.ids[variable]
             setups = [setup.cost for setup in model.document.setups if name in setup.sensors]
             price = sensors[variable].cost + sum(setups)
             fee = _fee(network, decision, silent[variable]) if price else 0.0
             is_its_price = np.isclose(fee, [price, sensors[variable].cost]).any()
-            if fee > 0 and (len(switched) == 1 or is_its_price):
+            if fee > 0 and (len(silent) == 1 or is_its_price):
                 raise _paid_twice(name, model.ids[decision])
+
+
+def _switched(network: Network, decision: int) -> dict[int, NDArray[np.bool_]]:
+    """Return each result that `decision` switches on, with the options that leave it off."""
+    silent = {v: _silent_options(network, v, decision) for v in network.effects[decision]}
+    return {variable: options for variable, options in silent.items() if options.any()}
 
 
 def _silent_options(network: Network, result: int, decision: int) -> NDArray[np.bool_]:
@@ -70,7 +92,9 @@ def _fee(network: Network, decision: int, is_silent: NDArray[np.bool_]) -> float
 
 def _paid_twice(sensor: str, decision: str) -> InputError:
     message = (
-        f"'{sensor}' would be paid for twice: the decision '{decision}' already buys it. Give the "
-        "sensor a cost of 0 and no set-up, or take the test's cost out of the payoffs."
+        f"'{sensor}' would be paid for twice: the decision '{decision}' already buys it. Turn "
+        "the test into a sensor (in the Sensors tab, by `convert --tests-as-sensors` or by "
+        "`with_tests_as_sensors`), give the sensor a cost of 0 and no set-up, or take the test's "
+        "cost out of the payoffs."
     )
     return InputError("paid_twice", message, sensor)

@@ -53,6 +53,9 @@ class DraftNode:
 
     A row of zeros, or a utility that is NaN, marks a combination of parents as impossible.
     """
+    formulas: np.ndarray | None = None
+    """In the shape of `values`: the formula that replaces each number, or 0."""
+    criterion: str | None = None
     outcomes: list[str] | None = None
     gate: Gate | None = None
     previous: tuple[list[str], Array] | Literal["same"] | None = None
@@ -80,6 +83,10 @@ class Draft:
     texts: list[tuple[str, Point]] = field(default_factory=list)
     """Free text on the canvas, with its position."""
     carried: str | None = None
+    parameters: list[dict[str, Any]] = field(default_factory=list)
+    criteria: list[dict[str, Any]] = field(default_factory=list)
+    tests: list[str] | None = None
+    """In a decision analysis network, the tests whose order is open: they must become sensors."""
     rows_are_weights: bool = False
     """The format lets a row of probabilities have any positive sum."""
     notes: list[str] = field(default_factory=list)

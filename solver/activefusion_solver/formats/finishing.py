@@ -12,7 +12,7 @@ from activefusion_solver.formats.diagnosis import with_marks
 from activefusion_solver.formats.draft import Draft, DraftNode, Point
 from activefusion_solver.formats.restoring import restore, restore_arcs
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import FORMAT, Document, Rows, parse_document
+from activefusion_solver.model.document import FORMAT, Rows, WrittenDocument, parse_document
 from activefusion_solver.model.table_checks import ROUNDING, row_states, when
 from activefusion_solver.model.tables import Array
 
@@ -24,7 +24,7 @@ _Blanks = list[tuple[dict[str, Any], NDArray[np.bool_]]]
 """Nodes, each with the rows that the file marks as impossible."""
 
 
-def finish(draft: Draft) -> Document:
+def finish(draft: Draft) -> WrittenDocument:
     """Return the document that `draft` describes, with notes of all that was changed."""
     draft.stop_if_refused()
     if len(draft.nodes) > 1 and len({node.position for node in draft.nodes.values()}) == 1:
@@ -42,6 +42,8 @@ def finish(draft: Draft) -> Document:
         "description": draft.description,
         "nodes": [_node(draft, node, blanks) for node in draft.nodes.values()],
         "targets": draft.targets,
+        "parameters": draft.parameters,
+        "criteria": draft.criteria,
         "notes": [
             {"id": f"note-{number}", "text": text, "position": _position(position)}
             for number, (text, position) in enumerate(draft.texts, 1)
@@ -61,10 +63,31 @@ def finish(draft: Draft) -> Document:
     _check_impossible(model, blanks)
     if len(filed) < 2:
         return document
+    if draft.tests is not None:
+        return _with_tests_as_sensors(model, draft.tests)
     from activefusion_solver.formats.information import no_forgetting_note
 
     notes = [no_forgetting_note(model, filed), *document.import_notes]
     return document.model_copy(update={"import_notes": notes})
+
+
+def _with_tests_as_sensors(model: Model, unordered: list[str]) -> WrittenDocument:
+    """Finish a decision analysis network, whose tests `unordered` may be done in any order."""
+    from activefusion_solver.formats.drawn_tests import convert_tests, with_notes
+    from activefusion_solver.formats.readers.dan import asymmetric
+
+    conversion = convert_tests(model)
+    for name in unordered:
+        if name not in conversion.converted:
+            why = conversion.kept.get(name, "it is no test")
+            raise asymmetric(name, f"'{name}' has no fixed turn and cannot be a sensor: {why}")
+    # A plan could take tests in another order than the one that the file prescribes.
+    if len(conversion.converted) > max(len(unordered), 1):
+        if not unordered:
+            return model.written
+        name = next(name for name in conversion.converted if name not in unordered)
+        raise asymmetric(name, f"'{name}' has a fixed turn among tests whose order is open")
+    return with_notes(conversion).written
 
 
 def _note_marks(draft: Draft, carried: Carried) -> None:
@@ -105,6 +128,11 @@ def _node(draft: Draft, node: DraftNode, blanks: _Blanks) -> dict[str, Any]:
         data["outcomes"] = node.outcomes
     elif node.kind != "decision":
         data["table"], blank = _table(draft, node)
+        data["criterion"] = node.criterion
+        if node.formulas is not None:
+            numbers = np.array(data["table"], object)
+            formulas = node.formulas.reshape(numbers.shape)
+            data["table"] = np.where(formulas != 0, formulas, numbers).tolist()
         if blank is not None and blank.any():
             blanks.append((data, blank))
             draft.remark(_BLANK_ROWS, node.id)

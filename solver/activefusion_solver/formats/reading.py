@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats import native
 from activefusion_solver.formats.text import MAX_FILE_BYTES, decoded, encoding_notes, unpacked
-from activefusion_solver.model.document import Document
+from activefusion_solver.model.document import WrittenDocument
 
 if TYPE_CHECKING:
     from activefusion_solver.formats.draft import Draft
@@ -32,7 +32,7 @@ def stem(name: str) -> str:
 
 
 class Imported(NamedTuple):
-    document: Document
+    document: WrittenDocument
     assumed_encoding: str | None
     """The code page that was assumed, where giving another would change the model."""
 
@@ -44,7 +44,7 @@ def read_model(
     limit: int = MAX_FILE_BYTES,
     *,
     encoding: str | None = None,
-) -> Document:
+) -> WrittenDocument:
     """Return the document of `import_model`, whose notes tell of an assumed encoding."""
     return import_model(data, name, companion, limit, encoding=encoding).document
 

@@ -3,20 +3,20 @@
 import html
 import math
 import re
-from collections.abc import Collection
 from xml.etree.ElementTree import Element
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.draft import Draft, DraftNode, Kind, point
 from activefusion_solver.formats.readers.markup import child, text
-from activefusion_solver.formats.readers.potentials import define, names, variables
-from activefusion_solver.formats.readers.scanner import numbers
-from activefusion_solver.formats.readers.utilities import Formula, combine_utilities
+from activefusion_solver.formats.readers.potentials import define, link_ends, names, variables
+from activefusion_solver.formats.readers.pgmx_criteria import read_criteria
+from activefusion_solver.formats.readers.uncertain_values import UncertainValues
+from activefusion_solver.formulas.language import name_in_formula
+from activefusion_solver.formats.readers.utilities import Formula, combine_utilities, expression
 
-_NETWORKS = ("BayesianNetwork", "InfluenceDiagram", "LIMID")
+_NETWORKS = ("BayesianNetwork", "InfluenceDiagram", "LIMID", "DAN")
 _KINDS: dict[str, Kind] = {"chance": "chance", "decision": "decision", "utility": "utility"}
 _FORMULAS: dict[str, Formula] = {"Sum": sum, "Product": math.prod}
-_DEFAULT_CRITERION = "---"
 
 
 def read(root: Element) -> Draft:
@@ -31,9 +31,10 @@ def read(root: Element) -> Draft:
     for element in net.findall("variables/variable"):
         _declare(draft, element)
     for link in net.findall("links/link"):
-        _link(draft, link)
+        _link(draft, link, kind)
     draft.stop_if_refused()
     formulas, defined = {}, set[str]()
+    uncertain = UncertainValues(draft)
     for potential in net.findall("potentials/potential"):
         node = draft.node(next(iter(variables(potential)), ""), "A potential")
         if node.id in defined:
@@ -43,11 +44,16 @@ def read(root: Element) -> Draft:
         node.parents = list(dict.fromkeys([*variables(potential)[1:], *node.parents]))
         if node.kind == "decision":
             draft.remark("The saved policy of {} was left out; solving finds the best.", node.id)
-        elif node.kind == "utility" and (formula := _FORMULAS.get(potential.get("type", ""))):
+        elif node.kind == "utility" and (formula := _formula(node, potential)):
             formulas[node.id] = formula
         else:
-            define(draft, node, potential)
-    scales = _scales(draft, root, formulas)
+            define(draft, node, potential, uncertain)
+    if kind == "DAN":
+        from activefusion_solver.formats.readers.dan import redraw
+
+        draft.stop_if_refused()
+        redraw(draft, net)
+    scales = read_criteria(draft, root, formulas)
     for name, formula in formulas.items():
         if formula is math.prod and any(scales.get(p, 1) != 1 for p in draft.nodes[name].parents):
             sentence = (
@@ -88,40 +94,18 @@ def _declare(draft: Draft, element: Element) -> None:
         node.position = point(f"{place.get('x')} {place.get('y')}")
 
 
-def _link(draft: Draft, link: Element) -> None:
-    ends = names(link, "variable") or [link.get("var1", ""), link.get("var2", "")]
-    tail, head = draft.node(ends[0], "A link"), draft.node(ends[-1], "A link")
+def _link(draft: Draft, link: Element, network: str) -> None:
+    tail, head = link_ends(draft, link)
     head.parents.append(tail.id)
     if link.get("directed") not in ("true", "1"):
         draft.refuse("undirected links", head.id)
-    if any(part.tag in ("potential", "revelationcondition") for part in link):
+    if network != "DAN" and any(part.tag in ("potential", "revelationcondition") for part in link):
         draft.refuse("link restrictions and revelation conditions", head.id)
 
 
-def _scales(draft: Draft, root: Element, formulas: Collection[str]) -> dict[str, float]:
-    """Return what a unit of each utility's criterion is worth.
-
-    As in OpenMarkov, a utility that names no criterion has the network's first. Only tables are
-    scaled: a sum or product takes its parents as scaled, and its own criterion counts for nothing.
-    """
-    first = next(iter(names(root, "probnet/decisioncriteria/criterion")), _DEFAULT_CRITERION)
-    worth = {
-        scale.get("Criterion"): float(numbers([scale.get("Value", "")], "Scale")[0])
-        for scale in root.findall(".//unicriterion/scales/scale")
-    }
-    criteria = {
-        name: next(iter(names(element, "criterion")), first)
-        for element in root.findall("probnet/variables/variable[@role='utility']")
-        if (name := element.get("name", "")) not in formulas
-    }
-    used = dict.fromkeys(criteria.values())
-    if len(used) > 1 and all(worth.get(criterion, 1) == 1 for criterion in used):
-        sentence = "The criteria {} have no scales, so they are added as they are, costs included."
-        for criterion in used:
-            draft.remark(f"{sentence} Check their signs and units.", criterion)
-    else:
-        for role in root.findall(".//ce_criterion[@Value='Cost']"):
-            if len(used) > 1 and worth.get(criterion := role.get("Criterion", ""), 0) > 0:
-                sentence = "The file's scale for the cost {} is positive, so it counts as a gain."
-                draft.remark(f"{sentence} Check the signs of its utilities.", criterion)
-    return {name: worth.get(criterion, 1.0) for name, criterion in criteria.items()}
+def _formula(node: DraftNode, potential: Element) -> Formula | None:
+    """Return how a utility follows from other utilities, if it does. A function names {them}."""
+    if potential.get("type") != "Function":
+        return _FORMULAS.get(potential.get("type", ""))
+    source = re.sub(r"\{([^{}]*)\}", lambda name: name_in_formula(name[1]), text(potential, "function"))
+    return expression(source, node.parents)

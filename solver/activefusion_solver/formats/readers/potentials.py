@@ -1,5 +1,6 @@
 """The kinds of table in ProbModelXML. In all of them the first variable varies fastest."""
 
+from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.draft import Draft, DraftNode, Gate, aligned, shaped, unsupported
 from activefusion_solver.formats.readers.markup import child, number_list, text
+from activefusion_solver.formats.readers.uncertain_values import UncertainValues
 from activefusion_solver.model.tables import Array
 
+_Formulas = Callable[[DraftNode, Element, Array], np.ndarray]
 _TABLES = ("Table", "ProbTable", "TableDelta", "Exact", "ExactDistr")
 _ABSENT_FIRST = {
     "OR / MAX": True,
@@ -29,21 +32,29 @@ def variables(potential: Element) -> list[str]:
     return names(potential, "utilityvariable") + listed
 
 
-def define(draft: Draft, node: DraftNode, potential: Element) -> None:
+def link_ends(draft: Draft, link: Element) -> tuple[DraftNode, DraftNode]:
+    ends = names(link, "variable") or [link.get("var1", ""), link.get("var2", "")]
+    return draft.node(ends[0], "A link"), draft.node(ends[-1], "A link")
+
+
+def define(draft: Draft, node: DraftNode, potential: Element, uncertain: UncertainValues) -> None:
     """Give `node` the numbers of its potential."""
     _check_scope(node, node.axes)
     if potential.get("type") == "ICIModel" and node.kind == "chance":
         node.gate = _gate(draft, node, potential)
+        if potential.find(".//uncertainvalues") is not None:
+            draft.remark("The distributions in the ICI models of {} were left out.", node.id)
         return
     shape = draft.shape(node)
     draft.reserve(node.id, shape)
     node.values = np.broadcast_to(_table(draft, node, potential, {}), shape)
     if potential.find(".//uncertainvalues") is not None:
-        draft.remark("The distributions over the numbers of {} were left out.", node.id)
+        formulas = _table(draft, node, potential, {}, uncertain.formulas)
+        node.formulas = np.broadcast_to(formulas, shape)
 
 
-def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array]) -> Array:
-    """Return a potential in a shape that broadcasts to the node's table."""
+def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array], formulas: _Formulas | None = None) -> Array:
+    """Return a potential's numbers, or its `formulas`, to be broadcast to the node's table."""
     kind = potential.get("type", "")
     if kind == "UnivariateDistr":
         kind = potential.get("distribution", "")
@@ -52,7 +63,13 @@ def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str
         scope += [] if node.kind == "utility" else [node.id]
         _check_scope(node, scope)
         values = number_list(potential, "values", node.id)
+        if formulas:
+            values = formulas(node, potential, values)
         return aligned(shaped(node.id, values, draft.cards(node.id, scope)), scope, node.axes)
+    if kind == "Tree/ADD":
+        return _tree(draft, node, potential, labelled, formulas)
+    if formulas:
+        return np.zeros((), object)
     if kind == "Uniform":
         return np.array(0.0 if node.kind == "utility" else 1 / len(node.states))
     if kind == "Delta" and node.kind == "utility":
@@ -60,8 +77,6 @@ def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str
     if kind == "Delta":
         state, index = text(potential, "state"), text(potential, "stateindex")
         return np.array([float(s == state or str(i) == index) for i, s in enumerate(node.states)])
-    if kind == "Tree/ADD":
-        return _tree(draft, node, potential, labelled)
     raise unsupported(f"potentials of type {kind[:40]}", [node.id])
 
 
@@ -72,7 +87,7 @@ def _check_scope(node: DraftNode, scope: list[str]) -> None:
         raise InputError("unknown_parent", message, node.id)
 
 
-def _tree(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array]) -> Array:
+def _tree(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array], formulas: _Formulas | None) -> Array:
     """Expand a Tree/ADD potential into a table. `labelled` holds the branches that are reused."""
     top = child(potential, "topvariable", node.id).get("name", "")
     _check_scope(node, [top])
@@ -80,7 +95,7 @@ def _tree(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str,
     table, covered = np.zeros(()), []
     for branch in potential.findall("branches/branch"):
         if (below := labelled.get(text(branch, "reference"))) is None:
-            below = _table(draft, node, child(branch, "potential", node.id), labelled)
+            below = _table(draft, node, child(branch, "potential", node.id), labelled, formulas)
         if label := text(branch, "label"):
             labelled[label] = below
         covered += (own := names(branch, "states/state"))

@@ -14,6 +14,7 @@ import numpy as np
 
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.draft import Draft, DraftNode, aligned, shaped, unsupported
+from activefusion_solver.formulas.language import FormulaError, parse_formula
 from activefusion_solver.model.document import LARGEST_AMOUNT
 from activefusion_solver.model.tables import Array
 
@@ -70,6 +71,17 @@ def _as_sum(value: _Sum | float) -> _Sum:
     return value if isinstance(value, _Sum) else _Sum({}, float(value), float(value))
 
 
+def expression(source: str, parents: list[str]) -> Formula | None:
+    """Read a function of the utilities `parents`; None if it uses anything unknown."""
+    try:
+        formula = parse_formula(source)
+    except FormulaError:
+        return None
+    if not set(formula.references) <= set(parents):
+        return None
+    return lambda values: formula.evaluate(dict(zip(parents, values, strict=True)))
+
+
 def combine_utilities(
     draft: Draft, formulas: Mapping[str, Formula], scales: Mapping[str, float] | None = None
 ) -> None:
@@ -106,11 +118,16 @@ def combine_utilities(
         for name, node in utilities.items():
             if name not in weights or node.values is None:
                 del draft.nodes[name]
+                if node.formulas is not None:
+                    draft.remark("The parameters of {} no longer bear on any payoff.", name)
                 draft.remark(
                     "The utilities {} were merged into those that remain, which add up.", name
                 )
             elif (weight := weights[name]) != 1:
                 node.values = node.values * weight + 0.0
+                if node.formulas is not None:
+                    scaled = [own and f"={weight!r} * {own[1:]}" for own in node.formulas.flat]
+                    node.formulas = np.array(scaled, object)
                 draft.remark(f"The utilities of {{}} were multiplied by {weight:g}.", name)
 
 

@@ -12,8 +12,7 @@ from activefusion_solver.formats.draft import CARRIER, Draft, DraftNode, Gate, K
 from activefusion_solver.formats.readers.genie import apply_drawing
 from activefusion_solver.formats.readers.markup import child, number_list, text
 from activefusion_solver.formats.readers.scanner import intervals
-from activefusion_solver.formats.readers.utilities import Formula, combine_utilities
-from activefusion_solver.formulas.language import FormulaError, parse_formula
+from activefusion_solver.formats.readers.utilities import Formula, combine_utilities, expression
 from activefusion_solver.model.tables import Array
 
 _KINDS: dict[str, Kind] = {
@@ -145,20 +144,9 @@ def _gate(draft: Draft, node: DraftNode, element: Element) -> Gate:
 
 def _formula(node: DraftNode, element: Element) -> Formula | None:
     if element.find("expression") is not None:
-        return _expression(text(element, "expression"), node.parents)
+        return expression(text(element, "expression"), node.parents)
     weights = shaped(node.id, number_list(element, "weights", node.id), [len(node.parents)])
     return lambda values: sum(v * w for v, w in zip(values, weights.tolist(), strict=True))
-
-
-def _expression(source: str, parents: list[str]) -> Formula | None:
-    """Read a multi-attribute utility's expression; None if it uses anything unknown."""
-    try:
-        formula = parse_formula(source)
-    except FormulaError:
-        return None
-    if not set(formula.references) <= set(parents):
-        return None
-    return lambda values: formula.evaluate(dict(zip(parents, values, strict=True)))
 
 
 def _mend_agrum_order(draft: Draft, root: Element) -> None:
