@@ -16,8 +16,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from activefusion_solver import examples, figures
     from activefusion_solver.analyses import ANALYSES
-    from activefusion_solver.api.files import load, save, with_sensors, with_tests_as_sensors, write_file
-    from activefusion_solver.formats.drawn_tests import convert_tests
+    from activefusion_solver.api.files import (
+        load,
+        save,
+        with_sensors,
+        with_tests_as_sensors,
+        write_file,
+    )
     from activefusion_solver.api.locating import open_items
     from activefusion_solver.decision.schema import (
         DecisionPolicy,
@@ -49,6 +54,7 @@ if TYPE_CHECKING:
     from activefusion_solver.formats import native
     from activefusion_solver.formats.catalogue import HEADINGS as CATALOGUE_HEADINGS
     from activefusion_solver.formats.catalogue import apply_catalogue
+    from activefusion_solver.formats.drawn_tests import convert_tests
     from activefusion_solver.formats.reading import import_model
     from activefusion_solver.formats.sheets import Names, Sheet, read_sheet, write_csv
     from activefusion_solver.formats.sheets.names import fold

@@ -6,6 +6,7 @@ import activefusion_solver as af
 from tests.browser.driving import assert_accessible
 from tests.browser.editing import Editor, chance, pump
 from tests.solver.formats.sample_files import SAMPLES, sample
+from tests.solver.formats.test_drawn_tests import clinic, drawn
 
 DROP = """([name, text]) => {
   const dataTransfer = new DataTransfer();
@@ -137,3 +138,21 @@ def test_marked_nodes_are_valued_before_the_second_decision(page, user):
     results.get_by_label("Read sensors before").select_option(label="Decision 2: Action")
     editor.button("Rank sets").click()
     expect(results).to_contain_text("Net value68")
+
+
+def test_tests_drawn_as_decisions_become_sensors_in_one_undoable_click(page, user):
+    source = clinic(drawn("Scan") + drawn("Biopsy"), ["Scan", "Biopsy"], name="Clinic")
+    editor = Editor(page, user).open(source)
+    nodes = page.locator("[data-node]")
+    page.get_by_role("tab", name="Sensors").click()
+    offer = editor.button("Turn them into sensors")
+    expect(page.get_by_text("“Do Scan” and “Do Biopsy” are tests")).to_be_visible()
+    page.screenshot(path="/tmp/om/a.png")
+    offer.click()
+    expect(nodes).to_have_count(6)
+    expect(page.get_by_role("tabpanel", name="Sensors")).to_contain_text("Biopsy")
+    expect(offer).to_be_hidden()
+    page.wait_for_timeout(600); page.screenshot(path="/tmp/om/b.png")
+    editor.button("Undo").click()
+    expect(nodes).to_have_count(10)
+    expect(offer).to_be_visible()

@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 import activefusion_solver as af
 from activefusion.cli import app
 from tests.solver.formats.sample_files import SAMPLES
+from tests.solver.formats.test_drawn_tests import clinic, drawn
 
 
 def convert(*arguments):
@@ -30,3 +31,10 @@ def test_a_refusal_is_one_message_and_writes_nothing(tmp_path):
     assert (result.exit_code, result.stdout) == (2, "")
     assert "BIF cannot hold decisions" in result.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_tests_that_are_drawn_as_decisions_become_sensors(tmp_path):
+    af.save(clinic(drawn("A"), ["A"]), source := tmp_path / "drawn.net")
+    result = convert(source, out := tmp_path / "sensors.json", "--tests-as-sensors")
+    assert "became the sensors 'A'" in result.stderr
+    assert af.select(out).sets[0].cost == 3

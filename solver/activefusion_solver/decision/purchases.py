@@ -70,6 +70,9 @@ def _silent_options(network: Network, result: int, decision: int) -> NDArray[np.
     cpt = np.moveaxis(network.tables[result], network.parents[result].index(decision), 0)
     rows = cpt.reshape(len(cpt), -1, network.cards[result])
     is_silent = np.array([np.allclose(option, option[0]) for option in rows])
+    if is_silent.all() and rows.shape[1] > 1 and not network.effects[result]:
+        # A test whose table is still blank says nothing either way, but is certain only when off.
+        is_silent = rows[:, 0].max(axis=1) == 1
     if is_silent.all() or not is_silent.any():
         return none
     # A repair also settles a node's state, but to one that it can have anyway, and that matters.

@@ -140,7 +140,9 @@ def _restore_payoffs(
     fits = own and own.axes in ([], axes) and isinstance(computed, list)
     if own and fits and _same(filed, computed):
         node["criterion"] = own.criterion
-        node |= {"table": None, "formula": written} if isinstance(written, str) else {"table": written}
+        node |= (
+            {"table": None, "formula": written} if isinstance(written, str) else {"table": written}
+        )
         return
     if computed:
         draft.remark(_EDITED, node["id"])

@@ -14,8 +14,8 @@ from activefusion_solver.model.document import (
     CanvasNote,
     Cell,
     Criterion,
-    ParameterDefinition,
     NoisyMax,
+    ParameterDefinition,
     Previous,
     Question,
     Sensor,
@@ -45,7 +45,7 @@ class Unconfirmed(Record):
 
 
 class AsWritten(Record):
-    """The fields of a node that hold formulas or weighted payoffs, and their numbers in the file."""
+    """A node's fields that hold formulas or weighted payoffs, and their numbers in the file."""
 
     written: dict[str, Any] = {}
     computed: dict[str, Any] = {}

@@ -186,7 +186,9 @@ def _replace(
             del nodes[node["id"]]
     for result in test.results:
         node = nodes[model.ids[result]]
-        _fix_option(model, node, "table" if "table" in node else "outcomes", test.decision, 1 - test.off)
+        _fix_option(
+            model, node, "table" if "table" in node else "outcomes", test.decision, 1 - test.off
+        )
         _drop_not_done(model, node, test)
         if node.get("sensor", {}).get("cost"):
             yield f"The price that '{name}' paid replaces that of the sensor '{node['id']}'."

@@ -52,7 +52,9 @@ def write_model(
     writer = import_module(f"{__package__}.writers.{format}")
     draft = prepare(model, writer.DIALECT)
     text = _joined(writer.write(draft), format, limit)
-    return Export(text, [*notes, *export_notes(model), *_unseen_by_others(model), *draft.all_notes()])
+    return Export(
+        text, [*notes, *export_notes(model), *_unseen_by_others(model), *draft.all_notes()]
+    )
 
 
 def _joined(lines: Iterable[str], format: Format, limit: int) -> str:

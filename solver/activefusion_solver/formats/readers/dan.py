@@ -41,7 +41,7 @@ def redraw(draft: Draft, net: Element) -> None:
     if len(decisions) > MAX_DECISIONS:
         raise asymmetric(decisions[-1], f"it has more than {MAX_DECISIONS} decisions")
     later = {name: nx.descendants(graph, name) for name in decisions}
-    revealers, tests = _read_links(draft, net, graph)
+    revealers = _read_links(draft, net, graph)
     always = [
         element.get("name", "")
         for element in net.findall("variables/variable[@role='chance'][alwaysobserved]")
@@ -57,7 +57,7 @@ def redraw(draft: Draft, net: Element) -> None:
         for pair in combinations(informative, 2)
         if pair[0] not in later[pair[1]] and pair[1] not in later[pair[0]]
     ]
-    draft.tests = _open_tests(unordered, informative, tests, later)
+    draft.tests = _open_tests(unordered, informative, set(revealers.values()), later)
     # A decision that leads to no observation loses nothing by coming last.
     order = sorted(decisions, key=lambda d: (d not in informative, -len(later[d])))
     for position, name in enumerate(order):
@@ -74,7 +74,9 @@ def _open_tests(
     later: Mapping[str, set[str]],
 ) -> list[str]:
     """Return the decisions that have to become sensors for their order to stay open."""
-    free = {name for name in tests if all(name not in later[t] and t not in later[name] for t in tests)}
+    free = {
+        name for name in tests if all(name not in later[t] and t not in later[name] for t in tests)
+    }
     for pair in unordered:
         if others := [name for name in pair if name not in free]:
             reason = (
@@ -85,9 +87,9 @@ def _open_tests(
     return [name for name in informative if any(name in pair for pair in unordered)]
 
 
-def _read_links(draft: Draft, net: Element, graph: nx.DiGraph) -> tuple[dict[str, str], set[str]]:
-    """Return the decision that reveals each variable, and the decisions that may leave it unseen."""
-    revealers, tests = dict[str, str](), set[str]()
+def _read_links(draft: Draft, net: Element, graph: nx.DiGraph) -> dict[str, str]:
+    """Return the decision that reveals each variable, and add the states "not done"."""
+    revealers: dict[str, str] = {}
     for link in net.findall("links/link"):
         tail, head = link_ends(draft, link)
         exists = _existence(draft, link, tail, head)
@@ -102,12 +104,14 @@ def _read_links(draft: Draft, net: Element, graph: nx.DiGraph) -> tuple[dict[str
                 reason = f"other nodes depend on '{head.id}', which does not always exist or show"
                 raise asymmetric(head.id, reason)
             _add_not_done(draft, head, tail, exists & reveals)
-        tests.add(tail.id)
-    return revealers, tests
+    return revealers
 
 
 def _existence(draft: Draft, link: Element, tail: DraftNode, head: DraftNode) -> np.ndarray:
-    """Mark the states of `tail` under which `head` exists, where it has all its states or none."""
+    """Mark the states of `tail` under which `head` exists.
+
+    A restriction to some of its states adds nothing if its table gives the others no chance.
+    """
     if (potential := link.find("potential")) is None:
         return np.ones(len(tail.states), bool)
     scope = variables(potential)[::-1]
@@ -115,9 +119,14 @@ def _existence(draft: Draft, link: Element, tail: DraftNode, head: DraftNode) ->
         raise asymmetric(head.id, f"the restriction on '{head.id}' is not over its link")
     table = shaped(head.id, number_list(potential, "values", head.id), draft.cards(head.id, scope))
     allowed = aligned(table, scope, [tail.id, head.id]) > 0
-    if (allowed.any(axis=1) != allowed.all(axis=1)).any():
-        raise asymmetric(head.id, f"'{tail.id}' rules out only some states of '{head.id}'")
-    return np.asarray(allowed.all(axis=1))
+    exists = np.asarray(allowed.any(axis=1))
+    ruled_out = ~allowed & exists[:, None]
+    if ruled_out.any() and (
+        head.kind != "chance"
+        or (draft.table(head) * aligned(ruled_out, [tail.id, head.id], head.axes)).any()
+    ):
+        raise asymmetric(head.id, f"'{tail.id}' rules out some states of '{head.id}'")
+    return exists
 
 
 def _add_not_done(draft: Draft, result: DraftNode, decision: DraftNode, seen: np.ndarray) -> None:
@@ -126,7 +135,7 @@ def _add_not_done(draft: Draft, result: DraftNode, decision: DraftNode, seen: np
         state = f"({state})"
     result.states = [*result.states, state]
     padding = [(0, 0)] * (table.ndim - 1) + [(0, 1)]
-    shown = aligned(seen, [decision.id], [*result.parents, result.id])
+    shown = aligned(seen, [decision.id], result.axes)
     result.values = np.where(shown, np.pad(table, padding), np.eye(len(result.states))[-1])
     result.gate = None
     if result.formulas is not None:

@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 from activefusion_solver.errors import InputError
 from activefusion_solver.formats.draft import Draft, DraftNode, Kind, point
 from activefusion_solver.formats.readers.markup import child, text
-from activefusion_solver.formats.readers.potentials import define, link_ends, names, variables
 from activefusion_solver.formats.readers.pgmx_criteria import read_criteria
+from activefusion_solver.formats.readers.potentials import define, link_ends, names, variables
 from activefusion_solver.formats.readers.uncertain_values import UncertainValues
-from activefusion_solver.formulas.language import name_in_formula
 from activefusion_solver.formats.readers.utilities import Formula, combine_utilities, expression
+from activefusion_solver.formulas.language import name_in_formula
 
 _NETWORKS = ("BayesianNetwork", "InfluenceDiagram", "LIMID", "DAN")
 _KINDS: dict[str, Kind] = {"chance": "chance", "decision": "decision", "utility": "utility"}
@@ -107,5 +107,7 @@ def _formula(node: DraftNode, potential: Element) -> Formula | None:
     """Return how a utility follows from other utilities, if it does. A function names {them}."""
     if potential.get("type") != "Function":
         return _FORMULAS.get(potential.get("type", ""))
-    source = re.sub(r"\{([^{}]*)\}", lambda name: name_in_formula(name[1]), text(potential, "function"))
+    source = re.sub(
+        r"\{([^{}]*)\}", lambda name: name_in_formula(name[1]), text(potential, "function")
+    )
     return expression(source, node.parents)

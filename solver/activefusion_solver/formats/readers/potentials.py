@@ -53,7 +53,13 @@ def define(draft: Draft, node: DraftNode, potential: Element, uncertain: Uncerta
         node.formulas = np.broadcast_to(formulas, shape)
 
 
-def _table(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array], formulas: _Formulas | None = None) -> Array:
+def _table(
+    draft: Draft,
+    node: DraftNode,
+    potential: Element,
+    labelled: dict[str, Array],
+    formulas: _Formulas | None = None,
+) -> Array:
     """Return a potential's numbers, or its `formulas`, to be broadcast to the node's table."""
     kind = potential.get("type", "")
     if kind == "UnivariateDistr":
@@ -87,7 +93,13 @@ def _check_scope(node: DraftNode, scope: list[str]) -> None:
         raise InputError("unknown_parent", message, node.id)
 
 
-def _tree(draft: Draft, node: DraftNode, potential: Element, labelled: dict[str, Array], formulas: _Formulas | None) -> Array:
+def _tree(
+    draft: Draft,
+    node: DraftNode,
+    potential: Element,
+    labelled: dict[str, Array],
+    formulas: _Formulas | None,
+) -> Array:
     """Expand a Tree/ADD potential into a table. `labelled` holds the branches that are reused."""
     top = child(potential, "topvariable", node.id).get("name", "")
     _check_scope(node, [top])

@@ -8,7 +8,6 @@ import numpy as np
 
 from activefusion_solver.formats import stand_ins
 from activefusion_solver.formats.as_written import carried_formulas
-from activefusion_solver.model.criteria import utility_factors
 from activefusion_solver.formats.carrying import (
     CarriedModel,
     CarriedNode,
@@ -23,6 +22,7 @@ from activefusion_solver.formats.information import informing_arcs
 from activefusion_solver.formats.writers.dialect import Dialect
 from activefusion_solver.formats.writers.naming import distinct, paragraphs, renamed
 from activefusion_solver.formats.writers.nodes import Fields, define, describe, diagnose, over_time
+from activefusion_solver.model.criteria import utility_factors
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode, DecisionNode, Previous, UtilityNode
 from activefusion_solver.model.tables import Array
