@@ -58,7 +58,8 @@ class AsWritten(Record):
 
 
 if TYPE_CHECKING:
-    _Criterion, _Setup = Criterion[Cell], Setup[Cell]
+    _Criterion = Criterion[Cell]
+    _Setup = Setup[Cell]
 else:
     _Criterion, _Setup = Criterion, Setup
 

@@ -97,6 +97,10 @@ def _check_results(model: Model, test: DrawnTest, nodes: Mapping[str, _Node]) ->
             raise _NotASensorError(f"other nodes depend on its result '{node['id']}'")
         if node.get("sensor", {}).get("status", "candidate") != "candidate":
             raise _NotASensorError(f"'{node['id']}' is {node['sensor']['status']} already")
+        # Only a lone result's own price is surely the decision's fee, entered a second time.
+        has_price = len(test.results) > 1 and node.get("sensor", {}).get("cost")
+        if has_price or any(node["id"] in setup.sensors for setup in model.document.setups):
+            raise _NotASensorError(f"'{node['id']}' has a price or set-up of its own besides")
         if "formula" in node or name in names_in(node.get("table")):
             raise _NotASensorError(f"a formula of '{node['id']}' depends on it")
 
@@ -212,7 +216,7 @@ def _drop_not_done(model: Model, node: _Node, test: DrawnTest) -> None:
     """Leave out the states that a result has only when the test is not done."""
     network, result = model.network, model.index[node["id"]]
     untested = network.tables[result].take(test.off, network.parents[result].index(test.decision))
-    occurs_untested = untested.reshape(-1, len(node["states"])).any(axis=0)
+    occurs_untested = untested.reshape(-1, len(node["states"])).sum(axis=0)
     kept = [
         place
         for place, state in enumerate(node["states"])

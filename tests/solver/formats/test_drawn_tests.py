@@ -92,6 +92,7 @@ def test_one_decision_with_two_results_is_a_set_up():
 HARM = node("Harm", "utility", ["Do A", "Ill"], table=[0, 0, -1, -5])
 SCAR = node("Scar", "chance", ["Do A", "Ill"], table=[[1, 0], [0.9, 0.1], [0.5, 0.5], [0.2, 0.8]])
 WORRY = node("Worry", "utility", ["A"], table=[0, 0, -2])
+ASSAY = drawn("B")[1] | {"parents": ["Do A", "Ill"], "sensor": {"cost": 1}}
 AGE = node("Age", "chance", table=[[0.5, 0.5]])
 
 
@@ -101,6 +102,7 @@ AGE = node("Age", "chance", table=[[0.5, 0.5]])
         ([*drawn("A"), HARM], ["A"], "what it adds to 'Harm' depends on other nodes"),
         ([*drawn("A"), SCAR], ["A"], "it also changes 'Scar'"),
         ([*drawn("A"), WORRY], ["A"], "other nodes depend on its result 'A'"),
+        ([*drawn("A"), ASSAY], ["A", "B"], "'B' has a price or set-up of its own"),
         (drawn("A", price=-1), ["A"], "earns more than it costs"),
         (drawn("A"), ["Do A"], "does not see 'A'"),
         ([AGE, *drawn("A", ["Age"])], ["A", "Cough"], "not yet 'Cough'"),
