@@ -123,7 +123,9 @@ def _existence(draft: Draft, link: Element, tail: DraftNode, head: DraftNode) ->
     ruled_out = ~allowed & exists[:, None]
     if ruled_out.any() and (
         head.kind != "chance"
-        or (draft.table(head) * aligned(ruled_out * 1.0, [tail.id, head.id], head.axes)).any()
+        or np.logical_and(
+            draft.table(head), aligned(ruled_out.astype(float), [tail.id, head.id], head.axes)
+        ).any()
     ):
         raise asymmetric(head.id, f"'{tail.id}' rules out some states of '{head.id}'")
     return exists
