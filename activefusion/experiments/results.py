@@ -32,7 +32,7 @@ class ExperimentAnswer(Output):
     cost: float
     net: float
     net_interval: tuple[float, float] | None
-    """At 95%: a point if the value is exact, and none for clt."""
+    """A point if the value is exact, certain if grid, at 95% if sampled, and none for clt."""
     method: Method
     optimality: Optimality | None
     unit: Unit

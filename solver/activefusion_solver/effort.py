@@ -40,6 +40,19 @@ CLIMBING_MOVE = 20_000
 PLANNED_SET = 40_000
 PLANNED_MOVE = 6_000
 PLANNED_TABLE = 600_000
+GRID_STEP = 80_000
+CONVOLVED_OUTCOME = 25
+CONVOLVED_POINT = 30
+CONVOLVED_PAIR = 0.4
+MESH_COLUMN = 35
+GRID_OPTION = 20_000
+LISTED_SUBSET = 50_000
+SPARSE_ENTRY = 1.2
+SPARSE_PRODUCT = 0.5
+DENSE_PRODUCT = 0.06
+BUCKET_CELL = 3
+SKIPPED_STAGE = 2_000
+BOUNDED_NODE = 25_000
 
 # What one exact value may cost before an estimate takes its place.
 CHEAP = 2e5
@@ -56,6 +69,8 @@ AFFORDABLE = 1.5e9
 """When it is the answer."""
 
 # What a larger piece of work may cost.
+FINE_BRACKET = 2e7
+"""Making a bracket narrower than it has to be."""
 QUICK_PLAN = 1.6e7
 """A plan that is made again after every reading."""
 BETWEEN_CHECKS = 5e7
@@ -68,6 +83,8 @@ FINAL_VALUES = 6e8
 """Replacing the estimates of a finished ranking by exact values."""
 EXACT_PROOF = 3e9
 """Branch and bound on exact values, where sampled bounds are the alternative."""
+GRID_BOUND = 6e9
+"""The backward pass of the bound that sees costs."""
 ONE_ESTIMATE = 5e9
 """Valuing one set that a local search passes through."""
 LISTING = 1e10

@@ -10,3 +10,9 @@ def sheet(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def without_a_grid(monkeypatch):
+    """Let a quick model of two or three states take the paths that larger hypotheses take."""
+    monkeypatch.setattr("activefusion_solver.value.kinds.suits_a_grid", lambda *_, **__: False)

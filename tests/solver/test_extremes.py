@@ -61,6 +61,7 @@ def test_sensors_with_one_state_are_worth_nothing():
 
 
 @pytest.mark.parametrize("method", ["auto", "sampled"])
+@pytest.mark.usefixtures("without_a_grid")
 def test_more_required_sensors_than_can_be_valued_exactly(method):
     document = independent_sensors(0, 40, 3)
     with_status(document, "required", sensor_ids(document))
@@ -68,6 +69,7 @@ def test_more_required_sensors_than_can_be_valued_exactly(method):
     assert (only.sensors, only.method) == (sensor_ids(document), "sampled")
 
 
+@pytest.mark.usefixtures("without_a_grid")
 def test_more_installed_sensors_than_can_be_valued_exactly():
     document = independent_sensors(0, 42, 3)
     with_status(document, "installed", sensor_ids(document)[2:])

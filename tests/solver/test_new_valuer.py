@@ -70,14 +70,19 @@ def test_it_gets_a_proven_ranking_and_frontier(seed):
 
 
 def test_a_bound_that_sees_costs_saves_the_search_most_of_its_work(monkeypatch):
-    def submodular_bound(self, chosen, free, catalogue):
-        gains = np.array(self.gains(chosen, members(free)))
-        profits = gains - [catalogue.costs[sensor] for sensor in members(free)]
-        return self.evsi(chosen) - catalogue.cost(chosen) + profits.clip(min=0).sum()
+    class SubmodularBound:
+        def __init__(self, valuer, catalogue):
+            self.valuer, self.catalogue, self.order = valuer, catalogue, members(catalogue.optional)
 
-    model = Cameras(0, 15)
+        def __call__(self, chosen, free, decided):
+            gains = np.array(self.valuer.gains(chosen, members(free)))
+            profits = gains - [self.catalogue.costs[sensor] for sensor in members(free)]
+            net = self.valuer.evsi(chosen) - self.catalogue.cost(chosen)
+            return net + profits.clip(min=0).sum()
+
+    model = Cameras(0, 17)
     plain = af.select(model, top=1)
-    monkeypatch.setattr(CameraValuer, "net_bound", submodular_bound)
+    monkeypatch.setattr(CameraValuer, "net_bound", lambda own, on, _: SubmodularBound(own, on))
     bounded = af.select(model, top=1)
     assert (bounded.sets, bounded.optimality) == (plain.sets, "proven")
     assert bounded.sets_valued < plain.sets_valued / 2

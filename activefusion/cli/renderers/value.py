@@ -26,7 +26,8 @@ def value_cells(value: SetValue, scale: float) -> list[str]:
         method = f"{value.method} estimate"
     else:
         low, high = (amount(end, scale) for end in value.interval)
-        method = f"{value.method}, 95%: {low} to {high}"
+        certainty = "" if value.method == "grid" else ", 95%"
+        method = f"{value.method}{certainty}: {low} to {high}"
     return [amount(value.net, scale), amount(value.gross, scale), amount(value.cost), method]
 
 

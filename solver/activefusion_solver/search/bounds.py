@@ -1,7 +1,8 @@
 """Upper bounds on the EVSI for branch and bound, and how it values the sets that it reaches.
 
 Adding a sensor never lowers the EVSI, so the value of a set bounds that of all its subsets. The
-three kinds of bounds differ in how they come by that value.
+first three kinds of bounds differ in how they come by that value. The last has no use for it, since
+the valuer can bound the net value itself.
 """
 
 import math
@@ -10,7 +11,7 @@ from functools import cached_property
 from activefusion_solver import effort
 from activefusion_solver.search.leaderboard import Leaderboard
 from activefusion_solver.search.sets import SensorIndex, SensorSet, members
-from activefusion_solver.search.valuer import CommonSample, SetValuer
+from activefusion_solver.search.valuer import CommonSample, Estimate, NetBound, SetValuer
 
 SEARCH_STREAM = 1
 """The draws on which a search values sets; its answer is valued afresh on others."""
@@ -25,15 +26,22 @@ class Bounds:
     """Every bound is computed by the valuer's `evsi`."""
 
     steps_between_checks = 4
+    net: NetBound | None = None
 
     def __init__(self, valuer: SetValuer, allowance: float = math.inf) -> None:
         self.valuer, self._work = valuer, valuer.work
-        self._limit = valuer.work.spent + allowance
+        self.allowance, self._limit = allowance, valuer.work.spent + allowance
         self.ceiling = valuer.evpi.gross + 2 * valuer.evpi.margin
         """A gross value that no set exceeds."""
         self.valued = 0
-        self.sampled = bool(valuer.evpi.margin)
+        self.sampled = valuer.evpi.method == "sampled"
         """Whether any set was ruled on by an estimate."""
+        self.widest_margin = 0.0
+        """Of the brackets of the sets that came near the top."""
+
+    @property
+    def effort_left(self) -> float:
+        return self._limit - self._work.spent
 
     @property
     def exhausted(self) -> bool:
@@ -81,17 +89,42 @@ class AffordableBounds(Bounds):
 
     def settle(self, sensors: SensorSet, board: Leaderboard) -> None:
         if sensors not in board.estimates:
-            (estimate,) = self.valuer.values([sensors], self._affordable, SEARCH_STREAM)
+            estimate = self._value(sensors)
             self.valued += 1
+            self._work.spent += effort.BOUND
+            highest = estimate.gross + estimate.margin
             if estimate.method == "sampled":
                 self.sampled = True
-            self._work.spent += effort.BOUND
+            elif board.catalogue.net(highest, board.catalogue.cost(sensors)) > board.least_net:
+                self.widest_margin = max(self.widest_margin, estimate.margin)
             board.offer(sensors, estimate)
+
+    def _value(self, sensors: SensorSet) -> Estimate:
+        return self.valuer.values([sensors], self._affordable, SEARCH_STREAM)[0]
 
     def adopt(self, board: Leaderboard) -> None:
         """Keep the estimates found earlier, at the price that the ranking rests on sampling."""
         if board.sampled_sets:
             self.sampled = True
+
+
+class NetBounds(AffordableBounds):
+    """The valuer's own bound on the net value does all the pruning."""
+
+    def __init__(self, valuer: SetValuer, net: NetBound, allowance: float) -> None:
+        super().__init__(valuer, allowance)
+        self.net = net
+
+    def adopt(self, board: Leaderboard) -> None:
+        """Value the best sampled set as a proof must, and forget the others: they will be met."""
+        if sampled := board.sampled_sets:
+            estimate = self._value(sampled[0])
+            board.drop_estimates()
+            board.offer(sampled[0], estimate)
+            self.sampled |= estimate.method == "sampled"
+
+    def _value(self, sensors: SensorSet) -> Estimate:
+        return self.valuer.value_for_a_proof(sensors) or super()._value(sensors)
 
 
 class SampledBounds(AffordableBounds):

@@ -2,6 +2,9 @@
 
 A node holds the sets that contain `chosen` and take the rest from `free`. Gross value never falls
 when a sensor is added, so none of them nets more than gross(chosen ∪ free) − cost(chosen).
+
+A valuer may have a far tighter bound that sees costs. The search then follows the valuer's order of
+sensors, and now and then dives along the best bounds to a whole set, to have good ones early.
 """
 
 import heapq
@@ -11,10 +14,12 @@ from itertools import accumulate, count
 from operator import or_
 from typing import NamedTuple
 
+from activefusion_solver import effort
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.search.bounds import Bounds
 from activefusion_solver.search.independent_parts import IndependentParts
 from activefusion_solver.search.leaderboard import Leaderboard, Rank
+from activefusion_solver.search.pace import Pace
 from activefusion_solver.search.sets import (
     NO_SENSORS,
     SensorIndex,
@@ -57,56 +62,72 @@ class BranchAndBound:
         self._catalogue = catalogue = board.catalogue
         by_cost = sorted(members(catalogue.offered), key=catalogue.costs.__getitem__)
         # Expensive sensors first: taking one lowers the bound most.
-        self._order = by_cost[::-1]
+        self._order = bounds.net.order if bounds.net else by_cost[::-1]
         self._prices = [catalogue.costs[sensor] for sensor in by_cost]
         self._cheapest = list(accumulate(map(only, by_cost), or_, initial=NO_SENSORS))
         """Entry k is the set of the k cheapest sensors."""
-        self._net_bound = bounds.valuer.net_bound
         self._serials = count(0, -1)
         self._open: list[_Node] = []
+        self._dive: _Node | None = None
+        """An open node that is kept out of the heap, because it is the next to be opened."""
         self._completed: set[SensorSet] = set()
         chosen = catalogue.required
-        self._push(chosen, catalogue.optional, 0, catalogue.cost(chosen), bounds.ceiling, _NO_SET)
+        cost = catalogue.cost(chosen)
+        self._open += self._node(chosen, catalogue.optional, 0, cost, bounds.ceiling, _NO_SET)
         self._first_rank = self._open[0].rank[0] if self._open else 0
 
     @property
     def finished(self) -> bool:
-        return not self._open
+        return not (self._open or self._dive)
 
     @property
     def upper_bound(self) -> float:
         """The most that a set not yet ruled on could net."""
-        return -self._open[0].rank[0] * self._board.resolution if self._open else -math.inf
+        ranks = [node.rank[0] for node in (*self._open[:1], self._dive) if node]
+        return -min(ranks, default=math.inf) * self._board.resolution
 
     def run(self, work: WorkBudget) -> None:
         """Search until finished, or until the allowance of effort or of nodes is spent."""
+        board, bounds = self._board, self._bounds
+        pace = Pace(bounds, board) if bounds.net else None
         for step in count():
-            if not self._open or self._open[0].rank >= self._board.threshold:
+            if self._open and self._open[0].rank >= board.threshold:
                 self._open.clear()
+            if self.finished:
                 return
-            if step % self._bounds.steps_between_checks == 0:
-                gap = self._board.threshold[0] - self._first_rank
-                work.check((self._open[0].rank[0] - self._first_rank) / gap if gap else None)
-                if self._bounds.exhausted or len(self._open) > _MOST_OPEN_NODES:
+            if step % bounds.steps_between_checks == 0:
+                gap = board.threshold[0] - self._first_rank
+                closed = (self._open[0].rank[0] - self._first_rank) if self._open else 0
+                work.check(closed / gap if gap else None)
+                if bounds.exhausted or len(self._open) > _MOST_OPEN_NODES:
                     return
-            self._expand(self._open[0])
+            if pace and not self._dive:
+                if pace.should_end(self.upper_bound):
+                    return
+                if pace.should_dive():
+                    self._dive = heapq.heappop(self._open)
+            # A node stays open until its children are known, so that no stop can lose it.
+            children = self._expand(self._dive or self._open[0])
+            if self._dive:
+                children.sort(reverse=True)
+                self._dive = children.pop() if children else None
+            else:
+                heapq.heappop(self._open)
+            for child in children:
+                heapq.heappush(self._open, child)
 
-    def _expand(self, node: _Node) -> None:
-        """Replace the best node. It leaves the heap after the slow part, so no stop can lose it."""
+    def _expand(self, node: _Node) -> list[_Node]:
+        """Return the nodes that take a node's place."""
         (_, cost, _), _, chosen, free, start, gross, tight = node
         if completions := self._completions(node):
-            heapq.heappop(self._open)
-            self._complete(node, completions)
-        elif not tight:
+            return self._complete(node, completions)
+        if not (tight or self._bounds.net):
             gross = min(gross, self._bounds.upper(chosen | free, free))
-            heapq.heappop(self._open)
-            self._push(chosen, free, start, cost, gross, chosen | free)
-        elif free:
-            heapq.heappop(self._open)
-            self._divide(node)
-        else:
-            self._bounds.settle(chosen, self._board)
-            heapq.heappop(self._open)
+            return self._node(chosen, free, start, cost, gross, chosen | free)
+        if free:
+            return self._divide(node)
+        self._bounds.settle(chosen, self._board)
+        return []
 
     def _completions(self, node: _Node) -> dict[SensorIndex, float]:
         """If a node has room for just one of many sensors, return its EVSI with each of them.
@@ -122,22 +143,26 @@ class BranchAndBound:
         self._completed.add(node.chosen)
         return self._bounds.completions(node.chosen, node.free)
 
-    def _complete(self, node: _Node, completions: dict[SensorIndex, float]) -> None:
-        """Open a node for each set that was valued, and one for all that are left."""
+    def _complete(self, node: _Node, completions: dict[SensorIndex, float]) -> list[_Node]:
+        """Return a node for each set that was valued, and one for all that are left."""
         (_, cost, _), _, chosen, free, start, gross, _ = node
+        nodes = []
         for sensor, value in completions.items():
-            self._take(sensor, chosen, only(sensor), start, cost, value, chosen | only(sensor))
-        self._push(chosen, free & ~set_of(completions), start, cost, gross, _NO_SET)
+            nodes += self._take(
+                sensor, chosen, only(sensor), start, cost, value, chosen | only(sensor)
+            )
+        return nodes + self._node(chosen, free & ~set_of(completions), start, cost, gross, _NO_SET)
 
-    def _divide(self, node: _Node) -> None:
-        """Open a node without the next free sensor, and one with it."""
-        (_, cost, _), _, chosen, free, place, gross, _ = node
+    def _divide(self, node: _Node) -> list[_Node]:
+        """Return a node without the next free sensor, and one with it."""
+        (_, cost, _), _, chosen, free, place, gross, tight = node
+        valued = chosen | free if tight else _NO_SET
         while not holds(free, self._order[place]):
             place += 1
         sensor = self._order[place]
         rest = free & ~self._catalogue.dependants[sensor]
-        self._push(chosen, rest, place + 1, cost, gross, chosen | free)
-        self._take(sensor, chosen, free, place + 1, cost, gross, chosen | free)
+        without = self._node(chosen, rest, place + 1, cost, gross, valued)
+        return without + self._take(sensor, chosen, free, place + 1, cost, gross, valued)
 
     def _take(
         self,
@@ -148,20 +173,20 @@ class BranchAndBound:
         cost: float,
         gross: float,
         valued: SensorSet,
-    ) -> None:
-        """Open the node in which `sensor` and its prerequisites are chosen, if they are free."""
+    ) -> list[_Node]:
+        """Return the node in which `sensor` and its prerequisites are chosen, if they are free."""
         catalogue = self._catalogue
         added = catalogue.needs[sensor] & ~chosen
         if added & ~free:
-            return
+            return []
         if added == only(sensor) and not catalogue.setups:
             cost, rivals = cost + catalogue.costs[sensor], catalogue.rivals[sensor]
         else:
             cost, rivals = cost + catalogue.cost(added, chosen), catalogue.excluded_by(added)
         free = catalogue.without(free, rivals) if rivals else free
-        self._push(chosen | added, free & ~added, start, cost, gross, valued)
+        return self._node(chosen | added, free & ~added, start, cost, gross, valued)
 
-    def _push(
+    def _node(
         self,
         chosen: SensorSet,
         free: SensorSet,
@@ -169,16 +194,16 @@ class BranchAndBound:
         cost: float,
         gross: float,
         valued: SensorSet,
-    ) -> None:
-        """Open a node whose bound `gross` is that of the set `valued`, unless it is ruled out."""
+    ) -> list[_Node]:
+        """Return a node whose bound `gross` is that of the set `valued`, unless it is ruled out."""
         catalogue, board = self._catalogue, self._board
         size = chosen.bit_count()
         shortfall = self._parts.shortfall(chosen, free) if self._parts.parts else 0.0
-        net = min(catalogue.net(gross - shortfall, cost), self._net_bound(chosen, free, catalogue))
+        net = catalogue.net(gross - shortfall, cost)
         rank = board.rank_of_net(net, cost, size)
         left_to_spend = catalogue.spending_limit - cost
         if left_to_spend < 0 or size > catalogue.max_size or rank >= board.threshold:
-            return
+            return []
         if catalogue.priced:
             # A sensor is out of reach, too, if its price would push the bound below the top sets.
             left_to_spend = min(left_to_spend, gross - cost - board.least_net + board.resolution)
@@ -186,5 +211,10 @@ class BranchAndBound:
             free &= self._cheapest[bisect_right(self._prices, left_to_spend)]
         else:
             free = NO_SENSORS
-        node = _Node(rank, next(self._serials), chosen, free, start, gross, chosen | free == valued)
-        heapq.heappush(self._open, node)
+        tight = chosen | free == valued
+        if self._bounds.net and not (tight and not free):
+            self._bounds.valuer.work.spent += effort.BOUNDED_NODE
+            net = min(net, self._bounds.net(chosen, free, start))
+            if math.isinf(net) or (rank := board.rank_of_net(net, cost, size)) >= board.threshold:
+                return []
+        return [_Node(rank, next(self._serials), chosen, free, start, gross, tight)]

@@ -142,6 +142,10 @@ class SensorCatalogue:
             sensors &= ~self.dependants[sensor]
         return sensors
 
+    def price(self, sensors: SensorSet) -> float:
+        """Return what the sensors themselves cost, without any set-up."""
+        return math.fsum(self.costs[sensor] for sensor in members(sensors))
+
     def cost(self, sensors: SensorSet, owned: SensorSet = NO_SENSORS) -> float:
         """Return the price of a set and its set-ups to someone who has paid for `owned`."""
         prices = [self.costs[sensor] for sensor in members(sensors & ~owned)]

@@ -62,6 +62,10 @@ class Leaderboard:
         """The net value of the last set among the top; minus infinity while there is room."""
         return -self.threshold[0] * self.resolution
 
+    def net_of(self, sensors: SensorSet) -> float:
+        """Return the net value of a set that is kept."""
+        return self.catalogue.net(self.estimates[sensors].gross, self.catalogue.cost(sensors))
+
     def rank(self, gross: float, cost: float, size: int) -> Rank:
         """Return the key by which a set with this gross value, cost and size is sorted."""
         return self.rank_of_net(self.catalogue.net(gross, cost), cost, size)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from activefusion_solver.schema import Output
 
-Method = Literal["exact", "sampled", "clt"]
+Method = Literal["exact", "grid", "sampled", "clt"]
 Unit = Literal["utility", "probability", "bits", "effect"]
 """An effect is a criterion with no exchange rate into money."""
 Optimality = Literal["proven", "confident", "unproven"]
@@ -21,4 +21,4 @@ class SetValue(Output):
     """Gross less cost; equal to gross where that is not money."""
     method: Method
     interval: tuple[float, float] | None
-    """The 95% interval of gross: a point if exact, and none for clt."""
+    """Where gross lies: a point if exact, for certain if grid, at 95% if sampled; none for clt."""

@@ -1,8 +1,9 @@
 """Choose and run the searches: prove the ranking if that can finish, or else approximate it.
 
-A small problem goes straight to branch and bound. In a larger one a local search first finds good
-sets, which let branch and bound prune more. If no proof is in reach, the remaining effort goes to
-the local search. Sampled winners are at last valued on fresh draws, to remove the winner's curse.
+A small problem goes straight to branch and bound. So does a larger one whose valuer has a bound
+that sees costs. Otherwise a local search first finds good sets, which let branch and bound prune
+more. If no proof is in reach, the remaining effort goes to the local search. Sampled winners are at
+last valued on fresh draws, to remove the winner's curse.
 """
 
 import math
@@ -11,7 +12,7 @@ from contextlib import suppress
 
 from activefusion_solver import effort
 from activefusion_solver.errors import InputError, StoppedError
-from activefusion_solver.search.bounds import SEARCH_STREAM, Bounds
+from activefusion_solver.search.bounds import SEARCH_STREAM, Bounds, NetBounds
 from activefusion_solver.search.branch_and_bound import BranchAndBound
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.feasibility import (
@@ -28,6 +29,8 @@ from activefusion_solver.search.sets import SensorSet, union
 from activefusion_solver.search.valuer import Estimate, SetValuer
 
 _RUNNERS_UP = 4
+_MOST_SENSORS_WITHOUT_A_CLIMB = 128
+"""Among more, a bound that sees costs takes so long that a local search answers first."""
 _ANSWER_STREAM = 0
 """The draws on which the answer is valued: those of `voi`, so that the two agree."""
 
@@ -50,6 +53,7 @@ class SetSearch:
         self._bounds: Bounds | None = None
         self._parts = IndependentParts(valuer, catalogue)
         self._gross_ceiling = valuer.evpi.gross + valuer.evpi.margin
+        self._net_ceiling = math.inf
         self._valued = 0
         self._biased = False
         """The board holds estimates that were themselves used to choose its sets."""
@@ -110,27 +114,79 @@ class SetSearch:
 
     @property
     def optimality(self) -> Optimality:
-        """Proven if branch and bound finished on exact values; confident if on sampled ones."""
-        if self._valuer.method == "clt" or not (
-            self._tree and self._bounds and self._tree.finished
-        ):
-            return "unproven"
-        sampled = self._bounds.sampled or any(e.method != "exact" for _, e in self.ranking)
-        return "confident" if sampled else "proven"
+        """Proven if branch and bound ruled on all sets without sampling; confident if with it."""
+        if self._is_proven(self.board.least_net):
+            return "proven"
+        finished = self._tree and self._tree.finished and self._valuer.method != "clt"
+        return "confident" if finished and self._rests_on_samples else "unproven"
+
+    @property
+    def proven_sets(self) -> int:
+        """How many of the first sets are proven to be in their places."""
+        if self.optimality == "proven":
+            return len(self.ranking)
+        return sum(self._is_proven(self.board.net_of(sensors)) for sensors, _ in self.ranking)
+
+    @property
+    def proof_tolerance(self) -> float:
+        """The share of the EVPI by which a set may be better than a proof says; often nothing."""
+        is_exact = self._tree and self._tree.finished and not self._widest_margin
+        return 0.0 if is_exact or not self.proven_sets else self._valuer.proof_tolerance
 
     @property
     def upper_bound(self) -> float:
         """A net value that no allowed set exceeds; at 95% if sampling was involved."""
         catalogue, valuer = self.catalogue, self._valuer
         ceiling = catalogue.net(self._gross_ceiling, catalogue.cost(catalogue.required))
+        ceiling = min(ceiling, self._net_ceiling)
         if not (self._tree and self._bounds) or valuer.method == "clt":
             return ceiling
+        # A bound that sees costs holds for the sets that a local search has since sampled, too.
+        is_certain = self._bounds.net and not self._bounds.sampled
+        known = self._computed | self.board.computed if is_certain else self.board.estimates
         found = max(
-            catalogue.net(e.gross + e.margin, catalogue.cost(sensors))
-            for sensors, e in self.board.estimates.items()
+            (catalogue.net(e.gross + e.margin, catalogue.cost(s)) for s, e in known.items()),
+            default=-math.inf,
         )
         slack = valuer.tolerance * valuer.evpi.gross if self._bounds.sampled else 0.0
         return min(ceiling, max(found, self._tree.upper_bound) + slack)
+
+    def make_exact(self) -> None:
+        """Replace brackets by exact values from the top down, while that is quick."""
+        allowance = effort.FINAL_VALUES
+        with suppress(StoppedError):
+            while bracketed := [sensors for sensors, e in self.ranking if e.method == "grid"]:
+                self._work.check()
+                if not self._valuer.is_computed(bracketed[0], allowance):
+                    return
+                allowance = min(allowance, effort.AMONG_FEW_SETS) - self._valuer.effort_of(
+                    bracketed[0]
+                )
+                self.board.offer(bracketed[0], self._valuer.computed(bracketed[0]))
+
+    @property
+    def _is_settled(self) -> bool:
+        """Whether the first set is known to be the best, so that no local search can help."""
+        return bool(self.proven_sets) or self.optimality != "unproven"
+
+    @property
+    def _rests_on_samples(self) -> bool:
+        is_sampled = any(estimate.method == "sampled" for _, estimate in self.ranking)
+        return is_sampled or bool(self._bounds and self._bounds.sampled)
+
+    @property
+    def _widest_margin(self) -> float:
+        margins = [estimate.margin for _, estimate in self.ranking]
+        return max([self._bounds.widest_margin if self._bounds else 0.0, *margins])
+
+    def _is_proven(self, net: float) -> bool:
+        """Tell whether the ranking holds down to this net value, within the valuer's tolerance."""
+        valuer = self._valuer
+        if not self._tree or valuer.method == "clt" or self._rests_on_samples:
+            return False
+        margin = self._widest_margin
+        excess = margin if self._tree.finished else max(self._tree.upper_bound - net, margin)
+        return excess + margin <= valuer.proof_tolerance * valuer.evpi.gross
 
     def _greedy(self, m: int) -> None:
         self.name, self._biased = "greedy", True
@@ -149,14 +205,53 @@ class SetSearch:
             if proof_is_quick(catalogue):
                 self._branch(Bounds(self._valuer))
                 return
-        local = self._climb(hints)
         allowance = self._work.allowance()
         for_proof = math.inf if insist else allowance
+        is_large = catalogue.optional.bit_count() > _MOST_SENSORS_WITHOUT_A_CLIMB
+        local = self._climb(hints) if is_large else None
+        if self._branch_on_net_bound(for_proof):
+            if not self._is_settled:
+                local = self._climb_and_resume(local, hints)
+            if self._is_settled:
+                return
+        local = local or self._climb(hints)
         separate = union(self._parts.parts)
-        if bounds := choose_bounds(self._valuer, self.board, separate, for_proof, exact=exact):
+        bounds = choose_bounds(valuer, self.board, separate, for_proof, exact=exact)
+        if bounds and (bounds.allowance >= allowance or not self._tree):
+            # The first tree's bound still holds when another takes its place.
+            self._net_ceiling = self.upper_bound
             self._branch(bounds)
         if not (self._tree and self._tree.finished):
             self._improve(local, allowance)
+
+    def _branch_on_net_bound(self, allowance: float) -> bool:
+        """Run branch and bound on the valuer's bound that sees costs; tell whether it has one."""
+        valuer, board = self._valuer, self.board
+        grow_while_cheap(valuer, board)
+        spent = self._work.spent
+        net = valuer.net_bound(self.catalogue, board.net_of(board.sets[0]))
+        if net:
+            self._branch(NetBounds(valuer, net, allowance - (self._work.spent - spent)))
+        return bool(net)
+
+    def _climb_and_resume(
+        self, local: LocalSearch | None, hints: Sequence[SensorSet]
+    ) -> LocalSearch:
+        """Climb from the tree's best set. A better one brings a proof nearer, so go on with it."""
+        assert self._tree
+        assert self._bounds
+        best, self._computed = self.board.sets[0], self.board.computed
+        if local:
+            local.start([best])
+            self._enter_finalists(local)
+        local = local or self._climb([best, *hints])
+        self._bounds.adopt(self.board)
+        for sensors, estimate in self._computed.items():
+            self.board.offer(sensors, estimate)
+        if self.board.sets[0] != best:
+            self._tree.run(self._work)
+            self.name = "branch and bound"
+        return local
 
     def _climb(self, hints: Sequence[SensorSet]) -> LocalSearch:
         """Put good sets on the leaderboard quickly, by greedy growth and hill climbing."""
@@ -170,7 +265,8 @@ class SetSearch:
 
     def _improve(self, local: LocalSearch, allowance: float) -> None:
         """Spend the effort left on the local search, and tighten the bound on all sets."""
-        self.name, self._biased, self._computed = "local search", True, self.board.computed
+        self.name, self._biased = "local search", True
+        self._computed |= self.board.computed
         local.improve(allowance)
         self._enter_finalists(local)
         valuer, offered = self._valuer, self.catalogue.offered
@@ -194,7 +290,7 @@ class SetSearch:
     def _branch(self, bounds: Bounds) -> None:
         """Run branch and bound, with the sets found so far as the ones to beat."""
         self._work.check(message="Ruling out the other sets")
-        if self._biased:
+        if self._biased and not bounds.net:
             self._revalue(SEARCH_STREAM, effort.FINAL_VALUES)
         bounds.adopt(self.board)
         self._bounds, self._tree = bounds, BranchAndBound(self.board, bounds, self._parts)

@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
     gross: float
     """The value before any cost is subtracted."""
     margin: float = 0.0
-    """The half-width of the 95% interval."""
+    """The half-width of the 95% interval; on a grid, of a bracket that is certain."""
     method: Method = "exact"
 
 
@@ -59,6 +59,20 @@ class CommonSample(Protocol):
         """Tell whether `estimate` would take no more than seconds."""
 
 
+class NetBound(Protocol):
+    """A bound on the net value that sees the costs and limits of one catalogue."""
+
+    @property
+    def order(self) -> Sequence[SensorIndex]:
+        """All the optional sensors, in the order in which a search should branch on them."""
+
+    def __call__(self, chosen: SensorSet, free: SensorSet, decided: int) -> float:
+        """Bound the net value of the allowed sets that hold `chosen` and take the rest from `free`.
+
+        None of the first `decided` sensors in the order is free.
+        """
+
+
 class SetValuer(ABC):
     """Values the sets of one catalogue. Only `evsi` and `perfect_information` have to be written.
 
@@ -70,6 +84,8 @@ class SetValuer(ABC):
     """What kind of number `evsi` gives."""
     reports_samples = False
     """Whether a set that would take `evsi` too long is valued by sampling instead."""
+    proof_tolerance = 0.0
+    """The share of the EVPI by which a set may beat a ranking that its `net_bound` has proven."""
     sample: CommonSample | None = None
     """The draws on which a search may compare sets, if the valuer has any."""
 
@@ -113,13 +129,17 @@ class SetValuer(ABC):
             gains.append(self.evsi(larger) - self.evsi(base) if is_affordable else 0.0)
         return gains
 
-    def net_bound(self, chosen: SensorSet, free: SensorSet, catalogue: SensorCatalogue) -> float:
-        """Bound the net value of the allowed sets that hold `chosen` and take the rest from `free`.
+    def net_bound(self, catalogue: SensorCatalogue, least_net: float) -> NetBound | None:
+        """Build a bound that sees costs, if there is one. Some allowed set nets `least_net`.
 
-        A search already knows the bound that gets all of `free` for nothing. One that sees their
-        costs, or the budget, can be far tighter.
+        A search already knows the bound that gets all undecided sensors for nothing, and asks for
+        this one when that would be slow.
         """
-        return math.inf
+        return None
+
+    def value_for_a_proof(self, sensors: SensorSet) -> Estimate | None:
+        """Value a set without sampling, to within the `proof_tolerance` if that is affordable."""
+        return self.computed(sensors) if self.is_computed(sensors, effort.AMONG_FEW_SETS) else None
 
     def separate_parts(self) -> Sequence[SensorSet]:
         """Where the EVSI is a sum over separate decisions, return the sensors that bear on each."""
@@ -220,14 +240,16 @@ class SetValuer(ABC):
     def describe(
         self, sensors: SensorSet, estimate: Estimate, catalogue: SensorCatalogue | None = None
     ) -> SetValue:
-        """Turn an estimate into a result, with the set's cost, net value and 95% interval.
+        """Turn an estimate into a result, with the set's cost, net value and interval.
 
         Prices come from `catalogue` if one is given. A sampled EVSI is held between 0 and the EVPI.
         """
         catalogue = catalogue or self.catalogue
         gross, margin, method = estimate
         interval = None if method == "clt" else (gross, gross)
-        if method == "sampled":
+        if method == "grid":
+            interval = gross - margin, gross + margin
+        elif method == "sampled":
             highest = self.evpi.gross + self.evpi.margin
             gross = min(max(gross, 0.0), self.evpi.gross)
             interval = max(gross - margin, 0.0), min(gross + margin, highest)

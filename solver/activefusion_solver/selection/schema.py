@@ -36,7 +36,11 @@ class Selection(Result):
     sets: list[RankedSet]
     """Best net value first; ties go to the cheaper, then the smaller set."""
     optimality: Optimality
-    """Proven rests on exact values alone; confident on sampled bounds, at 95%."""
+    """Proven rests on no sampling; confident rests on sampled bounds, at 95%."""
+    proven_sets: int = 0
+    """How many of the first sets are proven to be in their places, even if the rest are not."""
+    proof_tolerance: float = 0.0
+    """The share of perfect information by which a set may beat one that is proven; often 0."""
     upper_bound: float
     """No allowed set has a net value above this."""
     perfect_information: float

@@ -36,6 +36,7 @@ def select(model: AnyModel, options: SelectOptions, monitor: Monitor | None = No
     search = SetSearch(valuer, catalogue, options.top)
     work.best = lambda: _selection(search, valuer, {}, _MOST_SETS_IN_A_REPORT)
     search.run(options.search, options.m)
+    search.make_exact()
     work.best = None
     idle: dict[SensorSet, list[str]] = {}
     with suppress(StoppedError):
@@ -50,7 +51,7 @@ def _selection(
 ) -> Selection:
     """Describe the search's `top` sets as they stand, with the `idle` members known so far."""
     ranking = search.ranking[:top]
-    margins = {sensors: e.margin if e.method == "sampled" else 0.0 for sensors, e in ranking}
+    margins = {sensors: e.margin for sensors, e in ranking}
     values = {sensors: valuer.describe(sensors, e, search.catalogue) for sensors, e in ranking}
     if any(margins.values()):
         # An estimate outside what is possible has been moved inside, maybe past another set.
@@ -71,6 +72,8 @@ def _selection(
             for sensors, value in values.items()
         ],
         optimality=search.optimality,
+        proven_sets=min(search.proven_sets, top),
+        proof_tolerance=search.proof_tolerance,
         upper_bound=max(search.upper_bound, values[first].net),
         perfect_information=valuer.evpi.gross,
         unit=valuer.catalogue.unit,

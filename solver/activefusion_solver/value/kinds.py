@@ -8,6 +8,7 @@ from activefusion_solver.model.diagram import Model
 from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.value.clt import CltValuer
 from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.grid.valuer import GridValuer, suits_a_grid
 from activefusion_solver.value.reduction import ReducedDiagram, reduce_diagram
 from activefusion_solver.value.risk_averse import is_risk_averse, risk_averse_valuer
 from activefusion_solver.value.schema import ProblemOptions, ValueOptions
@@ -46,11 +47,19 @@ def _expected_utility_valuer(
     method = options.method if isinstance(options, ValueOptions) else "auto"
     if diagram.problems is None:
         whole = WholeDiagramValuer(diagram, options, work)
-        if method in ("sampled", "clt"):
+        if method in ("grid", "sampled", "clt"):
             whole.notes.append("This diagram is solved whole for each set, so values are exact.")
         return whole
     if method == "clt":
         return CltValuer(TabularValuer(diagram, options, work))
+    if method in ("auto", "grid") and suits_a_grid(diagram, is_asked_for=method == "grid"):
+        return GridValuer(diagram, options, work, exact=method == "auto")
+    if method == "grid":
+        message = (
+            "The grid method needs a hypothesis of two or three states, and this one has more. "
+            "Use the method auto."
+        )
+        raise InputError("too_many_states", message)
     return TabularValuer(
         diagram, options, work, exact=method != "sampled", sampled=method != "exact"
     )

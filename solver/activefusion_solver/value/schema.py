@@ -37,8 +37,8 @@ class SpendingOptions(ProblemOptions):
 
 
 class ValueOptions(ProblemOptions):
-    method: Literal["auto", "exact", "sampled", "clt"] = "auto"
-    """How sets are valued; auto is exact where that is affordable, and sampled otherwise."""
+    method: Literal["auto", "exact", "grid", "sampled", "clt"] = "auto"
+    """How sets are valued; auto is exact where that is affordable, else on a grid or sampled."""
 
 
 class VoiOptions(SpendingOptions, ValueOptions):

@@ -29,6 +29,7 @@ def figures(sets):
 
 
 @pytest.mark.parametrize("route", ["at once", "after local search", "with few bounds"])
+@pytest.mark.usefixtures("without_a_grid")
 def test_branch_and_bound_proves_the_true_ranking(route, monkeypatch):
     if route == "after local search":
         monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
@@ -48,6 +49,7 @@ def test_branch_and_bound_proves_the_true_ranking(route, monkeypatch):
 
 
 @pytest.mark.parametrize("route", ["sampled", "local search", "greedy"])
+@pytest.mark.usefixtures("without_a_grid")
 def test_inexact_searches_come_close_and_heuristics_claim_no_proof(route, monkeypatch):
     how = {"sampled": {"method": "sampled"}, "greedy": {"search": "greedy", "m": 5}}.get(route, {})
     if route == "local search":

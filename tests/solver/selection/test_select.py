@@ -49,6 +49,7 @@ def test_the_empty_set_is_ranked_too():
 
 
 @pytest.mark.parametrize(("decoys", "cost"), [(40, 2.0), (120, 0.05)])
+@pytest.mark.usefixtures("without_a_grid")
 def test_sensors_that_only_work_together_are_found(decoys, cost, monkeypatch):
     climbs = spy(monkeypatch, LocalSearch, "start")
     best, second, *_ = af.select(parity(decoys, cost)).sets
@@ -148,6 +149,7 @@ def test_a_search_with_no_time_still_answers():
     assert (found.cut_short, found.optimality, found.sets[0].sensors) == (True, "unproven", [])
 
 
+@pytest.mark.usefixtures("without_a_grid")
 def test_the_same_seed_gives_the_same_answer():
     document = independent_sensors(2, 40, 3)
     first, second = (af.select(document, time_limit=None, top=3) for _ in range(2))
@@ -177,6 +179,7 @@ def entangled():
     return {"nodes": [chance("T", [], COIN), *causes, *sensors], "targets": ["T"]}
 
 
+@pytest.mark.usefixtures("without_a_grid")
 def test_small_sets_are_found_where_all_sensors_together_are_too_dense(monkeypatch):
     adopted = spy(monkeypatch, AffordableBounds, "adopt")
     model = af.load(entangled())
@@ -196,6 +199,7 @@ def test_a_search_that_meets_too_dense_a_set_keeps_what_it_found(monkeypatch):
     assert "too dense" in found.notes[0]
 
 
+@pytest.mark.usefixtures("without_a_grid")
 def test_a_search_stopped_before_any_draws_has_a_set_to_show(monkeypatch):
     def stop(*_):
         raise StoppedError

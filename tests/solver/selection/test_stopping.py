@@ -45,6 +45,7 @@ def check_claims(found, truth):
 
 @pytest.mark.usefixtures("report_at_every_check")
 @pytest.mark.parametrize(("seed", "route"), CASES)
+@pytest.mark.usefixtures("without_a_grid")
 def test_a_cancel_at_any_moment_leaves_an_honest_answer(seed, route, monkeypatch):
     if route == "after local search":
         monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
