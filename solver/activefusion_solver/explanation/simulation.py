@@ -14,6 +14,7 @@ and costly fault would leave to luck. It does not hold of a certain equivalent, 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,9 +36,13 @@ from activefusion_solver.model.parameter_draws import uncertain_parameters
 from activefusion_solver.model.tables import Array, normalised
 from activefusion_solver.search.schema import Optimality
 from activefusion_solver.value.fixed_policy import FixedPolicies, PolicyScores
+from activefusion_solver.value.grid.drawn_best import best_sets, has_few_sets
+from activefusion_solver.value.grid.drawn_scores import DrawnScores, can_be_scored_together
 
 _SHARE_OF_A_SEARCH = 0.3
 _DRAWS_WITH_A_CLIMB = 16
+_FIRST_BATCH, _BATCH = 4, 256
+"""The first batch of draws is small, so that there is an answer soon."""
 _STREAM = 21
 _FLOOR = 1e-12
 """No drawn probability falls below this share of its mean, so what is possible stays possible."""
@@ -99,6 +104,7 @@ class Simulation:
         self._claims = {search.optimality}
         searches = repeats_that_fit(work, 0.6) if search.optimality == "proven" else 0
         self._thorough = searches >= options.draws
+        self._in_batches = has_few_sets(base.diagram_valuer, base.catalogue)
         self._estimated = False
         self._is_linear = model.network.risk_tolerance is None
         """Whether a set's mean over the draws is known to be its value as the model stands."""
@@ -111,16 +117,23 @@ class Simulation:
     def run(self) -> None:
         """Visit every draw, then go back for the sets that joined the shortlist late."""
         draws, work = self._options.draws, self._work
-        for draw in range(draws):
-            work.check(0.8 * draw / draws, "Drawing tables")
-            self._nets.append(
-                self._visit(draw, {}, search=self._thorough or draw < _DRAWS_WITH_A_CLIMB)
-            )
+        ends = [0, *range(_FIRST_BATCH, draws, _BATCH), draws]
+        batches = [range(*pair) for pair in pairwise(ends)]
+        for batch in batches:
+            work.check(0.8 * batch.start / draws, "Drawing tables")
+            for draw in () if self._visit_together(batch) else batch:
+                work.check(0.8 * draw / draws)
+                self._nets.append(
+                    self._visit(draw, {}, search=self._thorough or draw < _DRAWS_WITH_A_CLIMB)
+                )
+                work.best = self.answer
             work.best = self.answer
-        for draw, nets in enumerate(self._nets):
-            work.check(0.8 + 0.2 * draw / draws, "Valuing late contenders in earlier draws")
-            if self._shortlist.keys() - nets.keys():
-                self._nets[draw] = self._visit(draw, nets, search=False)
+        for batch in batches:
+            work.check(0.8 + 0.2 * batch.start / draws, "Valuing late contenders in earlier draws")
+            late = [draw for draw in batch if self._shortlist.keys() - self._nets[draw].keys()]
+            for draw in () if not late or self._visit_together(batch) else late:
+                work.check(0.8 + 0.2 * draw / draws)
+                self._nets[draw] = self._visit(draw, self._nets[draw], search=False)
 
     def _draw(self, draw: int) -> tuple[Model, np.random.Generator]:
         """Return a draw's model, and its stream of random numbers for any further sampling."""
@@ -145,6 +158,43 @@ class Simulation:
         nets: Mapping[Names, float],
     ) -> None:
         """Look further into a draw whose sets have been scored. Drawn CPTs need no more."""
+
+    def _visit_together(self, batch: range) -> bool:
+        """Do the work of `_visit` for a batch of draws at once; tell whether that was possible."""
+        catalogue, believed = self._base.catalogue, self._base.diagram_valuer
+        models = []
+        for draw in batch if self._in_batches else ():
+            self._work.check()
+            models.append(self._draw(draw)[0])
+        self._in_batches = self._in_batches and can_be_scored_together(believed, models)
+        if not self._in_batches:
+            return False
+        scores, columns = DrawnScores(self._policies, models), dict[Names, Array]()
+
+        def score_shortlist() -> bool:
+            for sensors in [own for own in self._shortlist if own not in columns]:
+                if not scores.can_score(chosen := catalogue.set_of(sensors)):
+                    return False
+                columns[sensors] = scores.gross(chosen) - catalogue.priced * catalogue.cost(chosen)
+            return True
+
+        self._in_batches = score_shortlist()
+        found: list[dict[Names, float]] = self._nets[batch.start : batch.stop]
+        if self._in_batches and not found:
+            to_beat = np.max(list(columns.values()), axis=0)
+            winners = best_sets(scores, catalogue, to_beat, self._base.resolution, self._work)
+            found = [{} for _ in batch]
+            for place, (chosen, net) in sorted((winners or {}).items()):
+                found[place][winner := tuple(catalogue.names_in(chosen))] = net
+                self._enlist(winner)
+            self._in_batches = winners is not None and score_shortlist()
+        if self._in_batches:
+            self._likelihoods.update(zip(batch, scores.evidence_probabilities, strict=True))
+            self._nets[batch.start : batch.stop] = [
+                {sensors: float(nets[place]) for sensors, nets in columns.items()} | own
+                for place, own in enumerate(found)
+            ]
+        return self._in_batches
 
     def _enlist(self, winner: Names) -> None:
         """Add the best set of a draw to the shortlist, while there is room."""
