@@ -29,6 +29,7 @@ from activefusion_solver.value.sensor_model import AnyModel
 _RANKED = 11
 _SETS_A_SEARCH = 24
 _BUDGETS_SKETCHED = 24
+_SETS_A_BUDGET = 3
 _JUST_UNDER = 1 - 1e-9
 _MOST_OF_THE_GAIN = 0.9
 
@@ -57,7 +58,7 @@ class _FrontierSearch:
         catalogue, search = problem.catalogue, problem.search(_RANKED)
         self._found: dict[SensorSet, Estimate] = dict(search.ranking)
         self._best = search.ranking[0][0]
-        self._provable = search.optimality == "proven"
+        self._provable, self._sees_costs = search.optimality == "proven", search.sees_costs
         self._proven = False
         self._least = catalogue.cost(catalogue.required)
         self._most = min(catalogue.budget, catalogue.cost(catalogue.offered))
@@ -72,7 +73,8 @@ class _FrontierSearch:
 
     def trace(self) -> None:
         """Prove the frontier if time allows; else sketch it, and value its sets more closely."""
-        self._proven = self._provable and self._descend()
+        is_within_reach = not self._sees_costs or self._search_each_budget()
+        self._proven = self._provable and is_within_reach and self._descend()
         if not self._proven:
             self._sketch()
             self._work.check(0.9, "Valuing the frontier")
@@ -87,6 +89,27 @@ class _FrontierSearch:
         return self._problem.with_catalogue(
             replace(self._problem.catalogue, budget=budget, priced=False)
         )
+
+    def _ladder(self) -> list[float]:
+        """Return a range of budgets, closer at the cheap end, where the frontier bends most."""
+        rungs = np.linspace(0, 1, _BUDGETS_SKETCHED + 1) ** 2
+        budgets: list[float] = np.unique(self._least + rungs * (self._most - self._least)).tolist()
+        return budgets
+
+    def _search_each_budget(self) -> bool:
+        """Prove the best sets at rising budgets while that is quick; tell whether it was at all.
+
+        A bound that sees costs does this at once for small budgets, even among many sensors.
+        """
+        for budget in self._ladder():
+            if not repeats_that_fit(self._work, 0.2):
+                return False
+            self._work.check(message="Proving the best set at each cost")
+            search = self._within(budget).search(_SETS_A_BUDGET, share=0.2)
+            self._found.update(search.ranking)
+            if not search.proven_sets:
+                return False
+        return True
 
     def _descend(self) -> bool:
         """Rank by gross value, then again just under the cheapest of those sets, and so on.
@@ -112,9 +135,7 @@ class _FrontierSearch:
         """Climb at a ladder of budgets: down from the best set, up from it, and up from nothing."""
         catalogue = self._problem.catalogue
         spent = catalogue.cost(self._best)
-        # The frontier bends most at the cheap end, so the rungs are closer there.
-        rungs = np.linspace(0, 1, _BUDGETS_SKETCHED + 1) ** 2
-        budgets = np.unique(self._least + rungs * (self._most - self._least)).tolist()
+        budgets = self._ladder()
         below = [budget for budget in budgets if budget < spent]
         ladders = [
             (self._best, below[::-1]),

@@ -76,14 +76,17 @@ class SelectionProblem:
         return other
 
     def search(
-        self, top: int = 1, hints: Iterable[Names] = (), floor: float = -math.inf
+        self, top: int = 1, hints: Iterable[Names] = (), floor: float = -math.inf, share: float = 1
     ) -> SetSearch:
-        """Rank the `top` sets with a net value above `floor`, trying the `hints` first."""
+        """Rank the `top` sets with a net value above `floor`, trying the `hints` first.
+
+        The search may use a `share` of the time that each has.
+        """
         search = SetSearch(self.valuer, self.catalogue, top, floor)
-        search.run(hints=[self.catalogue.set_of(hint) for hint in hints], share=self._share)
+        search.run(hints=[self.catalogue.set_of(hint) for hint in hints], share=share * self._share)
         if self._work.stopped and search.optimality == "unproven" and not search.has_begun:
             raise StoppedError
-        return search
+        return search.note_proof_tolerance()
 
     def climb(self, near: SensorSet) -> SensorSet:
         """Return the allowed set that single steps lead to from `near`; quicker than a search."""

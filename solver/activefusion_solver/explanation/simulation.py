@@ -41,8 +41,7 @@ from activefusion_solver.value.grid.drawn_scores import DrawnScores, can_be_scor
 
 _SHARE_OF_A_SEARCH = 0.3
 _DRAWS_WITH_A_CLIMB = 16
-_FIRST_BATCH, _BATCH = 4, 256
-"""The first batch of draws is small, so that there is an answer soon."""
+_BATCH = 256
 _STREAM = 21
 _FLOOR = 1e-12
 """No drawn probability falls below this share of its mean, so what is possible stays possible."""
@@ -117,7 +116,7 @@ class Simulation:
     def run(self) -> None:
         """Visit every draw, then go back for the sets that joined the shortlist late."""
         draws, work = self._options.draws, self._work
-        ends = [0, *range(_FIRST_BATCH, draws, _BATCH), draws]
+        ends = [0, *range(1, draws, _BATCH), draws]  # One draw comes first, for an early answer.
         batches = [range(*pair) for pair in pairwise(ends)]
         for batch in batches:
             work.check(0.8 * batch.start / draws, "Drawing tables")

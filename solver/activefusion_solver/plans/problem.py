@@ -60,7 +60,7 @@ class PlanningProblem:
     @cached_property
     def search(self) -> SetSearch:
         """The search for the best fixed set, done in half of the time at most."""
-        return SetSearch(self.valuer, self.catalogue, 1).run(share=0.5)
+        return SetSearch(self.valuer, self.catalogue, 1).run(share=0.5).note_proof_tolerance()
 
     @property
     def best_set(self) -> SensorSet:

@@ -134,6 +134,20 @@ class SetSearch:
         return 0.0 if is_exact or not self.proven_sets else self._valuer.proof_tolerance
 
     @property
+    def sees_costs(self) -> bool:
+        """Whether it ran on the valuer's bound that sees costs."""
+        return bool(self._bounds and self._bounds.net)
+
+    def note_proof_tolerance(self) -> "SetSearch":
+        """Tell the readers of a result with no `proof_tolerance` of its own what a proof means."""
+        if self.sees_costs and self.proven_sets and (share := self._valuer.proof_tolerance):
+            self._valuer.notes.append(
+                "Where a set is proven best, no other is better by more than "
+                f"{100 * share:g}% of perfect information."
+            )
+        return self
+
+    @property
     def upper_bound(self) -> float:
         """A net value that no allowed set exceeds; at 95% if sampling was involved."""
         catalogue, valuer = self.catalogue, self._valuer

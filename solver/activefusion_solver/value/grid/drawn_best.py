@@ -5,6 +5,7 @@ few products of matrices give this bound for every set in every draw, and it lea
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
@@ -39,25 +40,32 @@ def has_few_sets(believed: DiagramValuer, catalogue: SensorCatalogue) -> bool:
 
 
 def best_sets(
-    scores: DrawnScores, catalogue: SensorCatalogue, to_beat: Array, work: WorkBudget
+    scores: DrawnScores, catalogue: SensorCatalogue, to_beat: Array, tie: float, work: WorkBudget
 ) -> dict[int, tuple[SensorSet, float]] | None:
     """Return the best set and its net value in each draw where that exceeds `to_beat`.
 
-    There is no answer if a set that could win has too many readings to be scored.
+    Of sets within `tie` of each other, the cheaper and then the smaller wins. There is no answer if
+    a set that could win has too many readings to be scored.
     """
     sets, bounds = _bounds(scores, catalogue, work)
-    best, winners = to_beat.copy(), {}
     prices = np.array([catalogue.cost(own) if catalogue.allows(own) else np.nan for own in sets])
     bounds -= scores.baseline[:, None] + catalogue.priced * prices
-    hopes = (bounds > best[:, None]).sum(axis=0)
+    needed, contenders = to_beat + tie, defaultdict[int, dict[SensorSet, float]](dict)
+    hopes = (bounds > needed[:, None]).sum(axis=0)
     for place in np.argsort(-hopes, kind="stable")[: np.count_nonzero(hopes)].tolist():
-        if len(draws := np.flatnonzero(bounds[:, place] > best)):
+        if len(draws := np.flatnonzero(bounds[:, place] > needed)):
             if not scores.can_score(sets[place]):
                 return None
             nets = scores.gross(sets[place], draws) - catalogue.priced * prices[place]
-            for draw, net in zip(draws.tolist(), nets.tolist(), strict=True):
-                if net > best[draw]:
-                    best[draw], winners[draw] = net, (sets[place], net)
+            is_contender = nets > needed[draws]
+            for draw, net in zip(draws[is_contender], nets[is_contender], strict=True):
+                contenders[int(draw)][sets[place]] = float(net)
+                needed[draw] = max(needed[draw], net - tie)
+    winners = {}
+    for draw, found in contenders.items():
+        tied = [sensors for sensors, net in found.items() if net >= needed[draw]]
+        winner = min(tied, key=lambda sensors: (catalogue.cost(sensors), sensors.bit_count()))
+        winners[draw] = winner, found[winner]
     return winners
 
 
@@ -81,7 +89,7 @@ def _bounds(
             points, weights = mesh.corners(table.reshape(mesh.states, -1))
             places = points.reshape(scores.draws, -1) + mesh.size * np.arange(scores.draws)[:, None]
             rows.append(np.bincount(places.ravel(), weights.ravel(), scores.draws * mesh.size))
-        return np.reshape(rows, (len(subsets), scores.draws, mesh.size)).swapaxes(0, 1).copy()
+        return np.stack([row.reshape(scores.draws, -1) for row in rows], axis=1, dtype=float)
 
     known = weights_of(first, scores.priors / problem.groups.prior[:, None, None])
     for block in middle:
