@@ -83,10 +83,12 @@ FINAL_VALUES = 6e8
 """Replacing the estimates of a finished ranking by exact values."""
 EXACT_PROOF = 3e9
 """Branch and bound on exact values, where sampled bounds are the alternative."""
-GRID_BOUND = 6e9
-"""The backward pass of the bound that sees costs."""
+BACKWARD_PASS = 2.5e9
+"""The tables of the bound that sees costs."""
 ONE_ESTIMATE = 5e9
 """Valuing one set that a local search passes through."""
+LISTING_SUBSETS = 6e9
+"""Tabulating the subsets of large groups for that bound."""
 LISTING = 1e10
 """Valuing every set that is cheap enough to earn a place."""
 LONGEST = 1e12

@@ -114,11 +114,11 @@ class SetSearch:
 
     @property
     def optimality(self) -> Optimality:
-        """Proven if branch and bound ruled on all sets without sampling; confident if with it."""
+        """Proven if branch and bound ruled on all sets without doubt; confident if on estimates."""
         if self._is_proven(self.board.least_net):
             return "proven"
         finished = self._tree and self._tree.finished and self._valuer.method != "clt"
-        return "confident" if finished and self._rests_on_samples else "unproven"
+        return "confident" if finished else "unproven"
 
     @property
     def proven_sets(self) -> int:

@@ -23,7 +23,7 @@ def test_draws_scored_together_agree_with_draws_searched_apart(monkeypatch):
     monkeypatch.setattr(drawn_best, "_OUTCOMES_IN_A_BLOCK", 8)
     monkeypatch.setattr(simulation, "_BATCH", 5)
     batches, combined = (
-        spy(monkeypatch, uncertainty, "best_sets"),
+        spy(monkeypatch, simulation, "best_sets"),
         spy(monkeypatch, drawn_best, "_combined"),
     )
     compared = 0

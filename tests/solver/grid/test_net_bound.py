@@ -9,7 +9,7 @@ import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.examples.generators import independent_sensors, paper_style
 from activefusion_solver.search import set_search
-from activefusion_solver.value.grid import backward, building, sizing, tables, valuer
+from activefusion_solver.value.grid import backward, building, sizing, stages, tables, valuer
 from activefusion_solver.value.grid.net_bound import GridBound
 from tests import oracle
 from tests.shared_files import PROBLEMS, expected, needs_shared
@@ -54,6 +54,7 @@ def test_bounds_hold_with_zeros_rare_faults_and_constraints(kind, bounds, monkey
         monkeypatch.setattr(sizing, "_COARSEST_STEP", {2: 1, 3: 1})
         monkeypatch.setattr(sizing, "_BUCKETS_PER_SENSOR", {2: 0.8, 3: 1.5})
         monkeypatch.setattr(sizing, "_MOST_COARSENING", 100)
+        monkeypatch.setattr(stages, "_OUTCOMES_JOINED", 0)
         monkeypatch.setattr(backward, "_CELLS_KEPT", 0)
     if kind in ("few listed", "small tables"):
         monkeypatch.setattr(building, "_SUBSETS_LISTED", (2, 4))

@@ -31,11 +31,15 @@ def build_bound(
     Sets that spend over `worth_spending` are bounded loosely, and `baseline` is at most the gain
     of what is seen anyway.
     """
-    problem, allowance = grid.problem, min(work.allowance(_SHARE_OF_THE_TIME), effort.GRID_BOUND)
+    problem, allowance = (
+        grid.problem,
+        min(work.allowance(_SHARE_OF_THE_TIME), effort.LISTING_SUBSETS),
+    )
+    for_the_pass = min(work.allowance(_SHARE_OF_THE_TIME), effort.BACKWARD_PASS)
     bound, excess, began = None, math.inf, work.spent
     for rounds, most in enumerate(_SUBSETS_LISTED, 1):
         stages = stages_of(problem, catalogue, most, allowance, work)
-        layout = lay_out(stages, grid.focus, catalogue, worth_spending, allowance, work)
+        layout = lay_out(stages, grid.focus, catalogue, worth_spending, for_the_pass, work)
         if layout is None:
             break
         bound = GridBound(problem, catalogue, stages, layout, baseline, work)

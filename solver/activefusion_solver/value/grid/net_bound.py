@@ -25,7 +25,7 @@ from activefusion_solver.value.grid.tables import likelihoods
 from activefusion_solver.value.grid.transitions import Transitions
 from activefusion_solver.value.reduction import DecisionProblem
 
-_WEIGHTS_KEPT = 2**24
+_WEIGHTS_KEPT = 2**23
 _SLOPE_SPAN = 0.15
 """The share of the budget over which the value of more budget is measured."""
 

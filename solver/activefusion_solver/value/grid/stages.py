@@ -24,6 +24,9 @@ from activefusion_solver.value.groups import SensorGroups
 from activefusion_solver.value.reduction import DecisionProblem
 
 _ROUNDING = 1e-11
+_MOST_SENSORS_JOINED = 100
+_OUTCOMES_JOINED = 125
+"""Of all the subsets of joined groups together: three sensors of four states."""
 _OUTCOMES_OF_A_STAND_IN = 64
 """A guess at the size of the table that stands in for one that is too large."""
 
@@ -72,13 +75,13 @@ def stages_of(
     allowance: float,
     work: WorkBudget,
 ) -> list[Stage]:
-    """Return a stage for each group: first those with nothing to choose, then the dearest.
+    """Return a stage for each group or few: first those with nothing to choose, then the dearest.
 
     A stage lists `most` subsets at most, and all tables take about the effort `allowance` at most.
     """
     groups, stages = problem.groups, []
     each = allowance / max(sum(not groups.is_summed(group) for group in groups.largest), 1)
-    for group in groups.largest:
+    for group in _joined(groups, catalogue):
         optional, fixed = group & catalogue.optional, group & (catalogue.required | problem.seen)
         if optional | fixed:
             stages.append(_stage(groups, catalogue, optional, fixed, most, each, work))
@@ -88,6 +91,22 @@ def stages_of(
         return not stage.optional, stage.has_rest, price
 
     return sorted(stages, key=urgency, reverse=True)
+
+
+def _joined(groups: SensorGroups, catalogue: SensorCatalogue) -> list[SensorSet]:
+    """Join small groups of about the same price, so that the bound rounds and adapts less often."""
+    if catalogue.optional.bit_count() > _MOST_SENSORS_JOINED:
+        return groups.largest
+    joined = [NO_SENSORS]
+    for group in sorted(
+        groups.largest, key=lambda own: catalogue.price(own & catalogue.optional) / own.bit_count()
+    ):
+        both = joined[-1] | group
+        if math.prod(groups.cards[sensor] + 1 for sensor in members(both)) <= _OUTCOMES_JOINED:
+            joined[-1] = both
+        else:
+            joined.append(group)
+    return joined
 
 
 def _stage(
