@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 import activefusion_solver as af
 from activefusion_solver.examples.generators import independent_sensors, paper_style
+from activefusion_solver.selection.schema import Selection
 from benchmarks.harness import Figure, median_time, timed
 from benchmarks.headline import FIRST_SEED
 from tests.shared_files import PROBLEMS
@@ -67,5 +68,5 @@ def _a_thousand() -> Iterator[Figure]:
     yield Figure("Longest wait for a cancel while they are searched", longest, "s", at_most=1)
 
 
-def _gap(found: af.Selection) -> float:
+def _gap(found: Selection) -> float:
     return 100 * (found.upper_bound - found.sets[0].net) / found.perfect_information
