@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class Analysis:
     location: str
     summary: str
+    with_outcomes: bool = False
+    """Its sets get totals by criterion, and a risk profile if the result has room for one."""
 
     @cached_property
     def function(self) -> Callable[..., "Result"]:
@@ -35,7 +37,11 @@ class Analysis:
                 raise InputError("unknown_parameter", message)
             model = model.with_parameters(values)
             options = options.model_copy(update={"parameters": {}})
-        return self.function(model, options, monitor)
+        result = self.function(model, options, monitor)
+        if self.with_outcomes:
+            add = resolve_name("activefusion_solver.outcomes.additions:with_outcomes")
+            return add(model, options, result, monitor)
+        return result
 
     @cached_property
     def options(self) -> type["Options"]:
@@ -54,9 +60,13 @@ class Analysis:
 ANALYSES = {
     "infer": Analysis("decision.infer:infer", "Show each node's probabilities, given evidence."),
     "solve": Analysis("decision.solve:solve", "Find the best policy and its expected utility."),
-    "voi": Analysis("selection.voi:voi", "Value one set of sensors."),
-    "select": Analysis("selection.select:select", "Rank the sensor sets by net value."),
-    "explain": Analysis("explanation.explain:explain", "Show why a set is worth what it is."),
+    "voi": Analysis("selection.voi:voi", "Value one set of sensors.", with_outcomes=True),
+    "select": Analysis(
+        "selection.select:select", "Rank the sensor sets by net value.", with_outcomes=True
+    ),
+    "explain": Analysis(
+        "explanation.explain:explain", "Show why a set is worth what it is.", with_outcomes=True
+    ),
     "frontier": Analysis("explanation.frontier:frontier", "Find the best set at every cost."),
     "sweep": Analysis(
         "explanation.sweep:sweep", "Vary one number; see where the best set changes."
@@ -66,6 +76,10 @@ ANALYSES = {
     ),
     "uncertainty": Analysis(
         "explanation.uncertainty:uncertainty", "Give each set's chance of being best."
+    ),
+    "cost_effectiveness": Analysis(
+        "outcomes.cost_effectiveness:cost_effectiveness",
+        "Find the efficient strategies and their ICERs.",
     ),
     "plan": Analysis("plans.plan:plan", "Plan what to read first, and what after each result."),
     "track": Analysis("monitoring.track:track", "Fuse a log of readings over time."),

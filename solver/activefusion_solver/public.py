@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         DecisionAccount,
         Explanation,
         Frontier,
+        RiskProfiles,
         ScoreBand,
         Sweep,
         SweepMap,
@@ -141,6 +142,7 @@ if TYPE_CHECKING:
     from activefusion_solver.multiresolution.search import AnsweredQuery, Cluster, ItemSearch
     from activefusion_solver.multiresolution.simulation import GroundTruth
     from activefusion_solver.multiresolution.views import ClusterView
+    from activefusion_solver.outcomes.schema import CostEffectiveness
     from activefusion_solver.plans.schema import PlanNode, SequentialPlan
     from activefusion_solver.progress import Monitor, Progress
     from activefusion_solver.schema import (
@@ -154,7 +156,7 @@ if TYPE_CHECKING:
     )
     from activefusion_solver.search.schema import Method, Optimality, SetValue, Unit
     from activefusion_solver.selection.schema import RankedSet, Selection
-    from activefusion_solver.value.schema import ProblemOptions, Valuation
+    from activefusion_solver.value.schema import ProblemOptions, Totals, Valuation
 
 else:
     # Hidden from the type checker, which would otherwise accept any name from this module.

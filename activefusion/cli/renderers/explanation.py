@@ -6,13 +6,14 @@ from string import ascii_letters
 from rich.console import Group, RenderableType
 
 from activefusion.cli.output import bar, render, styled, table
-from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, value_cells
+from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, totals_table, value_cells
 from activefusion.cli.text import amount, names, percent
 from activefusion_solver.public import (
     ActionRule,
     DecisionAccount,
     Explanation,
     Frontier,
+    RiskProfiles,
     ScoreBand,
     SetValue,
     Sweep,
@@ -36,7 +37,8 @@ def _sets(sets: Sequence[SetValue], scale: float) -> RenderableType:
 def _explanation(result: Explanation) -> Iterator[RenderableType]:
     scale = result.perfect_information
     yield result.summary
-    yield Group(_sets([result], scale), ceiling(scale, result.unit))
+    yield Group(_sets([result], scale), ceiling(scale, result.unit, result.units))
+    yield from totals_table([(names(result.sensors), result)], result.units)
     if result.comparison:
         yield _titled("Current practice", _sets([result.comparison.baseline], scale))
     if result.members:
@@ -55,6 +57,19 @@ def _explanation(result: Explanation) -> Iterator[RenderableType]:
         yield _titled("What each sensor brings", table(columns, rows))
     for account in result.accounts:
         yield from _account(account)
+    if result.risk:
+        yield _risk(result.risk)
+
+
+def _risk(risk: RiskProfiles) -> RenderableType:
+    profiles = {"With the set": risk.with_set, "Without it": risk.without}
+    rows = (
+        [title, *map(amount, (own.mean, own.worst, own.best)), percent(own.chance_of_loss)]
+        for title, own in profiles.items()
+    )
+    estimated = " (estimated)" if any(own.estimated for own in profiles.values()) else ""
+    columns = ["Total payoff", ">Mean", ">Worst", ">Best", ">Chance of a loss"]
+    return _titled(f"Risk{estimated}", table(columns, rows))
 
 
 def _account(account: DecisionAccount) -> Iterator[RenderableType]:

@@ -7,7 +7,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from activefusion.cli.output import render, styled, table
-from activefusion.cli.renderers.value import ceiling
+from activefusion.cli.renderers.value import ceiling, totals_table
 from activefusion.cli.text import amount, names, percent
 from activefusion_solver.public import PlanNode, SequentialPlan
 
@@ -35,7 +35,8 @@ def _plan(result: SequentialPlan) -> Iterator[RenderableType]:
         ],
     ]
     yield table(["", ">Net", ">Gross", ">Cost", "Method"], rows)
-    yield ceiling(result.perfect_information, result.unit)
+    yield from totals_table([("This plan", result)], result.units)
+    yield ceiling(result.perfect_information, result.unit, result.units)
 
 
 def _grow(tree: Tree, node: PlanNode, reach: float) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 
 from activefusion.cli.output import render, styled, table
-from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, value_cells
+from activefusion.cli.renderers.value import VALUE_COLUMNS, ceiling, totals_table, value_cells
 from activefusion.cli.text import names
 from activefusion_solver.public import RankedSet, Selection
 
@@ -27,7 +27,8 @@ def _selection(result: Selection) -> Iterator[RenderableType]:
         for rank, ranked in enumerate(result.sets, 1)
     )
     yield table([">#", "Sensors", *VALUE_COLUMNS], rows)
-    lines = [_verdict(result), ceiling(result.perfect_information, result.unit)]
+    yield from totals_table([(names(own.sensors), own) for own in result.sets], result.units)
+    lines = [_verdict(result), ceiling(result.perfect_information, result.unit, result.units)]
     if any(ranked.tied_with_best for ranked in result.sets[1:]):
         lines.append("= marks a set whose net value cannot be told from the first's.")
     if any(ranked.idle for ranked in result.sets):

@@ -1,12 +1,12 @@
 """The value of one set, and the columns that every table of sets shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.console import RenderableType
 
 from activefusion.cli.output import render, table
 from activefusion.cli.text import amount, names
-from activefusion_solver.public import SetValue, Unit, Valuation
+from activefusion_solver.public import SetValue, Totals, Unit, Valuation
 
 VALUE_COLUMNS = [">Net", ">Gross", ">Cost", "Method"]
 
@@ -31,12 +31,36 @@ def value_cells(value: SetValue, scale: float) -> list[str]:
     return [amount(value.net, scale), amount(value.gross, scale), amount(value.cost), method]
 
 
-def ceiling(perfect_information: float, unit: Unit) -> str:
-    return f"Perfect information is worth {amount(perfect_information)}.{_UNITS[unit]}"
+def ceiling(perfect_information: float, unit: Unit, units: Mapping[str, str] | None = None) -> str:
+    money = next(iter((units or {}).values()), "")
+    subject = "Values and costs" if unit == "utility" else "Costs"
+    named = f" {subject} are in {money}." if money else ""
+    return f"Perfect information is worth {amount(perfect_information)}.{_UNITS[unit]}{named}"
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit and unit != name else name
+
+
+def totals_table(
+    rows: Sequence[tuple[str, Totals]], units: Mapping[str, str]
+) -> Iterator[RenderableType]:
+    """Yield the expected totals of each criterion, if the model has criteria."""
+    cells = [
+        [
+            f"{title} (simulated)" if own.totals_estimated else title,
+            *map(amount, own.totals.values()),
+        ]
+        for title, own in rows
+        if own.totals
+    ]
+    if cells:
+        yield table(["Expected totals", *(f">{with_unit(*own)}" for own in units.items())], cells)
 
 
 @render.register
 def _valuation(result: Valuation) -> Iterator[RenderableType]:
     cells = value_cells(result, result.perfect_information)
     yield table(["Sensors", *VALUE_COLUMNS], [[names(result.sensors), *cells]])
-    yield ceiling(result.perfect_information, result.unit)
+    yield from totals_table([(names(result.sensors), result)], result.units)
+    yield ceiling(result.perfect_information, result.unit, result.units)

@@ -13,6 +13,7 @@ from activefusion_solver.explanation.schema import (
     Tornado,
     Uncertainty,
 )
+from activefusion_solver.outcomes.schema import CostEffectiveness
 from activefusion_solver.value.sensor_model import SensorModel
 
 
@@ -54,3 +55,10 @@ def uncertainty(
 ) -> Uncertainty:
     """Return each set's chance of being best and its expected regret. See `UncertaintyOptions`."""
     return run("uncertainty", model, sample_size=sample_size, **options)
+
+
+def cost_effectiveness(
+    model: ModelSource, effect: str | None = None, **options: Any
+) -> CostEffectiveness:
+    """Return the efficient strategies with their ICERs. See `CostEffectivenessOptions`."""
+    return run("cost_effectiveness", model, effect=effect, **options)

@@ -6,7 +6,7 @@ from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.schema import Output, Result
 from activefusion_solver.search.schema import Method, Optimality, SetValue, Unit
 from activefusion_solver.selection.schema import LimitOptions
-from activefusion_solver.value.schema import ValueOptions
+from activefusion_solver.value.schema import CriterionUnits, Totals, ValueOptions
 
 
 class ReasonOptions(LimitOptions, ValueOptions):
@@ -119,7 +119,29 @@ class BaselineComparison(Output):
     net_change: float
 
 
-class Explanation(SetValue, Reasons):
+class RiskProfile(Output):
+    """The distribution of the total payoff under the best policy, with the sensors paid for."""
+
+    payoffs: list[float]
+    """In rising order. Beyond 200 of them, neighbours are merged."""
+    chances: list[float]
+    mean: float
+    worst: float
+    best: float
+    chance_of_loss: float
+    """The chance that the total payoff is below 0."""
+    estimated: bool
+    """It comes from simulated cases, which may have missed the worst and the best."""
+
+
+class RiskProfiles(Output):
+    with_set: RiskProfile
+    without: RiskProfile
+
+
+class Explanation(Totals, CriterionUnits, SetValue, Reasons):
+    risk: RiskProfiles | None = None
+    """None if the value is not about payoffs, or the profiles were out of reach."""
     perfect_information: float
     share: float
     """Gross value as a share of perfect information."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from activefusion_solver.explanation.parameters import Parameter
+from activefusion_solver.explanation.schema import DecisionAccount
 from activefusion_solver.figures import figure as figure
 from activefusion_solver.figures import percent_in_words
 from activefusion_solver.model.diagram import Model
@@ -42,10 +43,7 @@ def label(model: Model, parameter: Parameter) -> str:
     """Name a number in words, to begin a sentence or head a chart."""
 
     def finding(name: str, state: str) -> str:
-        variable = model.index[name]
-        labels = getattr(model.nodes[variable], "state_labels", None)
-        shown = labels and labels[model.states(variable).index(state)]
-        return f"{model.title(name)} is {shown or state}"
+        return f"{model.title(name)} is {state_title(model, name, state)}"
 
     name = parameter.id or ""
     given = listing([finding(*pair) for pair in parameter.given.items()])
@@ -67,6 +65,34 @@ def label(model: Model, parameter: Parameter) -> str:
             leak = not given and getattr(model.nodes[model.index[name]], "noisy_max", None)
             kind = "Leak chance" if leak else "Chance"
             return f"{kind} that {finding(name, parameter.state or '')}{when}"
+
+
+def policy_in_words(model: Model, account: DecisionAccount) -> str:
+    """Word a decision's rules: "Therapy: first if Test is positive; otherwise none."."""
+    decisions = listing([model.title(name) for name in account.decisions])
+    if not account.rules:
+        return f"{decisions}: by a score of the readings."
+    cases: dict[str, list[str]] = {}
+    for rule in account.rules:
+        options = zip(account.decisions, rule.action, strict=True)
+        conditions = [
+            f"{model.title(own.node)} is "
+            + " or ".join(state_title(model, own.node, s) if s else "missing" for s in own.states)
+            for own in rule.conditions
+        ]
+        action = listing([state_title(model, *option) for option in options])
+        cases.setdefault(action, []).append(" and ".join(conditions))
+    usual, *others = cases
+    clauses = [f"{action} if {', or '.join(cases[action])}" for action in others]
+    rough = " (simplified)" if account.retained < 1 else ""
+    clauses.append(f"otherwise {usual}" if others else usual)
+    return f"{decisions}{rough}: {'; '.join(clauses)}."
+
+
+def state_title(model: Model, name: str, state: str) -> str:
+    variable = model.index[name]
+    labels = getattr(model.nodes[variable], "state_labels", None)
+    return (labels and labels[model.states(variable).index(state)]) or state
 
 
 def within_sentence(phrase: str) -> str:

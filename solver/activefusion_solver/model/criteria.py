@@ -45,16 +45,8 @@ def utility_factors(document: Document) -> dict[str, float]:
     return {name: weights.get(own) or 0.0 for name, own in criterion_of(document).items()}
 
 
-def value_unit(document: Document) -> str:
-    """Return the unit of the objective: that of money, or of an effect with no exchange rate."""
-    if effect := unpriced_effect(document):
-        return effect.unit or effect.id
-    return cost_unit(document)
-
-
-def cost_unit(document: Document) -> str:
-    """Return the unit in which sensors are paid, if the document names one."""
-    return (document.criteria[0].unit or "") if document.criteria else ""
+def criterion_units(document: Document) -> dict[str, str]:
+    return {own.id: own.unit or "" for own in document.criteria}
 
 
 def objective_notes(document: Document) -> Iterator[str]:

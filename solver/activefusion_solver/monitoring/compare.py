@@ -131,7 +131,7 @@ class _Simulation:
                     raise StoppedError  # A search that was cut short would wrong its strategy.
             seed = (options.seed, episode, step)
             worlds = SimulatedWorlds(problem, _WORLDS_A_STEP, seed)
-            scores, known, _ = trial(problem, policy, worlds)
+            scores, known = trial(problem, policy, worlds)
             scores = as_equivalents(scores, worlds.weights, problem.final_decisions.risk_tolerance)
             shares = worlds.weights / worlds.weights.sum()
             total += scores @ shares

@@ -7,6 +7,7 @@ from pydantic import Field
 from activefusion_solver.schema import Output, Result
 from activefusion_solver.search.schema import Optimality, SetValue, Unit
 from activefusion_solver.selection.schema import LimitOptions
+from activefusion_solver.value.schema import CriterionUnits, Totals
 
 Posteriors = dict[str, dict[str, float]]
 StrategyName = Literal["none", "all", "random", "ranking", "best_set", "plan"]
@@ -36,7 +37,7 @@ class PlanNode(Output):
     """What follows each possible result. A node that reads has none if the listing ends there."""
 
 
-class SequentialPlan(Result):
+class SequentialPlan(Totals, CriterionUnits, Result):
     net: float
     """Gross less cost; equal to gross where that is a probability or bits."""
     gross: float

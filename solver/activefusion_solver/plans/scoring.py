@@ -3,7 +3,7 @@
 Decisions are made on what the policy has read, and paid by the world's true state.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from activefusion_solver.decision.risk import certain_equivalent, utility_of
 from activefusion_solver.decision.rollback import first_best, is_as_good
 from activefusion_solver.inference.cases import Cases
 from activefusion_solver.inference.lookup import Indices
+from activefusion_solver.model.network import Network
 from activefusion_solver.model.tables import Array
 from activefusion_solver.plans.policy import ReadingPolicy
 from activefusion_solver.plans.problem import PlanningProblem
@@ -26,8 +27,6 @@ class Trial(NamedTuple):
     """The rows net, utility, cost and right, with a column a world."""
     known: Cases
     """All that was read, seen or decided in each world."""
-    states: dict[int, Indices]
-    """The state of every variable in each world."""
 
 
 def as_equivalents(scores: Array, weights: Array, tolerance: float | None) -> Array:
@@ -42,36 +41,61 @@ def as_equivalents(scores: Array, weights: Array, tolerance: float | None) -> Ar
     return np.vstack([(equivalents + utility_of(money - equivalents, tolerance)).T, scores[2:]])
 
 
+class Played(NamedTuple):
+    """The simulated worlds once every decision has been made."""
+
+    known: Cases
+    costs: Array
+    before_deciding: dict[int, Indices]
+    """The states at the end of the last phase."""
+    states: dict[int, Indices]
+
+
+def play(
+    problem: PlanningProblem, policies: Sequence[ReadingPolicy], worlds: SimulatedWorlds
+) -> Played:
+    """Follow `policies`, which share the worlds equally, and make the final decisions well."""
+    final_decisions = problem.final_decisions
+    known, costs, so_far = worlds.follow(policies)
+    states = dict(so_far)
+    for (events, _), table in zip(final_decisions.parts, final_decisions.given(known), strict=True):
+        for position, event in enumerate(events):
+            if final_decisions.is_choice(event):
+                states[event] = first_best(
+                    final_decisions.rolled_back(table, events[position + 1 :])
+                )
+            elif event not in states:
+                states = worlds.with_effects(states)
+            known[:, event] = states[event]
+            table = _at(table, states[event])
+    return Played(known, costs, so_far, worlds.with_effects(states))
+
+
+def total_payoff(network: Network, states: Mapping[int, Indices], size: int) -> Array:
+    """Add up the network's payoffs in each of `size` worlds."""
+    total = np.zeros(size)
+    for scope, payoffs in map(network.factor, network.utilities):
+        total += payoffs[tuple(states[variable] for variable in scope)]
+    return total
+
+
 def trial(
     problem: PlanningProblem, policies: Sequence[ReadingPolicy], worlds: SimulatedWorlds
 ) -> Trial:
     """Simulate one step in each of `worlds`, which are shared equally among `policies`."""
-    final_decisions, network = problem.final_decisions, problem.network
-    known, costs, so_far = worlds.follow(policies)
-    tables, states = final_decisions.given(known), dict(so_far)
+    final_decisions = problem.final_decisions
     if final_decisions.stakes is not None:
-        (events, _), (table,) = final_decisions.parts[0], tables
+        known, costs, states = worlds.follow(policies)
+        (events, _), (table,) = final_decisions.parts[0], final_decisions.given(known)
         truth = np.ravel_multi_index([states[v] for v in events], table.shape[:-1]) if events else 0
         right = (first_best(table.reshape(-1, worlds.size)) == truth).astype(float)
         utility = final_decisions.stakes * right
     else:
-        for (events, _), table in zip(final_decisions.parts, tables, strict=True):
-            for position, event in enumerate(events):
-                if final_decisions.is_choice(event):
-                    states[event] = first_best(
-                        final_decisions.rolled_back(table, events[position + 1 :])
-                    )
-                elif event not in states:
-                    states = worlds.with_effects(states)
-                known[:, event] = states[event]
-                table = _at(table, states[event])
-        states = worlds.with_effects(states)
-        utility = np.zeros(worlds.size)
-        for scope, payoffs in map(network.factor, network.utilities):
-            utility += payoffs[tuple(states[variable] for variable in scope)]
+        known, costs, so_far, states = play(problem, policies, worlds)
+        utility = total_payoff(problem.network, states, worlds.size)
         right = _share_right(problem, worlds.hindsight(so_far), states)
     net = utility - costs if problem.catalogue.priced else utility
-    return Trial(np.stack([net, utility, costs, right]), known, states)
+    return Trial(np.stack([net, utility, costs, right]), known)
 
 
 def _share_right(

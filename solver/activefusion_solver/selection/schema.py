@@ -6,7 +6,7 @@ from pydantic import Field
 
 from activefusion_solver.schema import Result
 from activefusion_solver.search.schema import Optimality, SearchName, SetValue, Unit
-from activefusion_solver.value.schema import SpendingOptions, ValueOptions
+from activefusion_solver.value.schema import CriterionUnits, SpendingOptions, Totals, ValueOptions
 
 
 class LimitOptions(SpendingOptions):
@@ -25,14 +25,14 @@ class SelectOptions(LimitOptions, ValueOptions):
     """The size of the sets that the greedy search starts from."""
 
 
-class RankedSet(SetValue):
+class RankedSet(Totals, SetValue):
     idle: list[str] = []
     """Members that add nothing to the rest of the set."""
     tied_with_best: bool = False
     """Its net value cannot be told from the first set's: equal, or within the intervals."""
 
 
-class Selection(Result):
+class Selection(CriterionUnits, Result):
     sets: list[RankedSet]
     """Best net value first; ties go to the cheaper, then the smaller set."""
     optimality: Optimality

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from activefusion_solver.decision.schema import EvidenceOptions
 from activefusion_solver.model.document import Amount
-from activefusion_solver.schema import Result
+from activefusion_solver.schema import Output, Result
 from activefusion_solver.search.schema import SetValue, Unit
 
 
@@ -46,7 +46,19 @@ class VoiOptions(SpendingOptions, ValueOptions):
     """The sensors to value together."""
 
 
-class Valuation(SetValue, Result):
+class Totals(Output):
+    totals: dict[str, float] = {}
+    """The expected total of each criterion, with the sensors paid for in the first."""
+    totals_estimated: bool = False
+    """The totals come from simulated cases."""
+
+
+class CriterionUnits(Output):
+    units: dict[str, str] = {}
+    """The unit of each criterion, which may be empty. The first is that of money."""
+
+
+class Valuation(Totals, CriterionUnits, SetValue, Result):
     perfect_information: float
     """The gross value of knowing everything that matters; no set is worth more."""
     unit: Unit
