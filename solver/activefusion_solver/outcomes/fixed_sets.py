@@ -56,7 +56,7 @@ class SetOutcomes:
         return Totals(totals=self.totals_in(self._diagram))
 
     def totals_in(self, diagram: ReducedDiagram) -> dict[str, float]:
-        """Evaluate the policy for each criterion, in a version of the diagram with other numbers."""
+        """Evaluate the policy for each criterion, in any version of its diagram."""
         assert self.policy is not None
         networks = criterion_networks(diagram.model, diagram.timeline.network)
         totals = {criterion: evaluate(self.policy, own) for criterion, own in networks.items()}
