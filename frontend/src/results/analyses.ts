@@ -8,10 +8,19 @@
 import type { ComponentType } from "react";
 import type { AnalysisName, OptionsOf, ResultOf } from "../api/types";
 import { entry, type Question } from "../document/framing";
+import type { Diagram } from "../document/types";
 import type { Cell } from "../ui/download";
-import { fields, frontierTable, policyTable, rankingTable, sweepTable } from "./csv";
+import {
+  costEffectivenessTable,
+  fields,
+  frontierTable,
+  policyTable,
+  rankingTable,
+  sweepTable,
+} from "./csv";
 import { comparisonTable, planTable } from "./fusion/csv";
 import type { Choice, SetValue, ViewProps } from "./views/types";
+import { hasTradeOff, isRiskAverse } from "./views/units";
 
 /** How hard an analysis works, as set on the Results tab. */
 export type Setting = "method" | "tolerance" | "seed" | "time_limit" | "top" | "search";
@@ -39,6 +48,8 @@ export interface ReportPart<A extends AnalysisName> {
    * Without this, it is printed only if an answer is at hand and up to date.
    */
   options?: (best: string[], last?: OptionsOf<A>) => Partial<OptionsOf<A>>;
+  /** If given, it is printed only for such models, and for a question about their decisions. */
+  suits?: (diagram: Diagram) => boolean;
   /** Puts the report's one value for each set in place of the result's own estimates. */
   settle?: (result: ResultOf<A>, values: ReportValues) => ResultOf<A>;
 }
@@ -116,6 +127,20 @@ const ENTRIES = {
         points: frontier.points.map(settled),
         near_ties: frontier.near_ties.map(settled),
       }),
+    },
+  },
+  cost_effectiveness: {
+    title: "Cost-effectiveness",
+    view: async () => (await import("./views/CostEffectivenessView")).CostEffectivenessView,
+    question: PROBLEM,
+    settings: SEARCHING,
+    table: costEffectivenessTable,
+    kept: true,
+    report: {
+      heading: "Cost-effectiveness",
+      place: 15,
+      options: () => ({}),
+      suits: (diagram) => hasTradeOff(diagram) && !isRiskAverse(diagram),
     },
   },
   sweep: {

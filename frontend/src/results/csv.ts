@@ -2,6 +2,7 @@
 
 import type { ResultOf } from "../api/types";
 import type { Cell } from "../ui/download";
+import type { WithTotals } from "./views/Totals";
 import type { SetValue } from "./views/types";
 import { shareOf } from "./views/words";
 
@@ -35,9 +36,39 @@ export function rankingTable({
   perfect_information,
   optimality,
 }: ResultOf<"select">): Cell[][] {
+  const criteria = Object.keys(sets[0]?.totals ?? {});
   return [
-    ["rank", ...SET_COLUMNS, "optimality"],
-    ...sets.map((set, place) => [place + 1, ...setCells(set, perfect_information), optimality]),
+    ["rank", ...SET_COLUMNS, "optimality", ...totalColumns(criteria)],
+    ...sets.map((set, place) => [
+      place + 1,
+      ...setCells(set, perfect_information),
+      optimality,
+      ...totalCells(set, criteria),
+    ]),
+  ];
+}
+
+const totalColumns = (criteria: string[]) =>
+  criteria.length ? [...criteria.map((id) => `total ${id}`), "totals_estimated"] : [];
+
+const totalCells = (set: WithTotals, criteria: string[]): Cell[] =>
+  criteria.length ? [...criteria.map((id) => set.totals?.[id]), set.totals_estimated] : [];
+
+/** A row for each strategy. Its acceptability curve follows, with a column for each rate. */
+export function costEffectivenessTable(result: ResultOf<"cost_effectiveness">): Cell[][] {
+  const { strategies, units, acceptability: curve } = result;
+  const criteria = Object.keys(units);
+  const rates = curve?.rates.map((rate) => `chance best at ${rate}`) ?? [];
+  return [
+    ["strategy", "sensors", "policy", "icer", ...totalColumns(criteria), ...rates],
+    ...strategies.map((own, place) => [
+      place + 1,
+      members(own.sensors),
+      own.policy,
+      own.icer,
+      ...totalCells(own, criteria),
+      ...(curve?.chances[place] ?? []),
+    ]),
   ];
 }
 

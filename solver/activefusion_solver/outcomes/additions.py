@@ -30,10 +30,14 @@ def with_outcomes(
 ) -> Valued:
     """Return the result with what applies to its model; a note says if that was out of reach."""
     is_about_payoffs = result.unit in ("utility", "effect") and options.stakes is None
-    if not isinstance(model, Model) or not is_about_payoffs or result.cut_short:
+    if not isinstance(model, Model) or not is_about_payoffs:
         return result
     if not (model.document.criteria or isinstance(result, Explanation)):
         return result
+    missing = "The risk profile was" if isinstance(result, Explanation) else "Some totals were"
+    left_out = {"notes": [*result.notes, f"{missing} too much work to find, and left out."]}
+    if result.cut_short:
+        return result.model_copy(update=left_out) if model.document.criteria else result
     limit = getattr(options, "time_limit", None)
     work = WorkBudget(monitor, limit and limit * _SHARE_OF_THE_LIMIT)
     work.best = lambda: result
@@ -49,8 +53,7 @@ def with_outcomes(
 
         _add(added, result, outcomes)
     except (InputError, StoppedError):
-        missing = "The risk profile was" if isinstance(result, Explanation) else "Some totals were"
-        added["notes"] = [*result.notes, f"{missing} too much work to find, and left out."]
+        added |= left_out
     return result.model_copy(update=added)
 
 

@@ -4,8 +4,10 @@ import { useRef, useState } from "react";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { usePrinting } from "../views/Figure";
 import { ResultFrame, Standing } from "../views/parts";
+import { Totals } from "../views/Totals";
 import type { ViewProps } from "../views/types";
-import { amounts, setTitle, VALUE_NAMES } from "../views/words";
+import { inMoney, valueName } from "../views/units";
+import { amounts, setTitle } from "../views/words";
 import { PlanTree } from "./PlanTree";
 import { printAlone } from "./printing";
 import "./plan.css";
@@ -64,10 +66,10 @@ function Worth({ result, diagram }: ViewProps<"plan">) {
   const { net, cost, method, interval, best_fixed: fixed } = result;
   const amount = amounts(result.perfect_information);
   const figures = [
-    [VALUE_NAMES[result.unit], amount(net)],
+    [valueName(result.unit, diagram), amount(net)],
     ["Best fixed set", amount(fixed.net)],
     ["Gain", fixed.net > 0 ? `+${formatPercent(net / fixed.net - 1, 0)}` : amount(net - fixed.net)],
-    ["Expected cost", formatNumber(cost)],
+    [inMoney("Expected cost", diagram), formatNumber(cost)],
   ];
   return (
     <div className="card">
@@ -88,6 +90,7 @@ function Worth({ result, diagram }: ViewProps<"plan">) {
           </div>
         ))}
       </dl>
+      <Totals of={result} diagram={diagram} />
       <p className="quiet">
         The best fixed set costs {formatNumber(fixed.cost)}: {setTitle(diagram, fixed.sensors, 12)}.
       </p>

@@ -14,7 +14,8 @@ import { useSaving } from "../../workspace/autosave";
 import { Notice, Stamp } from "../stamp/Stamped";
 import { useOrigin } from "../stamp/useOrigin";
 import { Margin, remarksOf, Violations } from "../views/parts";
-import { amounts, FIGURE_HELP, sameSet, shareOf, signed, VALUE_NAMES } from "../views/words";
+import { valueName } from "../views/units";
+import { amounts, FIGURE_HELP, sameSet, shareOf, signed } from "../views/words";
 import { identitiesOf, sensorsOf } from "./choices";
 import { listedSensors } from "./fields";
 import { useRefusal } from "./OptionField";
@@ -213,7 +214,7 @@ function Figures({ runs }: { runs: Valuing[] }) {
   );
   return (
     <>
-      {row(VALUE_NAMES[unit], net, "strong")}
+      {row(valueName(unit, diagram), net, "strong")}
       {today && row("Against today", (value) => signed(amount(value.net - today.net)))}
       {unit === "utility" && row("Gross value", ({ gross }) => amount(gross))}
       {row("Cost", ({ cost }) => formatNumber(cost))}

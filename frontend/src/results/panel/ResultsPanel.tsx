@@ -2,13 +2,14 @@ import { SegmentedControl, Stack } from "@mantine/core";
 import { type ComponentType, useEffect, useRef } from "react";
 import { highlight, takeSolveRequest, useWorkspace } from "../../workspace";
 import { ReportButton } from "../report/ReportButton";
+import { hasTradeOff } from "../views/units";
 import { setKey } from "../views/words";
 import { Compare } from "./Compare";
 import { identitiesOf, useChoice } from "./choices";
 import { QuestionForm } from "./QuestionForm";
 import { Sensitivity } from "./Sensitivity";
 import { useSavedResults, type View } from "./saved";
-import { Frontier, Policy, Ranking, Why } from "./sections";
+import { CostEffectiveness, Frontier, Policy, Ranking, Why } from "./sections";
 import { type Analyses, useAnalyses } from "./useAnalyses";
 
 const SECTIONS: Record<View, { label: string; Section: ComponentType<Analyses> }> = {
@@ -16,6 +17,7 @@ const SECTIONS: Record<View, { label: string; Section: ComponentType<Analyses> }
   why: { label: "Why", Section: Why },
   compare: { label: "Compare", Section: Compare },
   frontier: { label: "Frontier", Section: Frontier },
+  icers: { label: "ICERs", Section: CostEffectiveness },
   sensitivity: { label: "Sensitivity", Section: Sensitivity },
   policy: { label: "Policy", Section: Policy },
 };
@@ -27,7 +29,10 @@ export default function ResultsPanel() {
 
 function Results() {
   const analyses = useAnalyses();
-  const [{ view }, save] = useSavedResults();
+  const [saved, save] = useSavedResults();
+  const withIcers = useWorkspace((state) => hasTradeOff(state.document));
+  const views = Object.entries(SECTIONS).filter(([name]) => withIcers || name !== "icers");
+  const view = views.some(([name]) => name === saved.view) ? saved.view : "ranking";
   const { chosen } = useChoice()();
   const { Section } = SECTIONS[view];
 
@@ -65,7 +70,7 @@ function Results() {
         fullWidth
         withItemsBorders={false}
         styles={{ root: { flexWrap: "wrap" }, label: { paddingInline: 4 } }}
-        data={Object.entries(SECTIONS).map(([value, { label }]) => ({ value, label }))}
+        data={views.map(([value, { label }]) => ({ value, label }))}
         value={view}
         onChange={(view) => save({ view: view as View })}
       />

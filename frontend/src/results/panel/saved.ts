@@ -10,7 +10,7 @@ import { read, resultsKey, write } from "../../workspace/storage";
 import type { Tabulated } from "../analyses";
 import type { Parameter } from "../ParameterPicker";
 
-export type View = "ranking" | "compare" | "frontier" | "why" | "sensitivity" | "policy";
+export type View = "ranking" | "compare" | "frontier" | "icers" | "why" | "sensitivity" | "policy";
 
 export type SweepSettings = Pick<
   OptionsOf<"sweep">,

@@ -1,6 +1,6 @@
 /** The views of the Results tab that show one analysis each. */
 
-import { Button, Group, Slider, Stack, Text } from "@mantine/core";
+import { Button, Group, NativeSelect, Slider, Stack, Text } from "@mantine/core";
 import { Columns3, Lightbulb, ListOrdered } from "lucide-react";
 import { useState } from "react";
 import { hasDecision } from "../../document/lookup";
@@ -8,6 +8,7 @@ import { formatNumber } from "../../ui/format";
 import { Empty } from "../../ui/states";
 import { questionOf, requestSolve, setBaseline, useWorkspace } from "../../workspace";
 import { addSensor, chooseSensors } from "../../workspace/sensorDialogs";
+import { CostEffectivenessView } from "../views/CostEffectivenessView";
 import { ExplanationView } from "../views/ExplanationView";
 import { bestWithin, FrontierView } from "../views/FrontierView";
 import { PolicyView } from "../views/PolicyView";
@@ -137,6 +138,30 @@ export function Frontier({ frontier }: Analyses) {
         return <FrontierView {...{ result, diagram, budget, slider }} {...choiceIn(diagram)} />;
       }}
     </Answered>
+  );
+}
+
+export function CostEffectiveness({ cost_effectiveness: analysis }: Analyses) {
+  const criteria = useWorkspace((state) => state.document.criteria);
+  const effects = criteria?.slice(1).map(({ id }) => id) ?? [];
+  const [picked, setPicked] = useState(analysis.answer?.job.options.effect);
+  const details = { effect: effects.find((id) => id === picked) };
+  useAskFor(analysis, details);
+  return (
+    <>
+      {effects.length > 1 && (
+        <NativeSelect
+          label="Effect"
+          size="xs"
+          data={effects}
+          value={details.effect ?? effects[0]}
+          onChange={(event) => setPicked(event.currentTarget.value)}
+        />
+      )}
+      <Answered by={analysis} doing="Trying exchange rates" askAgain={() => analysis.ask(details)}>
+        {({ result, diagram }) => <CostEffectivenessView result={result} diagram={diagram} />}
+      </Answered>
+    </>
   );
 }
 

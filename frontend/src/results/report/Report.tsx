@@ -12,6 +12,7 @@ import { questionRows } from "../stamp/stamp";
 import { Assumptions } from "../views/Assumptions";
 import { ExplanationView } from "../views/ExplanationView";
 import { RankingView } from "../views/RankingView";
+import { isRiskAverse } from "../views/units";
 
 type Parts = { [A in Reported]?: ResultOf<A> };
 
@@ -81,9 +82,9 @@ export function Report({ content, sections }: { content: ReportContent; sections
           Gross value is the expected value of sample information (EVSI): the gain in expected
           utility from reading a set and then following the best policy. Net value is that less the
           set's cost. No set is worth more than perfect information (EVPI).{" "}
-          {diagram.risk_tolerance == null
-            ? "The report assumes a risk-neutral decision maker, with costs and utilities in one unit."
-            : "Values are certain equivalents under the model's risk tolerance."}
+          {isRiskAverse(diagram)
+            ? "The decision maker is risk averse, so these gains are in the certain equivalent."
+            : "The decision maker is taken to be risk neutral."}
         </p>
       </Section>
     </main>

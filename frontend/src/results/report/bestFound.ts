@@ -17,7 +17,7 @@ export function withBestFound(ranking: ResultOf<"select">, { best }: ResultOf<"f
   const ranked = ranking.sets.some(({ sensors }) => sameSet(sensors, best.sensors));
   if (!first || ranked || ranking.optimality !== "unproven") return ranking;
   if (netRange(best)[0] <= netRange(first)[1]) return ranking;
-  const sets = [{ ...best, idle: [] }, ...ranking.sets];
+  const sets = [{ ...best, idle: [], totals: {}, totals_estimated: false }, ...ranking.sets];
   return {
     ...ranking,
     sets: sets.map((set) => ({ ...set, tied_with_best: false })),

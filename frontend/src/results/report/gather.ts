@@ -46,7 +46,10 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
 
   async function part<A extends Reported>(analysis: A) {
     const kept: KeptAnalysis<A> = analyses[analysis];
-    const options = reportPartOf(analysis).options?.(sensors, kept.answer?.job.options);
+    const { suits, options: optionsFor } = reportPartOf(analysis);
+    const isAboutDecisions = question.objective === "decision" && question.target === null;
+    if (suits && !(isAboutDecisions && suits(diagram))) return [analysis, undefined] as const;
+    const options = optionsFor?.(sensors, kept.answer?.job.options);
     const answer = options ? await run(analysis, options) : current(kept);
     return [analysis, answer?.result] as const;
   }

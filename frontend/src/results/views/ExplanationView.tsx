@@ -3,8 +3,10 @@ import { titleOfId } from "../../document/lookup";
 import { formatNumber } from "../../ui/format";
 import { DecisionAccount } from "./DecisionAccount";
 import { bestTitle, Margin, ResultFrame, SensorChips, SetCard, Standing } from "./parts";
+import { RiskProfiles } from "./RiskProfiles";
 import type { ViewProps } from "./types";
-import { amounts, sameSet, setTitle, signed, VALUE_NAMES } from "./words";
+import { valueName } from "./units";
+import { amounts, sameSet, setTitle, signed } from "./words";
 
 type Props = ViewProps<"explain">;
 
@@ -36,6 +38,9 @@ export function ExplanationView({
       {result.accounts.map((account) => (
         <DecisionAccount key={account.decisions.join()} account={account} diagram={diagram} />
       ))}
+      {result.risk && (
+        <RiskProfiles risk={result.risk} diagram={diagram} priced={result.unit === "utility"} />
+      )}
     </ResultFrame>
   );
 }
@@ -110,7 +115,7 @@ function Comparison({
             <td />
             <th className="number">Gross value</th>
             <th className="number">Cost</th>
-            <th className="number">{VALUE_NAMES[result.unit]}</th>
+            <th className="number">{valueName(result.unit, diagram)}</th>
           </tr>
         </thead>
         <tbody>

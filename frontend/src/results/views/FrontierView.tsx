@@ -6,7 +6,8 @@ import { Figure } from "./Figure";
 import { bestTitle, Disclosure, ResultFrame, SetCard, Standing } from "./parts";
 import { SetTable } from "./SetTable";
 import type { Choice, SetValue, ViewProps } from "./types";
-import { setTitle, VALUE_NAMES } from "./words";
+import { inMoney, valueName } from "./units";
+import { setTitle } from "./words";
 
 interface Props extends ViewProps<"frontier">, Choice {
   budget?: number;
@@ -101,22 +102,31 @@ function frontierChart(
   // A ceiling far above the frontier would flatten it, and is left out of view.
   const highest = points.at(-1)?.gross ?? 0;
   const top = 1.12 * (perfect_information < 2 * highest ? perfect_information : highest) || 1;
-  const gross = { ...line("Gross value", "gross"), step: "end" as const, markLine: guides };
+  const gross = {
+    ...line(inMoney("Gross value", diagram), "gross"),
+    step: "end" as const,
+    markLine: guides,
+  };
   return {
     legend: {},
     tooltip: {
       trigger: "axis",
       formatter: (hovered) => {
         const point = points[[hovered].flat()[0]?.dataIndex ?? 0] ?? picked;
-        const value = `${VALUE_NAMES[unit]} ${formatNumber(point.net)}`;
+        const value = `${valueName(unit, diagram)} ${formatNumber(point.net)}`;
         return `${setTitle(diagram, point.sensors, 4)}\nCost ${formatNumber(point.cost)}\n${value}`;
       },
     },
-    xAxis: { type: "value", name: "Cost", max: "dataMax", splitLine: { show: false } },
+    xAxis: {
+      type: "value",
+      name: inMoney("Cost", diagram),
+      max: "dataMax",
+      splitLine: { show: false },
+    },
     yAxis: { type: "value", max: top, axisLabel: { showMaxLabel: false } },
     series:
       unit === "utility"
-        ? [gross, { ...line("Net value", "net"), markPoint: ring }]
-        : [{ ...gross, name: VALUE_NAMES[unit], markPoint: ring }],
+        ? [gross, { ...line(valueName(unit, diagram), "net"), markPoint: ring }]
+        : [{ ...gross, name: valueName(unit, diagram), markPoint: ring }],
   };
 }

@@ -4,12 +4,13 @@ import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { ResultFrame, Share, WideTable } from "./parts";
 import type { ViewProps } from "./types";
+import { isRiskAverse } from "./units";
 import { stateTitle } from "./words";
 
 const SHOWN_RULES = 200;
 
 export function PolicyView({ result, diagram }: ViewProps<"solve">) {
-  const summary = `With no more sensors, the best policy has an expected utility of ${formatNumber(result.expected_utility, 6)}.`;
+  const summary = `With no more sensors, the best policy has ${isRiskAverse(diagram) ? "a certain equivalent" : "an expected utility"} of ${formatNumber(result.expected_utility, 6)}.`;
   return (
     <ResultFrame result={{ ...result, summary }}>
       {Object.entries(result.policy).map(([decision, policy]) => (

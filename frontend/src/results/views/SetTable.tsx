@@ -5,8 +5,10 @@ import type { Diagram } from "../../document/types";
 import { formatNumber } from "../../ui/format";
 import { usePrinting } from "./Figure";
 import { chipClass, Margin, SensorChips, Share } from "./parts";
+import { Totals } from "./Totals";
 import type { Choice, SetValue, Unit } from "./types";
-import { amounts, FIGURE_HELP, sameSet, setKey, shareOf, VALUE_NAMES } from "./words";
+import { inMoney, valueName } from "./units";
+import { amounts, FIGURE_HELP, sameSet, setKey, shareOf } from "./words";
 
 const SHOWN_SENSORS = 8;
 const REPEATED_SENSORS = 6;
@@ -27,6 +29,8 @@ interface RowProps extends Choice {
   /** The cells before the sensors, and those after. */
   before?: ReactNode;
   children?: ReactNode;
+  /** Shown under the sensors. */
+  detail?: ReactNode;
 }
 
 /** A table row about one set, which a click or the keyboard chooses. */
@@ -39,6 +43,7 @@ export function SetRow({
   onChoose,
   before,
   children,
+  detail,
 }: RowProps) {
   const isChosen = sameSet(chosen, sensors);
   const whole = usePrinting() || isChosen || !onChoose;
@@ -75,6 +80,7 @@ export function SetRow({
         ) : (
           chips
         )}
+        {detail}
       </th>
       {children}
     </tr>
@@ -103,11 +109,13 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
           <th>Sensors</th>
           {priced && (
             <th className="number narrow derived" title={FIGURE_HELP["Gross value"]}>
-              Gross
+              {inMoney("Gross", diagram)}
             </th>
           )}
-          <th className="number narrow">Cost</th>
-          <th className="number narrow">{priced ? "Net" : VALUE_NAMES[of.unit]}</th>
+          <th className="number narrow">{inMoney("Cost", diagram)}</th>
+          <th className="number narrow">
+            {priced ? inMoney("Net", diagram) : valueName(of.unit, diagram)}
+          </th>
           <th className="number narrow derived" title={FIGURE_HELP["Of perfect information"]}>
             Share
           </th>
@@ -120,6 +128,7 @@ export function SetTable({ label, diagram, sets, of, ranked, actions, ...row }: 
               diagram={diagram}
               sensors={set.sensors}
               idle={set.idle}
+              detail={<Totals of={set} diagram={diagram} />}
               before={
                 ranked && (
                   <td className="number quiet">

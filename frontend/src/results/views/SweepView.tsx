@@ -7,7 +7,8 @@ import { ProofBadge, ResultFrame } from "./parts";
 import { SetRow } from "./SetTable";
 import { SweepMapView } from "./SweepMapView";
 import type { Choice, ViewProps } from "./types";
-import { sameSet, setTitle, VALUE_NAMES } from "./words";
+import { valueName } from "./units";
+import { sameSet, setTitle } from "./words";
 
 type Props = ViewProps<"sweep">;
 
@@ -104,7 +105,7 @@ function sweepChart({ result, diagram }: Props, palette: Palette): ChartOption {
         const at = [hovered].flat()[0]?.dataIndex ?? 0;
         const place = leading.findIndex((nets) => nets[at] !== null);
         const best = setTitle(diagram, curves[place]?.sensors ?? [], 4);
-        const value = `${VALUE_NAMES[unit]} ${formatNumber(leading[place]?.[at])}`;
+        const value = `${valueName(unit, diagram)} ${formatNumber(leading[place]?.[at])}`;
         return `At ${formatNumber(values[at])}: ${best}\n${value}`;
       },
     },
@@ -118,7 +119,7 @@ function sweepChart({ result, diagram }: Props, palette: Palette): ChartOption {
     },
     yAxis: {
       type: "value",
-      name: VALUE_NAMES[unit],
+      name: valueName(unit, diagram),
       min: least - room,
       max: most + room,
       axisLabel: { showMinLabel: false, showMaxLabel: false },

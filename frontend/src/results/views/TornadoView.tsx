@@ -2,7 +2,8 @@ import type { Schemas } from "../../api/types";
 import { formatNumber } from "../../ui/format";
 import { MethodBadge, ResultFrame, SensorChips } from "./parts";
 import type { ViewProps } from "./types";
-import { amounts, VALUE_NAMES } from "./words";
+import { valueName } from "./units";
+import { amounts } from "./words";
 
 interface Props extends ViewProps<"tornado"> {
   onPick?: (parameter: Schemas["TornadoBar"]["parameter"]) => void;
@@ -32,7 +33,7 @@ export function TornadoView({ result, diagram, onPick }: Props) {
                 raised
               </th>
               <th colSpan={3} style={{ textAlign: "center" }}>
-                {VALUE_NAMES[unit]}, now {amount(value.net)}
+                {valueName(unit, diagram)}, now {amount(value.net)}
               </th>
             </tr>
           </thead>

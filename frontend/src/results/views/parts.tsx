@@ -6,8 +6,10 @@ import { titleOfId, withLabels } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { formatNumber, formatPercent } from "../../ui/format";
 import { usePrinting } from "./Figure";
+import { Totals, type WithTotals } from "./Totals";
 import type { SetValue, Unit } from "./types";
-import { amounts, FIGURE_HELP, shareOf, VALUE_NAMES } from "./words";
+import { inMoney, valueName } from "./units";
+import { amounts, FIGURE_HELP, shareOf } from "./words";
 import "./result.css";
 
 interface FrameProps {
@@ -140,7 +142,7 @@ interface CardProps {
   title: string;
   diagram: Diagram;
   /** A result stored by release 0.1.0 has no `violations`. */
-  value: SetValue & { violations?: string[] };
+  value: SetValue & WithTotals & { violations?: string[] };
   of: { perfect_information: number; unit: Unit };
   /** More badges. */
   children?: ReactNode;
@@ -150,9 +152,9 @@ interface CardProps {
 export function SetCard({ title, diagram, value, of, children }: CardProps) {
   const amount = amounts(of.perfect_information);
   const figures = [
-    [VALUE_NAMES[of.unit], amount(value.net)],
-    ...(of.unit === "utility" ? [["Gross value", amount(value.gross)]] : []),
-    ["Cost", formatNumber(value.cost)],
+    [valueName(of.unit, diagram), amount(value.net)],
+    ...(of.unit === "utility" ? [[inMoney("Gross value", diagram), amount(value.gross)]] : []),
+    [inMoney("Cost", diagram), formatNumber(value.cost)],
     ["Of perfect information", formatPercent(shareOf(value, of.perfect_information), 0)],
   ];
   return (
@@ -171,13 +173,14 @@ export function SetCard({ title, diagram, value, of, children }: CardProps) {
       <dl className="figures">
         {figures.map(([name, figure]) => (
           <div key={name}>
-            <dt className="quiet" title={FIGURE_HELP[name ?? ""]}>
+            <dt className="quiet" title={FIGURE_HELP[name?.split(" (")[0] ?? ""]}>
               {name}
             </dt>
             <dd>{figure}</dd>
           </div>
         ))}
       </dl>
+      <Totals of={value} diagram={diagram} />
       {value.method === "sampled" && (
         <p className="quiet">
           Before costs it is worth {value.interval?.map(amount).join(" to ")}, with 95% confidence.
