@@ -39,10 +39,9 @@ def utility_factors(document: Document) -> dict[str, float]:
         weights = {effect.id: 1.0}
     else:
         first, *others = document.criteria
-        weights = {first.id: first.weight} | {own.id: own.weight for own in others}
-        if first.weight is None:
-            weights[first.id] = 1.0
-    return {name: weights.get(own) or 0.0 for name, own in criterion_of(document).items()}
+        weights = {own.id: own.weight or 0.0 for own in others}
+        weights[first.id] = 1.0 if first.weight is None else first.weight
+    return {name: weights.get(own, 0.0) for name, own in criterion_of(document).items()}
 
 
 def criterion_units(document: Document) -> dict[str, str]:

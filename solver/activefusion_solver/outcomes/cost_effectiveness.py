@@ -93,7 +93,7 @@ class _Envelope:
         model, options, work = self._model, self._options, self._work
         work.check(0.5 * len(self._found) / (len(self._found) + 8), "Trying exchange rates")
         weighted = self._axes.at_rate(model, rate)
-        picked = None if self._has_candidates else []
+        picked: list[str] | None = None if self._has_candidates else []
         problem = SelectionProblem(weighted, options, work, picked, _SHARE_OF_A_SEARCH)
         if rate is None:
             problem = problem.with_catalogue(replace(problem.catalogue, priced=False))

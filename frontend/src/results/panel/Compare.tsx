@@ -133,7 +133,7 @@ export function Compare() {
               </th>
             ))}
           </tr>
-          <Figures runs={runs} />
+          <Figures runs={runs} diagram={document} />
         </thead>
         <tbody>
           <tr>
@@ -185,7 +185,7 @@ type Value = NonNullable<Valuing["result"]>;
 const shownValue = ({ result, error, outdated, running }: Valuing) =>
   error || (outdated && !running) ? undefined : result;
 
-function Figures({ runs }: { runs: Valuing[] }) {
+function Figures({ runs, diagram }: { runs: Valuing[]; diagram: Diagram }) {
   const values = runs.map(shownValue);
   const [today] = values;
   const { unit = "utility", perfect_information: perfect = 0 } = values.find(Boolean) ?? {};
