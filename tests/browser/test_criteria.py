@@ -17,16 +17,12 @@ def test_costs_and_effects_have_icers_and_a_gamble_has_a_risk_profile(page, user
     solve(page, user, document)
     expect(table(page, "Ranked sets")).to_contain_text("Net (€)")
     expect(table(page, "Ranked sets")).to_contain_text("Totals: Cost (€) 0 · Life 9.2")
-    page.screenshot(path="/tmp/crit_1.png")
     show(page, "ICERs")
     strategies = table(page, "Efficient strategies")
     expect(strategies.get_by_role("row")).to_have_count(1 + len(found.strategies))
     expect(strategies).to_contain_text(f"{found.strategies[1].icer:.4g}")
     expect(page.get_by_role("heading", name="Acceptability curve")).to_be_visible()
     assert_accessible(page)
-    page.set_viewport_size({"width": 1400, "height": 1400})
-    page.wait_for_timeout(600)
-    page.screenshot(path="/tmp/crit_2.png")
     assert f"{found.strategies[1].icer}" in downloaded(page, "CSV")
     assert "Acceptability curve" in downloaded(page, "Download a printable report")
 
@@ -37,5 +33,3 @@ def test_costs_and_effects_have_icers_and_a_gamble_has_a_risk_profile(page, user
     # The sensor's price is lost whenever it advises against going, or advises wrongly.
     expect(table(page, "Risk with and without the set")).to_contain_text("44")
     expect(page.get_by_text("certain equivalents")).to_be_visible()
-    page.wait_for_timeout(600)
-    page.screenshot(path="/tmp/crit_3.png")

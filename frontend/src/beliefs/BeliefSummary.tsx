@@ -20,6 +20,7 @@ function Figure({ name, value }: { name: string; value: string }) {
 export function BeliefSummary() {
   const { solution, evidenceProbability, error, outdated } = useBeliefs();
   const found = useWorkspace((state) => Object.keys(questionOf(state).evidence).length > 0);
+  const averse = useWorkspace((state) => Boolean(state.document.risk_tolerance));
   if (!found && !solution && !error) return null;
   return (
     <Paper withBorder px={10} py={6} role="status" aria-label="Beliefs" aria-busy={outdated}>
@@ -32,7 +33,10 @@ export function BeliefSummary() {
         )}
         <Group gap="sm" display={evidenceProbability === undefined ? "none" : undefined}>
           {solution && (
-            <Figure name="Expected utility" value={formatNumber(solution.expected_utility)} />
+            <Figure
+              name={averse ? "Certain equivalent" : "Expected utility"}
+              value={formatNumber(solution.expected_utility)}
+            />
           )}
           {found && evidenceProbability !== undefined && (
             <Figure name="Chance of these findings" value={formatPercent(evidenceProbability)} />

@@ -48,10 +48,10 @@ export function rankingTable({
   ];
 }
 
-const totalColumns = (criteria: string[]) =>
+export const totalColumns = (criteria: string[]) =>
   criteria.length ? [...criteria.map((id) => `total ${id}`), "totals_estimated"] : [];
 
-const totalCells = (set: WithTotals, criteria: string[]): Cell[] =>
+export const totalCells = (set: WithTotals, criteria: string[]): Cell[] =>
   criteria.length ? [...criteria.map((id) => set.totals?.[id]), set.totals_estimated] : [];
 
 /** A row for each strategy. Its acceptability curve follows, with a column for each rate. */

@@ -2,6 +2,7 @@
 
 import type { ResultOf, Schemas } from "../../api/types";
 import type { Cell } from "../../ui/download";
+import { totalCells, totalColumns } from "../csv";
 
 function planRows(node: Schemas["PlanNode"], findings: string[], reach: number): Cell[][] {
   const actions = Object.entries(node.actions).map((action) => action.join("="));
@@ -15,8 +16,14 @@ function planRows(node: Schemas["PlanNode"], findings: string[], reach: number):
 
 const SCORES = ["gain", "net", "utility", "cost", "right"] as const;
 
-export function planTable({ tree }: ResultOf<"plan">): Cell[][] {
-  return [["given", "probability", "act", "read", "cost"], ...planRows(tree, [], 1)];
+export function planTable({ tree, ...plan }: ResultOf<"plan">): Cell[][] {
+  const criteria = Object.keys(plan.totals ?? {});
+  const [root = [], ...branches] = planRows(tree, [], 1);
+  return [
+    ["given", "probability", "act", "read", "cost", ...totalColumns(criteria)],
+    [...root, ...totalCells(plan, criteria)],
+    ...branches,
+  ];
 }
 
 export function comparisonTable({ strategies }: ResultOf<"compare">): Cell[][] {
