@@ -26,6 +26,8 @@ def test_costs_with_no_scale_are_not_added_to_effects():
     weights = [(own.id, own.weight) for own in model.document.criteria]
     assert weights == [("cost", -1), ("effectiveness", None)]
     assert model.nodes[model.index["Result of test"]].sensor.cost == 150
+    ratios = [strategy.icer for strategy in af.cost_effectiveness(model).strategies[1:]]
+    assert ratios == pytest.approx(expected(PROBLEMS)["DAN-decide-test-ce.pgmx"]["icers"])
 
 
 @needs_shared
