@@ -72,7 +72,7 @@ def _pert_shapes(low: Numbers, mode: Numbers, high: Numbers) -> Standard:
     return 1 + 4 * (mode - low) / (high - low), 1 + 4 * (high - mode) / (high - low)
 
 
-def _three_points(reach: float) -> dict[str, Callable[..., Numbers]]:
+def _three_points(reach: float) -> dict[str, Any]:
     """With a mean and an sd the shape is symmetric, and its ends lie `reach` sd from the mean."""
     return {
         "low, mode, high": _as_given,

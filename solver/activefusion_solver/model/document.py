@@ -44,6 +44,7 @@ _CELL = core_schema.union_schema(
     mode="left_to_right",
     custom_error_type="cell",
     custom_error_message="Give a valid number, or a formula that starts with '='",
+    serialization=core_schema.simple_ser_schema("any"),
 )
 Number = Annotated[
     Cell_co,
