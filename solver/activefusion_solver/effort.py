@@ -37,6 +37,10 @@ EFFORT_FORECAST = 50_000
 PASS_OVER_SENSORS = 100_000
 SENSOR_IN_A_PASS = 6_000
 CLIMBING_MOVE = 20_000
+PLAIN_ADDITION = 2_000
+PRUNED_GROUP = 20_000
+COVERAGE_STEP = 50_000
+COVERAGE_ENTRY = 15
 PLANNED_SET = 40_000
 PLANNED_MOVE = 6_000
 PLANNED_TABLE = 600_000
@@ -91,6 +95,8 @@ LISTING_SUBSETS = 6e9
 """Tabulating the subsets of large groups for that bound."""
 LISTING = 1e10
 """Valuing every set that is cheap enough to earn a place."""
+UNTIMED_SEARCH = 1.5e10
+"""Random kicks in a local search that was given no time limit."""
 LONGEST = 1e12
 """A quarter of an hour. Longer work is refused."""
 

@@ -74,7 +74,7 @@ def test_a_bound_that_sees_costs_saves_the_search_most_of_its_work(monkeypatch):
         def __init__(self, valuer, catalogue):
             self.valuer, self.catalogue, self.order = valuer, catalogue, members(catalogue.optional)
 
-        def __call__(self, chosen, free, decided):
+        def __call__(self, chosen, free, decided, to_beat):
             gains = np.array(self.valuer.gains(chosen, members(free)))
             profits = gains - [self.catalogue.costs[sensor] for sensor in members(free)]
             net = self.valuer.evsi(chosen) - self.catalogue.cost(chosen)

@@ -62,6 +62,106 @@ def independent_sensors(
     return _document(f"{sensors} independent sensors {seed}", prior, nodes, payoff)
 
 
+def coverage(
+    seed: int,
+    sensors: int = 100,
+    events: int = 300,
+    *,
+    detection: float = 1.0,
+    false_alarm: float = 0.0,
+    price_spread: float = 0.0,
+) -> Data:
+    """Return a model of alarms, each of which hears the rare events near it in a square.
+
+    The first state of T is that all is well. Responding costs 5,000 then, and saves 20,000 in any
+    event. Without false alarms, a set is worth the weight of the events that it covers. Prices are
+    1, give or take `price_spread`.
+    """
+    rng = np.random.default_rng(seed)
+    is_near = _distances(rng, sensors, events) < rng.uniform(0.12, 0.24, (sensors, 1))
+    heard = np.where(is_near, detection, false_alarm)
+    nodes = _alarms(heard, false_alarm, 1 + price_spread * rng.uniform(-1, 1, sensors))
+    payoff = np.array([[-5000.0, 0.0]] + [[0.0, -20000.0]] * events)
+    prior = np.r_[0.95, 0.05 * rng.dirichlet(np.ones(events))]
+    return _document(f"Coverage {seed}", prior, nodes, payoff)
+
+
+def leaks(
+    seed: int, sensors: int = 40, sites: int = 30, districts: int = 6, *, noise: float = 0.05
+) -> Data:
+    """Return a model in which a crew is sent to one district, and earns 100 if the leak is there.
+
+    A gauge is likelier to show a leak the nearer that is. Without `noise` it shows just those
+    within its range.
+    """
+    rng = np.random.default_rng(seed)
+    distances = _distances(rng, sensors + districts, sites)
+    gauges, depots = distances[:sensors], distances[sensors:]
+    fading = noise + (1 - 2 * noise) / (1 + (gauges / 0.3) ** 6)
+    shown: Array = np.where(noise, fading, gauges < 0.3)
+    nodes = _alarms(shown, noise, rng.uniform(0.5, 1.5, sensors))
+    payoff = 100 * np.vstack([np.zeros(districts), np.eye(districts)[depots.argmin(axis=0)]])
+    prior = np.r_[0.1, 0.9 * rng.dirichlet(np.full(sites, 3.0))]
+    return _document(f"Leaks {seed}", prior, nodes, payoff)
+
+
+def many_faults(seed: int, faults: int = 25) -> Data:
+    """Return a model of independent faults, each with a test, behind one decision to stop."""
+    rng = np.random.default_rng(seed)
+    nodes, expected_loss = [_decision("D", 2)], 0.0
+    for number in range(faults):
+        chance, loss = rng.uniform(0.005, 0.02), rng.uniform(1000, 3000)
+        expected_loss += chance * loss
+        alarm = _yes_or_no(np.array([rng.uniform(0.8, 0.98), rng.uniform(0.005, 0.03)]))
+        nodes += [
+            _chance(f"F{number}", [], _yes_or_no(np.array([chance]))),
+            _chance(f"O{number}", [f"F{number}"], alarm) | {"sensor": {"cost": rng.uniform(2, 9)}},
+            _utility(f"U{number}", [f"F{number}", "D"], np.array([0, -loss, 0, 0])),
+        ]
+    nodes.append(_utility("Stoppage", ["D"], np.array([-1.2 * expected_loss, 0])))
+    return {"format": FORMAT, "name": f"{faults} faults {seed}", "nodes": nodes}
+
+
+def field(seed: int, rows: int = 10, columns: int = 10) -> Data:
+    """Return a field of plots, each with a test and a decision to treat; one column is a chain.
+
+    A blight spreads to a plot from the plots above it and to its left.
+    """
+    rng = np.random.default_rng(seed)
+    blighted = [[0.3], [0.85, 0.07], [0.92, 0.45, 0.45, 0.04]]
+    nodes = []
+    for row, column in np.ndindex(rows, columns):
+        plot = f"{row}_{column}"
+        sources = [f"C{r}_{c}" for r, c in ((row - 1, column), (row, column - 1)) if min(r, c) >= 0]
+        right = rng.uniform(0.8, 0.95)
+        test = _chance(f"O{plot}", [f"C{plot}"], _yes_or_no(np.array([right, 1 - right])))
+        nodes += [
+            _chance(f"C{plot}", sources, _yes_or_no(np.array(blighted[len(sources)]))),
+            test | {"sensor": {"cost": rng.uniform(5, 15)}},
+            _decision(f"D{plot}", 2),
+            _utility(f"U{plot}", [f"C{plot}", f"D{plot}"], np.array([-40.0, -100, -40, 0])),
+        ]
+    return {"format": FORMAT, "name": f"A field of {rows} by {columns} {seed}", "nodes": nodes}
+
+
+def _distances(rng: np.random.Generator, one: int, other: int) -> Array:
+    """Scatter two kinds of points over the unit square; return the distances between the kinds."""
+    return np.linalg.norm(rng.random((one, 1, 2)) - rng.random((other, 2)), axis=2)
+
+
+def _alarms(chances: Array, false_alarm: float, costs: Array) -> list[Data]:
+    """Make an alarm of each row of `chances[sensor, event]`; T's first state is no event."""
+    return [
+        _chance(f"O{number}", ["T"], _yes_or_no(np.r_[false_alarm, row]))
+        | {"sensor": {"cost": cost}}
+        for number, (row, cost) in enumerate(zip(chances, costs.tolist(), strict=True))
+    ]
+
+
+def _yes_or_no(chances: Array) -> Array:
+    return np.column_stack([chances, 1 - chances])
+
+
 def _paper_arcs(rng: np.random.Generator, sensors: int, one_group: bool) -> dict[str, list[str]]:
     count = 1 if one_group else min(sensors, int(rng.integers(2, _MOST_BRANCHES + 1)))
     parents: dict[str, list[str]] = {}
@@ -105,14 +205,20 @@ def _chance(name: str, parents: Sequence[str], table: Array) -> Data:
     return node | {"table": table.tolist()}
 
 
-def _document(name: str, prior: Array, nodes: Sequence[Data], payoff: Array) -> Data:
-    actions = [f"d{action}" for action in range(_ACTIONS)]
-    decision = {"id": "D", "kind": "decision", "states": actions, "parents": []}
-    utility = {
-        "id": "U",
+def _decision(name: str, actions: int) -> Data:
+    states = [f"d{action}" for action in range(actions)]
+    return {"id": name, "kind": "decision", "states": states, "parents": []}
+
+
+def _utility(name: str, parents: Sequence[str], table: Array) -> Data:
+    return {
+        "id": name,
         "kind": "utility",
-        "parents": ["T", "D"],
-        "table": payoff.ravel().tolist(),
+        "parents": list(parents),
+        "table": table.ravel().tolist(),
     }
-    hypothesis = _chance("T", [], prior[None])
-    return {"format": FORMAT, "name": name, "nodes": [hypothesis, *nodes, decision, utility]}
+
+
+def _document(name: str, prior: Array, nodes: Sequence[Data], payoff: Array) -> Data:
+    last = [_decision("D", payoff.shape[1]), _utility("U", ["T", "D"], payoff)]
+    return {"format": FORMAT, "name": name, "nodes": [_chance("T", [], prior[None]), *nodes, *last]}

@@ -214,7 +214,7 @@ class BranchAndBound:
         tight = chosen | free == valued
         if self._bounds.net and not (tight and not free):
             self._bounds.valuer.work.spent += effort.BOUNDED_NODE
-            net = min(net, self._bounds.net(chosen, free, start))
+            net = min(net, self._bounds.net(chosen, free, start, board.least_net))
             if math.isinf(net) or (rank := board.rank_of_net(net, cost, size)) >= board.threshold:
                 return []
         return [_Node(rank, next(self._serials), chosen, free, start, gross, tight)]

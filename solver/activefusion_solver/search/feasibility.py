@@ -34,6 +34,15 @@ def proof_is_quick(catalogue: SensorCatalogue) -> bool:
     return expected_nodes(catalogue.optional.bit_count()) * effort.SEARCH_NODE <= effort.QUICK_PROOF
 
 
+def efforts_of_a_proof(
+    valuer: SetValuer, board: Leaderboard, separate: SensorSet
+) -> tuple[float, float]:
+    """Forecast the two ways to end: by bounds that prune the tree, or by listing the few sets."""
+    entangled = (board.catalogue.optional & ~separate).bit_count()
+    branching = expected_nodes(entangled) * effort.SEARCH_NODE / _SAVED_BY_GOOD_SETS
+    return branching, _count_contenders(board, valuer.evpi.gross) * effort.LISTED_SET
+
+
 def choose_bounds(
     valuer: SetValuer, board: Leaderboard, separate: SensorSet, allowed: float, *, exact: bool
 ) -> Bounds | None:
@@ -43,9 +52,7 @@ def choose_bounds(
     """
     catalogue, sample = board.catalogue, valuer.sample
     entangled = (catalogue.optional & ~separate).bit_count()
-    # A search ends either because bounds prune its tree, or because few sets are allowed at all.
-    branching = expected_nodes(entangled) * effort.SEARCH_NODE / _SAVED_BY_GOOD_SETS
-    listing = _count_contenders(board, valuer.evpi.gross) * effort.LISTED_SET
+    branching, listing = efforts_of_a_proof(valuer, board, separate)
     can_finish = min(branching, listing) <= allowed
     allowance = allowed if can_finish else allowed * _SHARE_FOR_A_BOUND
     all_separate = bool(separate) and not entangled

@@ -12,6 +12,9 @@ from activefusion_solver.search.leaderboard import Leaderboard
 from activefusion_solver.search.sets import SensorSet, members, only, set_of
 from activefusion_solver.search.valuer import Estimate, SetValuer
 
+_LARGEST_FIRST_ANSWER = 16
+"""Each step looks at every sensor, so a larger set is better left to the lazy climb."""
+
 
 class Greedy:
     """Liao and Ji's search. Its sizes count only the sensors beyond the required ones."""
@@ -60,7 +63,7 @@ def grow_while_cheap(valuer: SetValuer, board: Leaderboard) -> None:
     """Add the best sensor while exact values are instant: an answer before any draws are made."""
     catalogue = board.catalogue
     chosen = catalogue.required
-    while valuer.effort_of(chosen) <= CHEAP:
+    while chosen.bit_count() < _LARGEST_FIRST_ANSWER and valuer.effort_of(chosen) <= CHEAP:
         allowed = [
             s for s in members(catalogue.optional & ~chosen) if catalogue.allows(chosen | only(s))
         ]

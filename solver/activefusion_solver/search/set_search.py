@@ -17,6 +17,7 @@ from activefusion_solver.search.branch_and_bound import BranchAndBound
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.feasibility import (
     choose_bounds,
+    efforts_of_a_proof,
     exact_bounds_are_affordable,
     proof_is_quick,
 )
@@ -31,6 +32,8 @@ from activefusion_solver.search.valuer import Estimate, SetValuer
 _RUNNERS_UP = 4
 _MOST_SENSORS_WITHOUT_A_CLIMB = 128
 """Among more, a bound that sees costs takes so long that a local search answers first."""
+_LEAST_SHARE_TO_IMPROVE = 0.25
+"""Of the effort allowed, for the local search, even if a failed proof has taken it all."""
 _ANSWER_STREAM = 0
 """The draws on which the answer is valued: those of `voi`, so that the two agree."""
 
@@ -52,8 +55,10 @@ class SetSearch:
         self._tree: BranchAndBound | None = None
         self._bounds: Bounds | None = None
         self._parts = IndependentParts(valuer, catalogue)
-        self._gross_ceiling = valuer.evpi.gross + valuer.evpi.margin
-        self._net_ceiling = math.inf
+        self._least_cost = catalogue.cost(catalogue.required)
+        self._ceiling = catalogue.net(valuer.evpi.gross + valuer.evpi.margin, self._least_cost)
+        """A net value that no set exceeds, apart from what branch and bound has shown."""
+        self._is_patient = False
         self._valued = 0
         self._biased = False
         """The board holds estimates that were themselves used to choose its sets."""
@@ -65,13 +70,21 @@ class SetSearch:
         self.board.offer(catalogue.required, unknown if catalogue.required else Estimate(0.0))
 
     def run(
-        self, kind: str = "auto", m: int = 3, hints: Sequence[SensorSet] = (), share: float = 1
+        self,
+        kind: str = "auto",
+        m: int = 3,
+        hints: Sequence[SensorSet] = (),
+        share: float = 1,
+        *,
+        patient: bool = False,
     ) -> "SetSearch":
         """Search until done, or until its `share` of the time is up.
 
         `kind` and `m` are the options `search` and `m` of `select`. `hints` are sets that are
-        thought to be good.
+        thought to be good. A `patient` search that has no proof uses its time to look further; an
+        analysis that repeats the search has better uses for that time.
         """
+        self._is_patient = patient
         required, was_stopped = self.catalogue.required, False
         try:
             with self._work.share(share, lambda: self.has_begun):
@@ -150,9 +163,7 @@ class SetSearch:
     @property
     def upper_bound(self) -> float:
         """A net value that no allowed set exceeds; at 95% if sampling was involved."""
-        catalogue, valuer = self.catalogue, self._valuer
-        ceiling = catalogue.net(self._gross_ceiling, catalogue.cost(catalogue.required))
-        ceiling = min(ceiling, self._net_ceiling)
+        catalogue, valuer, ceiling = self.catalogue, self._valuer, self._ceiling
         if not (self._tree and self._bounds) or valuer.method == "clt":
             return ceiling
         # A bound that sees costs holds for the sets that a local search has since sampled, too.
@@ -219,31 +230,39 @@ class SetSearch:
             if proof_is_quick(catalogue):
                 self._branch(Bounds(self._valuer))
                 return
-        allowance = self._work.allowance()
+        began, allowance = self._work.spent, self._work.allowance()
         for_proof = math.inf if insist else allowance
         is_large = catalogue.optional.bit_count() > _MOST_SENSORS_WITHOUT_A_CLIMB
-        local = self._climb(hints) if is_large else None
-        if self._branch_on_net_bound(for_proof):
+        local = self._climb(hints) if is_large or valuer.bound_needs_good_sets else None
+        if self._branch_on_net_bound(for_proof, local):
             if not self._is_settled:
                 local = self._climb_and_resume(local, hints)
             if self._is_settled:
                 return
         local = local or self._climb(hints)
+        if self._is_patient and not self._tree:
+            self._improve_before_a_proof(local)
         separate = union(self._parts.parts)
         bounds = choose_bounds(valuer, self.board, separate, for_proof, exact=exact)
         if bounds and (bounds.allowance >= allowance or not self._tree):
             # The first tree's bound still holds when another takes its place.
-            self._net_ceiling = self.upper_bound
+            self._ceiling = self.upper_bound
             self._branch(bounds)
         if not (self._tree and self._tree.finished):
-            self._improve(local, allowance)
+            left = allowance - (self._work.spent - began)
+            self._improve(local, max(left, _LEAST_SHARE_TO_IMPROVE * allowance))
 
-    def _branch_on_net_bound(self, allowance: float) -> bool:
+    def _branch_on_net_bound(self, allowance: float, local: LocalSearch | None) -> bool:
         """Run branch and bound on the valuer's bound that sees costs; tell whether it has one."""
         valuer, board = self._valuer, self.board
-        grow_while_cheap(valuer, board)
+        if not local:
+            grow_while_cheap(valuer, board)
         spent = self._work.spent
         net = valuer.net_bound(self.catalogue, board.net_of(board.sets[0]))
+        if net and local and valuer.bound_needs_good_sets:
+            required, optional = self.catalogue.required, self.catalogue.optional
+            self._ceiling = min(self._ceiling, net(required, optional, 0, math.inf))
+            self._improve_before_a_proof(local)
         if net:
             self._branch(NetBounds(valuer, net, allowance - (self._work.spent - spent)))
         return bool(net)
@@ -256,7 +275,7 @@ class SetSearch:
         assert self._bounds
         best, self._computed = self.board.sets[0], self.board.computed
         if local:
-            local.start([best])
+            local.climb_from(best)
             self._enter_finalists(local)
         local = local or self._climb([best, *hints])
         self._bounds.adopt(self.board)
@@ -277,16 +296,46 @@ class SetSearch:
         self._enter_finalists(local)
         return local
 
+    def _improve_before_a_proof(self, local: LocalSearch) -> None:
+        """Give swaps and kicks a small share of what a proof may take, lest that be cut short."""
+        proof = min(efforts_of_a_proof(self._valuer, self.board, union(self._parts.parts)))
+        allowance = min(proof / 10, self._work.allowance(0.2), 2 * effort.ONE_CLIMB)
+        if allowance >= effort.IN_A_PROOF:
+            end = self._work.spent + allowance
+            local.improve(allowance)
+            local.explore(end - self._work.spent, self._has_little_left)
+            self._enter_finalists(local)
+
     def _improve(self, local: LocalSearch, allowance: float) -> None:
-        """Spend the effort left on the local search, and tighten the bound on all sets."""
+        """Tighten the bound on all sets, and spend the effort left on the local search."""
         self.name, self._biased = "local search", True
         self._computed |= self.board.computed
+        end = self._work.spent + allowance
+        self._lower_the_ceiling()
+        self._work.check(message="Looking for better sets")
         local.improve(allowance)
         self._enter_finalists(local)
-        valuer, offered = self._valuer, self.catalogue.offered
-        if valuer.sample and valuer.is_within_reach(offered):
-            everything = valuer.steering_value(offered)
-            self._gross_ceiling = min(self._gross_ceiling, everything.gross + 2 * everything.margin)
+        if self._is_patient:
+            is_timed = math.isfinite(self._work.time_limit)
+            left = min(end - self._work.spent, math.inf if is_timed else effort.UNTIMED_SEARCH)
+            local.explore(left, self._has_little_left)
+            self._enter_finalists(local)
+
+    def _lower_the_ceiling(self) -> None:
+        """Bound all sets by the value of all sensors together, and by the valuer's own means."""
+        valuer, catalogue, board = self._valuer, self.catalogue, self.board
+        if valuer.sample and valuer.is_within_reach(catalogue.offered):
+            everything = valuer.steering_value(catalogue.offered)
+            highest = everything.gross + 2 * everything.margin
+            self._ceiling = min(self._ceiling, catalogue.net(highest, self._least_cost))
+        if not (self._bounds and self._bounds.net):
+            own = valuer.net_ceiling(catalogue, board.net_of(board.sets[0]))
+            self._ceiling = min(self._ceiling, own)
+
+    def _has_little_left(self) -> bool:
+        """Tell whether no set can beat the best one by more than the tolerance."""
+        left = self.upper_bound - self.board.net_of(self.board.sets[0])
+        return left <= self._valuer.tolerance * self._valuer.evpi.gross
 
     def _enter_finalists(self, local: LocalSearch) -> None:
         """Keep the sets that the climbs rate best: their comparisons are the least noisy."""

@@ -6,13 +6,14 @@ many sensors at once finds the sets that pay only in numbers.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from activefusion_solver import effort
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members
-from activefusion_solver.search.valuer import LARGEST_BUNDLE, SetValuer
+from activefusion_solver.search.valuer import LARGEST_BUNDLE, Hints, SetValuer
 
 _PREFIXES = 16
 _MOST_SENSORS_FROM_ALL = 64
@@ -23,7 +24,11 @@ class Starts:
 
     def __init__(self, valuer: SetValuer, catalogue: SensorCatalogue) -> None:
         self._valuer, self._catalogue = valuer, catalogue
-        self._hints = valuer.hints(catalogue.optional)
+
+    @cached_property
+    def _hints(self) -> Hints:
+        """Asked for only after the first climb, which gives an answer without them."""
+        return self._valuer.hints(self._catalogue.optional)
 
     def sets(self, hints: Sequence[SensorSet]) -> Iterator[SensorSet]:
         """Yield the `hints`, the required sensors, the most informative ones, and then all."""

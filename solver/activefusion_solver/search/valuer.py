@@ -66,10 +66,11 @@ class NetBound(Protocol):
     def order(self) -> Sequence[SensorIndex]:
         """All the optional sensors, in the order in which a search should branch on them."""
 
-    def __call__(self, chosen: SensorSet, free: SensorSet, decided: int) -> float:
+    def __call__(self, chosen: SensorSet, free: SensorSet, decided: int, to_beat: float) -> float:
         """Bound the net value of the allowed sets that hold `chosen` and take the rest from `free`.
 
-        None of the first `decided` sensors in the order is free.
+        None of the first `decided` sensors in the order is free. A bound that has fallen to
+        `to_beat` need not be made any lower.
         """
 
 
@@ -86,6 +87,8 @@ class SetValuer(ABC):
     """Whether a set that would take `evsi` too long is valued by sampling instead."""
     proof_tolerance = 0.0
     """The share of the EVPI by which a set may beat a ranking that its `net_bound` has proven."""
+    bound_needs_good_sets = False
+    """Whether a local search should come before its `net_bound`, which aims at the sets to beat."""
     sample: CommonSample | None = None
     """The draws on which a search may compare sets, if the valuer has any."""
 
@@ -136,6 +139,13 @@ class SetValuer(ABC):
         this one when that would be slow.
         """
         return None
+
+    def net_ceiling(self, catalogue: SensorCatalogue, least_net: float) -> float:
+        """Bound the net value of all allowed sets, by a bound that is too loose to branch on.
+
+        A search asks for it only when it has no proof, to say how much could be left.
+        """
+        return math.inf
 
     def value_for_a_proof(self, sensors: SensorSet) -> Estimate | None:
         """Value a set without sampling, to within the `proof_tolerance` if that is affordable."""

@@ -35,7 +35,7 @@ def select(model: AnyModel, options: SelectOptions, monitor: Monitor | None = No
         catalogue = catalogue.limited(options.budget, options.max_size)
     search = SetSearch(valuer, catalogue, options.top)
     work.best = lambda: _selection(search, valuer, {}, _MOST_SETS_IN_A_REPORT)
-    search.run(options.search, options.m)
+    search.run(options.search, options.m, patient=True)
     search.make_exact()
     work.best = None
     idle: dict[SensorSet, list[str]] = {}

@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +21,18 @@ from activefusion_solver.errors import InputError
 from activefusion_solver.inference.plan import MEMORY_LIMIT, EliminationPlan, too_dense
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.tables import Array
-from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet, members, only
+from activefusion_solver.search.sets import (
+    NO_SENSORS,
+    SensorIndex,
+    SensorSet,
+    last_of,
+    members,
+    only,
+)
 from activefusion_solver.value.groups import SMALL_TABLE
 from activefusion_solver.value.marginals import Marginals
 from activefusion_solver.value.merging import merge_proportional, tallies, tally_table
+from activefusion_solver.value.pruning import OpenOutcomes, PrunedJoint
 from activefusion_solver.value.reduction import DecisionProblem
 from activefusion_solver.value.separator import Cut, find_cut
 from activefusion_solver.value.stream import Streamer
@@ -35,6 +43,7 @@ _WORTH_MERGING = 2**24
 """The pairs of columns from which it pays to look for proportional outcomes."""
 _LARGEST_WHOLE_GROUP = 2**20
 """A group whose table has more cells than this is cut in two."""
+_FEW_STATES = 8
 _LARGEST_TALLY = 2**20
 _LARGEST_SHARED_HALF = 2**20
 _CELLS_KEPT = 2**24
@@ -96,13 +105,25 @@ class ExactEvaluator:
         self._layouts = Memo(self._lay_out, lambda _: 2**14)
         self._shared: tuple[Marginals, Marginals] | None = None
         self._covered = NO_SENSORS
+        self._pruned = PrunedJoint(problem, work, self._capacity // 4)
+        self._alone = Memo(self._table_of_one, np.size, self._capacity)
 
     def is_prepared(self, sensors: SensorSet) -> bool:
         """Tell whether a set's halves can be summed from those that `prepare` has built."""
         return not sensors & self._groups.relevant & ~self._covered
 
+    def is_small(self, sensors: SensorSet) -> bool:
+        """Tell whether a set has so few outcomes that they serve better than a sample of them."""
+        sensors &= self._groups.relevant
+        return self._pruned.serves(sensors) or (
+            sensors.bit_count() < SMALL_TABLE.bit_length()
+            and self._groups.cells(sensors) <= SMALL_TABLE
+        )
+
     def effort_of(self, sensors: SensorSet) -> float:
         """Estimate the nanoseconds that `gain` would take; infinite if it cannot be done."""
+        if self._pruned.serves(sensors & self._groups.relevant):
+            return self._pruned.effort_of(sensors & self._groups.relevant)
         layout = self._layouts[sensors & self._groups.relevant]
         return layout.effort if layout.memory <= MEMORY_LIMIT else math.inf
 
@@ -136,6 +157,8 @@ class ExactEvaluator:
         if self._shared and not sensors & ~self._covered:
             left, right = self._shared
             one, other = left[sensors & left.sensors], right[sensors & right.sensors]
+        elif self._pruned.serves(sensors):
+            return self._pruned.gain(sensors)
         else:
             layout = self._layouts[sensors]
             _refuse_if_too_large(layout)
@@ -143,25 +166,53 @@ class ExactEvaluator:
             one, other = self._build(layout)
         if one.size > other.size:
             one, other = other, one
-        return math.fsum(self.streamer.totals(one, other).tolist())
+        return self.streamer.total(one, other)
 
     def gains_with_each(
         self, base: SensorSet, sensors: Sequence[SensorIndex]
     ) -> dict[SensorIndex, float]:
-        """Return the gain of a small set plus each of the `sensors` that are independent of it."""
+        """Return the gain of a small set plus each of the outsiders that are independent of it."""
         groups = self._groups
-        if groups.cells(base & groups.relevant) > SMALL_TABLE:
+        base &= groups.relevant
+        if not self.is_small(base):
             return {}
-        joined = {sensor: groups.joined(base, sensor) for sensor in sensors}
-        irrelevant = [sensor for sensor in sensors if not joined[sensor]]
-        alone = [sensor for sensor in sensors if joined[sensor] == only(sensor)]
-        gains = dict.fromkeys(irrelevant, self.gain(base))
+        alone, irrelevant = [], []
+        for sensor in sensors:
+            if sensor in self._independent or (joined := groups.joined(base, sensor)) == only(
+                sensor
+            ):
+                alone.append(sensor)
+            elif not joined:
+                irrelevant.append(sensor)
+        gains = dict.fromkeys(irrelevant, self.gain(base)) if irrelevant else {}
+        self._work.spent += effort.EXACT_VALUE + effort.PLAIN_ADDITION * len(sensors)
         if alone:
-            parts = [_Part(0, group, partial(groups.table, group)) for group in groups.split(base)]
-            joint = _extend(groups.prior[:, None, None], parts)[:, 0]
-            totals = self.streamer.totals_with_each([groups.table(only(s)) for s in alone], joint)
+            settled, joint = self._outcomes_of(base)
+            totals = np.full(len(alone), settled)
+            if joint.size:
+                totals += self.streamer.totals_with_each([self._alone[s] for s in alone], joint)
             gains.update(zip(alone, totals.tolist(), strict=True))
         return gains
+
+    @cached_property
+    def _independent(self) -> frozenset[SensorIndex]:
+        """The sensors that are a group of their own in any company."""
+        return frozenset(last_of(group) for group in self._groups.largest if group.bit_count() == 1)
+
+    def _table_of_one(self, sensor: SensorIndex) -> Array:
+        """Return a sensor's likelihoods, laid out so that many are quick to put side by side."""
+        table = self._groups.table(only(sensor))
+        return np.asfortranarray(table) if len(table) > _FEW_STATES else table
+
+    def _outcomes_of(self, sensors: SensorSet) -> OpenOutcomes:
+        """Return the joint table of a small set, pruned if that makes it smaller."""
+        groups = self._groups
+        if self._pruned.serves(sensors):
+            return self._pruned.outcomes(sensors)
+        parts = [_Part(0, group, partial(groups.table, group)) for group in groups.split(sensors)]
+        joint = _extend(groups.prior[:, None, None], parts)[:, 0]
+        self._work.spent += effort.SENSOR_GROUP * len(parts) + effort.TABLE_CELL * joint.size
+        return OpenOutcomes(0.0, joint)
 
     def _lay_out(self, sensors: SensorSet, *, merge: bool = True) -> _Layout:
         """Divide a set's groups between two halves of about equal size, and forecast the effort.

@@ -47,3 +47,10 @@ def stream_three(gains: Array, left: Array, right: Array) -> Array:
                     total += max(p, q)
             totals[a] += total
     return totals
+
+
+@njit(cache=True, nogil=True)
+def total_of_three(gains: Array, left: Array, right: Array) -> float:
+    """Add up `stream_three` for halves [θ, 1, outcome], with no array made in Python."""
+    states = len(left)
+    return stream_three(gains, left.reshape(states, -1), right.reshape(states, -1)).sum()

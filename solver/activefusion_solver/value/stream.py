@@ -4,8 +4,9 @@ With halves `left[θ, h, a]` and `right[θ, h, b]`, the joint column of the pair
 Σ_h left · right. The axis h runs over hidden states that the halves share; usually there is one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from types import ModuleType
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from activefusion_solver.inference.engine import ratio
 from activefusion_solver.model.tables import Array
 
 _CELLS_IN_CACHE = 2**16
+_PAIRS_AT_ONCE = 2**21
+"""Up to here the compiled kernel is quicker even than sorting."""
 
 
 class Streamer:
@@ -58,6 +61,15 @@ class Streamer:
         per_state = 8 if isinstance(self._payoff, MutualInformation) else 1
         return self._states * (0.1 * width + per_state)
 
+    def total(self, left: Array, right: Array) -> float:
+        """Return the sum of `totals`. A proof asks for many, so small ones go to the kernel."""
+        pairs = left.shape[2] * right.shape[2]
+        if self._compiled and pairs <= _PAIRS_AT_ONCE and left.shape[1] == 1:
+            assert self._decision is not None
+            self._work.spent += effort.COMPILED_PAIR * pairs
+            return self._kernels.total_of_three(self._decision.gains, left, right)
+        return float(self.totals(left, right).sum())
+
     def totals(self, left: Array, right: Array) -> Array:
         """Return, for each column of `left`, its gains added over the columns of `right`."""
         _, width, count = left.shape
@@ -82,16 +94,16 @@ class Streamer:
         return np.add.reduceat(totals, np.cumsum([0] + [table.shape[1] for table in tables[:-1]]))
 
     @cached_property
-    def _kernel(self) -> Callable[[Array, Array, Array], Array]:
-        from activefusion_solver.value.kernels import stream_three
+    def _kernels(self) -> ModuleType:
+        from activefusion_solver.value import kernels
 
-        return stream_three
+        return kernels
 
     def _directly(self, left: Array, right: Array) -> Array:
         """Do `totals` by visiting every pair, in tiles that fit the processor's cache."""
         states, width, count = left.shape
         if self._compiled and width == 1 and self._decision is not None:
-            return self._kernel(
+            return self._kernels.stream_three(
                 self._decision.gains, left.reshape(states, -1), right.reshape(states, -1)
             )
         depth = (
@@ -111,6 +123,8 @@ class Streamer:
         """Return the gain [a, b] of each pair."""
         states, width, count = left.shape
         if self._decision is not None:
+            if right.shape[2] < count:  # The payoffs are multiplied into the smaller side.
+                return self._gains(right, left).T
             weights = self._decision.gains[:, None, :, None] * left.transpose(2, 0, 1)
             scores = weights.reshape(-1, states * width) @ right.reshape(states * width, -1)
             return scores.reshape(-1, count, right.shape[2]).max(axis=0, initial=0)

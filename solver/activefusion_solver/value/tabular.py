@@ -15,20 +15,27 @@ from activefusion_solver import effort
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import StoppedError
 from activefusion_solver.memo import Memo
+from activefusion_solver.search.catalogue import SensorCatalogue
+from activefusion_solver.search.coverage import Coverage, CoverageBound
 from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet
-from activefusion_solver.search.valuer import Estimate, Hints
+from activefusion_solver.search.valuer import Estimate, Hints, NetBound
 from activefusion_solver.value.common_sample import SampleOfReadings
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.exact import ExactEvaluator
 from activefusion_solver.value.hints import information_hints
+from activefusion_solver.value.pairs import coverage_by_pairs
 from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
 from activefusion_solver.value.sampled import MAX_DRAWS, margin, refine
 from activefusion_solver.value.schema import ProblemOptions
+
+_NEARLY = 0.002
+"""A bound that overrates sets by less than this share of the EVPI is worth branching on."""
 
 
 class TabularValuer(DiagramValuer):
     """Gives `exact` values where they are affordable, and `sampled` ones; or only one kind."""
 
+    bound_needs_good_sets = True
     sample: SampleOfReadings
 
     def __init__(
@@ -83,7 +90,7 @@ class TabularValuer(DiagramValuer):
     def evsi_with_each(
         self, base: SensorSet, sensors: Sequence[SensorIndex]
     ) -> dict[SensorIndex, float]:
-        if not self._is_exact:
+        if not self._is_small(base):
             return {}
         totals = dict.fromkeys(sensors, 0.0)
         for problem, evaluator, gains in self._by_problem():
@@ -94,7 +101,39 @@ class TabularValuer(DiagramValuer):
         return {sensor: self._without_rounding(gross) for sensor, gross in totals.items()}
 
     def gains(self, base: SensorSet, sensors: Sequence[SensorIndex]) -> Sequence[float]:
-        return self.sample.gains(base, sensors)
+        exact = self.evsi_with_each(base, sensors)
+        before = self.evsi(base) if exact else 0.0
+        rest = [sensor for sensor in sensors if sensor not in exact]
+        sampled = iter(self.sample.gains(base, rest) if rest else ())
+        return [exact[sensor] - before if sensor in exact else next(sampled) for sensor in sensors]
+
+    def steering_value(self, sensors: SensorSet) -> Estimate:
+        return (
+            self.computed(sensors) if self._is_small(sensors) else super().steering_value(sensors)
+        )
+
+    def net_bound(self, catalogue: SensorCatalogue, least_net: float) -> NetBound | None:
+        """Offer the coverage bound for branching where it is all but the EVSI itself."""
+        if not self._is_small(catalogue.offered):
+            return None
+        coverage = coverage_by_pairs(self.problems, len(catalogue.names), self.work, noisy=False)
+        if coverage.weights.sum() < (1 - _NEARLY) * self.evpi.gross:
+            return None
+        bound = self._bound_by(coverage, catalogue, least_net)
+        overrated = (
+            self.evpi.gross - coverage.loss_left(bound.favourite) - self.evsi(bound.favourite)
+        )
+        return bound if overrated <= _NEARLY * self.evpi.gross else None
+
+    def net_ceiling(self, catalogue: SensorCatalogue, least_net: float) -> float:
+        ceiling = math.inf
+        for noisy in (False, True):
+            coverage = coverage_by_pairs(
+                self.problems, len(catalogue.names), self.work, noisy=noisy
+            )
+            if len(coverage.weights):
+                ceiling = min(ceiling, self._bound_by(coverage, catalogue, least_net).ceiling)
+        return ceiling
 
     def sampled_values(self, sets: Sequence[SensorSet], stream: int) -> list[Estimate]:
         asked = [(problem, sets) for problem in self.problems]
@@ -105,6 +144,18 @@ class TabularValuer(DiagramValuer):
 
     def hints(self, free: SensorSet) -> Hints:
         return information_hints(self, free)
+
+    def _is_small(self, sensors: SensorSet) -> bool:
+        """Tell whether a set has few enough outcomes to be valued exactly at every step."""
+        return self._is_exact and all(
+            own.is_small(sensors | own.problem.seen) for own in self._evaluators
+        )
+
+    def _bound_by(
+        self, coverage: Coverage, catalogue: SensorCatalogue, least_net: float
+    ) -> CoverageBound:
+        highest = self.evpi.gross + 2 * self.evpi.margin
+        return CoverageBound(coverage, highest, catalogue, least_net, self.work)
 
     def _by_problem(
         self,

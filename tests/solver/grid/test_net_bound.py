@@ -24,8 +24,8 @@ def bounds(monkeypatch):
     """Every bound that a search is given: the names chosen, those still free, and the bound."""
     given, original = [], GridBound.__call__
 
-    def recording(self, chosen, free, decided):
-        names, bound = self._catalogue.names_in, original(self, chosen, free, decided)
+    def recording(self, chosen, free, decided, to_beat):
+        names, bound = self._catalogue.names_in, original(self, chosen, free, decided, to_beat)
         given.append((frozenset(names(chosen)), frozenset(names(chosen | free)), bound))
         return bound
 
@@ -166,7 +166,7 @@ def test_a_ranking_that_is_proven_in_part_says_how_far(monkeypatch):
     found = af.select(independent_sensors(5, 30), top=2_000, time_limit=300)
     assert found.optimality == "unproven"
     assert 0 < found.proven_sets < len(found.sets)
-    assert found.verdict.startswith(f"Only the first {found.proven_sets} sets are proven.")
+    assert f"the order below place {found.proven_sets} is not proven" in found.verdict
 
 
 def test_too_many_installed_sensors_for_exact_values_need_no_sampling():

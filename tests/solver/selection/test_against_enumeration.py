@@ -55,6 +55,7 @@ def test_inexact_searches_come_close_and_heuristics_claim_no_proof(route, monkey
     if route == "local search":
         monkeypatch.setattr(set_search, "proof_is_quick", lambda _: False)
         monkeypatch.setattr(set_search.SetSearch, "_branch", lambda *_: None)
+        monkeypatch.setattr(set_search.SetSearch, "_branch_on_net_bound", lambda *_: False)
     sampled_bounds = spy(monkeypatch, SampledBounds, "upper")
     for document, options, truth in cases(range(36)):
         found = af.select(document, top=3, **options, **how)

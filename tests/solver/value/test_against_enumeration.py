@@ -48,7 +48,7 @@ PATHS = {
 ENTRANCES = {
     "cut groups": (Cut, "tables"),
     "merged outcomes": (exact, "merge_proportional"),
-    "kernel": (kernels, "stream_three"),
+    "kernel": (kernels, "total_of_three"),
     "sorting": (Streamer, "_by_sorting"),
 }
 

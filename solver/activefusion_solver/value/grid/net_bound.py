@@ -66,7 +66,7 @@ class GridBound:
         self._by_size: list[BackwardPass] = []
         self._run_passes()
 
-    def __call__(self, chosen: SensorSet, free: SensorSet, decided: int) -> float:
+    def __call__(self, chosen: SensorSet, free: SensorSet, decided: int, to_beat: float) -> float:
         # The stage of the sensor last ruled on has been ranked already, so it costs nothing more.
         is_open = free and decided <= len(self._stage_at)
         number = self._stage_at[max(decided - 1, 0) if is_open else -1]

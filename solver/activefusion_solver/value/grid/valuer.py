@@ -36,6 +36,8 @@ def suits_a_grid(diagram: ReducedDiagram, *, is_asked_for: bool) -> bool:
 
 
 class GridValuer(TabularValuer):
+    bound_needs_good_sets = False
+
     def __init__(
         self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget, *, exact: bool
     ) -> None:
