@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import activefusion_solver as af
-from activefusion_solver.examples.generators import independent_sensors
+from activefusion_solver.examples.generators import independent_sensors, leaks
 from tests.browser.driving import assert_accessible
 from tests.solver.explanation.problems import ALARM
 
@@ -104,17 +104,30 @@ def test_results_outlive_a_reload_go_stale_and_export_names_as_text(page, user):
 
 
 def test_a_long_solve_shows_its_best_so_far_and_can_be_cancelled(page, user):
-    page.goto(f"/models/{user.create_model(independent_sensors(0, sensors=60))}?tab=results")
+    page.goto(f"/models/{user.create_model(leaks(0, sensors=60))}?tab=results")
     page.get_by_role("button", name="More options").click()
     page.get_by_role("combobox", name="Search").click()
     page.get_by_role("option", name="Branch and bound").click()
     page.get_by_role("button", name="Rank sets").click()
     expect(page.get_by_text("Best so far")).to_be_visible()
+    expect(page.locator(".card")).to_contain_text(re.compile(r"At most [\d.]+ more to gain"))
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Stopped early")).to_be_visible()
     expect(page.get_by_text("Not proven")).to_be_visible()
     expect(page.locator(".card")).to_contain_text("Not provenStopped early")
+    expect(page.get_by_text(re.compile(r"it would add at most .+% of perfect"))).to_be_visible()
     expect(page.get_by_role("button", name="Solve again")).to_be_visible()
 
     show(page, "Why")
     expect(page.locator(".card")).to_contain_text("Not provenStopped early")
+
+
+def test_a_value_from_the_grid_is_shown_as_bracketed(page, user):
+    page.goto(f"/models/{user.create_model(independent_sensors(0, sensors=8))}?tab=results")
+    page.get_by_role("button", name="More options").click()
+    page.get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name="Bracketed on a grid").click()
+    page.get_by_role("button", name="Rank sets").click()
+    expect(page.locator(".card")).to_contain_text(re.compile(r"Bracketed ± \S+Proven"))
+    expect(page.get_by_text("No other set does better by more than")).to_be_visible()
+    expect(page.get_by_text("more to gain")).to_be_hidden()

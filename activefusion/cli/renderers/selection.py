@@ -41,5 +41,5 @@ def _members(ranked: RankedSet) -> str:
 
 
 def _verdict(result: Selection) -> RenderableType:
-    label, colour = _STANDINGS[result.optimality]
+    label, colour = _STANDINGS["proven" if result.proven_sets else result.optimality]
     return styled(f"{label}: {result.verdict[:1].lower()}{result.verdict[1:]}", colour)

@@ -3,23 +3,43 @@
 It is written here once and travels in the result, so the command line and the page say the same.
 """
 
-from activefusion_solver.figures import figure
+from activefusion_solver.figures import figure, percent
 from activefusion_solver.selection.schema import Selection
+
+_ROUNDING = 1e-9
+"""A gap below this share of perfect information is none."""
 
 
 def with_verdict(selection: Selection) -> Selection:
     """Return the ranking with its `verdict` filled in."""
-    proven = "No other set does better"
-    if selection.proof_tolerance:
-        proven += f" by more than {100 * selection.proof_tolerance:g}% of perfect information"
-    claim = {
-        "proven": proven,
-        "confident": "With 95% confidence, no other set does better by more than the tolerance",
-        "unproven": f"A better set may exist, but none above {figure(selection.upper_bound)}",
-    }[selection.optimality]
-    if selection.optimality == "unproven" and (count := selection.proven_sets):
-        first = "the first set is" if count == 1 else f"the first {count} sets are"
-        claim = f"Only {first} proven. {proven}, but the later places are the best found"
     sets = "set" if selection.sets_valued == 1 else "sets"
     work = f"{selection.search}, {selection.sets_valued:,} {sets} valued"
-    return selection.model_copy(update={"verdict": f"{claim} ({work})."})
+    return selection.model_copy(update={"verdict": f"{_claim(selection)} ({work})."})
+
+
+def _claim(selection: Selection) -> str:
+    if selection.optimality == "confident":
+        return "With 95% confidence, no other set does better by more than the tolerance"
+    if selection.optimality == "proven":
+        return _proof(selection)
+    if selection.proven_sets:
+        return f"{_proof(selection)}; the order below place {selection.proven_sets} is not proven"
+    ceiling = f"A better set may exist, but none above {figure(selection.upper_bound)}"
+    gap = selection.upper_bound - selection.sets[0].net
+    if gap <= _ROUNDING * selection.perfect_information:
+        return f"No set seems to be above {figure(selection.upper_bound)}, but that is not proven"
+    return f"{ceiling}: it would add at most {_amount(gap, selection)}"
+
+
+def _proof(selection: Selection) -> str:
+    """Say what is proven; a proof on the grid holds to within a small share of the EVPI."""
+    allowed = selection.proof_tolerance * selection.perfect_information
+    by_more = f" by more than {_amount(allowed, selection)}" if allowed else ""
+    return f"No other set does better{by_more}"
+
+
+def _amount(value: float, selection: Selection) -> str:
+    share = value / selection.perfect_information if selection.perfect_information else 0.0
+    return (
+        f"{figure(value, 2)}, or {percent(share, 2 if share < 0.01 else 1)} of perfect information"
+    )

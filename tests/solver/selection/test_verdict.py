@@ -17,15 +17,30 @@ def test_select_gives_its_verdict(ranking):
 
 
 @pytest.mark.parametrize(
-    ("optimality", "claim"),
+    ("facts", "claim"),
     [
-        ("confident", "With 95% confidence, no other set does better by more than the tolerance"),
-        ("unproven", "A better set may exist, but none above 1,235"),
+        (
+            {"optimality": "confident"},
+            "With 95% confidence, no other set does better by more than the tolerance",
+        ),
+        (
+            {"upper_bound": 47},
+            "A better set may exist, but none above 47: it would add at most 7, or 10% of perfect "
+            "information",
+        ),
+        ({"upper_bound": 40}, "No set seems to be above 40, but that is not proven"),
+        ({"proven_sets": 2}, "No other set does better; the order below place 2 is not proven"),
+        (
+            {"optimality": "proven", "proof_tolerance": 0.0001},
+            "No other set does better by more than 0.007, or 0.01% of perfect information",
+        ),
     ],
 )
-def test_a_ranking_without_a_proof_says_what_could_be_left(ranking, optimality, claim):
-    facts = {"optimality": optimality, "upper_bound": 1234.6, "search": "greedy", "sets_valued": 1}
-    verdict = with_verdict(ranking.model_copy(update=facts)).verdict
+def test_a_verdict_says_what_could_be_left(ranking, facts, claim):
+    unproven = {"optimality": "unproven", "proven_sets": 0, "search": "greedy", "sets_valued": 1}
+    first = ranking.sets[0].model_copy(update={"net": 40})
+    figures = {"sets": [first], "perfect_information": 70}
+    verdict = with_verdict(ranking.model_copy(update=unproven | figures | facts)).verdict
     assert verdict == f"{claim} (greedy, 1 set valued)."
 
 

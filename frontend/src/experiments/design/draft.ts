@@ -50,6 +50,7 @@ export const OPTIONS = new Map<string, Option>(
       choices: named({
         auto: "Automatic",
         exact: "Exact",
+        grid: "Bracketed on a grid",
         sampled: "Sampled",
         clt: "Normal approximation",
       }),

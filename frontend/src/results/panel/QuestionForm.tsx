@@ -20,6 +20,7 @@ const SEARCHES = [
 const METHODS = [
   { value: "auto", label: "Automatic" },
   { value: "exact", label: "Exact" },
+  { value: "grid", label: "Bracketed on a grid" },
   { value: "sampled", label: "Sampled" },
   { value: "clt", label: "Normal approximation" },
 ];

@@ -1,4 +1,5 @@
 import type { ResultOf } from "../../api/types";
+import { mayBeBeaten } from "../views/parts";
 import type { SetValue } from "../views/types";
 import { sameSet } from "../views/words";
 
@@ -15,7 +16,7 @@ function netRange({ net, gross, interval }: SetValue): [number, number] {
 export function withBestFound(ranking: ResultOf<"select">, { best }: ResultOf<"frontier">) {
   const [first] = ranking.sets;
   const ranked = ranking.sets.some(({ sensors }) => sameSet(sensors, best.sensors));
-  if (!first || ranked || ranking.optimality !== "unproven") return ranking;
+  if (!first || ranked || !mayBeBeaten(ranking)) return ranking;
   if (netRange(best)[0] <= netRange(first)[1]) return ranking;
   const sets = [{ ...best, idle: [], totals: {}, totals_estimated: false }, ...ranking.sets];
   return {

@@ -19,6 +19,7 @@ export function ExplanationView({
   const first = sameSet(ranking?.sets[0]?.sensors, result.sensors) ? ranking : undefined;
   const standing = {
     optimality: first?.optimality,
+    proven_sets: first?.proven_sets,
     cut_short: result.cut_short || Boolean(first?.cut_short),
   };
   return (

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "../../api/types";
 import { formatNumber, plural } from "../../ui/format";
-import { bestTitle, ResultFrame, SetCard, Standing } from "./parts";
+import { Gap } from "./Gap";
+import { bestTitle, mayBeBeaten, ResultFrame, SetCard, Standing } from "./parts";
 import { SetTable } from "./SetTable";
 import type { Choice, ViewProps } from "./types";
 
@@ -12,7 +13,13 @@ export function RankingView({ result, diagram, ...table }: Props) {
   return (
     <ResultFrame result={result} withStanding={Boolean(best)}>
       {best && (
-        <SetCard title={bestTitle(result)} diagram={diagram} value={best} of={result}>
+        <SetCard
+          title={bestTitle(result)}
+          diagram={diagram}
+          value={best}
+          of={result}
+          footer={mayBeBeaten(result) && <Gap found={best.net} of={result} />}
+        >
           <Standing of={result} />
         </SetCard>
       )}

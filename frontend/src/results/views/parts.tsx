@@ -91,6 +91,7 @@ function marginOf({ interval, gross }: SetValue): string | null {
 export function MethodBadge({ value }: { value: SetValue }) {
   if (value.method === "exact") return <span className="badge good">Exact</span>;
   const margin = marginOf(value);
+  if (value.method === "grid") return <span className="badge good">Bracketed {margin}</span>;
   return <span className="badge doubt">{margin ? `Estimated ${margin}` : "Approximated"}</span>;
 }
 
@@ -109,18 +110,26 @@ function StoppedBadge() {
   );
 }
 
+interface Claim {
+  optimality?: keyof typeof CLAIMS;
+  /** How many of a ranking's first sets are proven, even if the rest are not. */
+  proven_sets?: number;
+}
+
+/** Tells whether a better set than the recommended one may have been missed. */
+export const mayBeBeaten = (claim: Claim) => claim.optimality === "unproven" && !claim.proven_sets;
+
 /** How far a recommendation can be trusted. It goes wherever the recommendation does. */
-export function Standing({ of }: { of: { optimality?: keyof typeof CLAIMS; cut_short: boolean } }) {
+export function Standing({ of }: { of: Claim & { cut_short: boolean } }) {
   return (
     <>
-      {of.optimality && <ProofBadge optimality={of.optimality} />}
+      {of.optimality && <ProofBadge optimality={of.proven_sets ? "proven" : of.optimality} />}
       {of.cut_short && <StoppedBadge />}
     </>
   );
 }
 
-export const bestTitle = ({ optimality }: { optimality: keyof typeof CLAIMS }) =>
-  optimality === "unproven" ? "Best set found" : "Best set";
+export const bestTitle = (claim: Claim) => (mayBeBeaten(claim) ? "Best set found" : "Best set");
 
 /** How far off an estimate may be, to go under its figure. */
 export function Margin({ value }: { value: SetValue }) {
@@ -146,10 +155,12 @@ interface CardProps {
   of: { perfect_information: number; unit: Unit };
   /** More badges. */
   children?: ReactNode;
+  /** Goes under the figures. */
+  footer?: ReactNode;
 }
 
 /** One set and its four figures. */
-export function SetCard({ title, diagram, value, of, children }: CardProps) {
+export function SetCard({ title, diagram, value, of, children, footer }: CardProps) {
   const amount = amounts(of.perfect_information);
   const figures = [
     [valueName(of.unit, diagram), amount(value.net)],
@@ -186,6 +197,12 @@ export function SetCard({ title, diagram, value, of, children }: CardProps) {
           Before costs it is worth {value.interval?.map(amount).join(" to ")}, with 95% confidence.
         </p>
       )}
+      {value.method === "grid" && (
+        <p className="quiet">
+          The true value is guaranteed to lie within {marginOf(value)} of this.
+        </p>
+      )}
+      {footer}
     </div>
   );
 }
