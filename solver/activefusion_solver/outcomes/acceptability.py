@@ -13,6 +13,7 @@ import numpy as np
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import StoppedError
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.parameter_draws import ParameterDraws
 from activefusion_solver.outcomes.fixed_sets import SetOutcomes
 from activefusion_solver.outcomes.schema import AcceptabilityCurve, CostEffectivenessOptions
 from activefusion_solver.outcomes.trade_off import TradeOff
@@ -32,13 +33,12 @@ def acceptability(
 ) -> AcceptabilityCurve | None:
     """Return the curve from a rate of 0 to `highest`, on the draws that time allows."""
     random = np.random.default_rng([options.seed, _STREAM])
-    drawn = model.formulas.parameters.draw(random, options.draws)
-    uncertain = {name: np.asarray(own) for name, own in drawn.items() if np.ndim(own)}
+    draws = ParameterDraws(model, options.draws, random)
     points, likelihoods = [], []
     with suppress(StoppedError):
         for draw in range(options.draws):
             work.check(0.5 + 0.5 * draw / options.draws, "Drawing the parameters")
-            version = model.with_parameters({name: own[draw] for name, own in uncertain.items()})
+            version = draws.model(draw)
             diagram = reduce_diagram(version, options)
             points.append([axes.point(version.document, s.totals_in(diagram)) for s in strategies])
             likelihoods.append(diagram.timeline.evidence_probability)

@@ -23,6 +23,7 @@ from activefusion_solver.explanation.selection_problem import (
 from activefusion_solver.explanation.wording import figure, policy_in_words, sensor_list
 from activefusion_solver.model.criteria import criterion_units
 from activefusion_solver.model.diagram import Model
+from activefusion_solver.model.parameter_draws import uncertain_parameters
 from activefusion_solver.outcomes.acceptability import acceptability
 from activefusion_solver.outcomes.fixed_sets import SetOutcomes
 from activefusion_solver.outcomes.schema import (
@@ -145,7 +146,7 @@ class _Envelope:
         return hull
 
     def draw_parameters(self) -> None:
-        if not self._options.draws or not self._model.formulas.parameters.distributions:
+        if not self._options.draws or not uncertain_parameters(self._model):
             return
         efficient = self._efficient()
         if any(own.outcomes.policy is None for own in efficient):
@@ -156,9 +157,16 @@ class _Envelope:
         highest = 2 * (self._rate or 0) or 1.5 * max(icers, default=1.0)
         highest = max(highest, 1.5 * min(icers, default=0.0))
         strategies = [own.outcomes for own in efficient]
-        self._curve = acceptability(
-            self._model, self._options, self._axes, strategies, float(f"{highest:.2g}"), self._work
-        )
+        highest = float(f"{highest:.2g}")
+        try:
+            self._curve = acceptability(
+                self._model, self._options, self._axes, strategies, highest, self._work
+            )
+        except InputError as error:
+            if error.code != "bad_draw":
+                raise
+            # The ICERs rest on the parameters' values alone, and stand.
+            self._notes.append(f"There is no acceptability curve. {error.message}")
 
     def answer(self) -> CostEffectiveness:
         efficient, document = self._efficient(), self._model.document
