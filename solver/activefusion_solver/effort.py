@@ -57,6 +57,18 @@ DENSE_PRODUCT = 0.06
 BUCKET_CELL = 3
 SKIPPED_STAGE = 2_000
 BOUNDED_NODE = 25_000
+PLANNED_FACTOR = 100_000
+SWEPT_CELL = 2
+DRAWN_STATE = 20
+ADDED_GROUP = 30_000
+ADDED_CELL = 4
+KEPT_VALUE = 2_000
+COUNTING = 40_000
+COUNTED_WORD = 2.5
+POOLED_CELL = 0.6
+LOCAL_POLICY = 3_000
+TREE_STAGE = 40_000
+TREE_CELL = 1.5
 
 # What one exact value may cost before an estimate takes its place.
 CHEAP = 2e5
@@ -97,14 +109,20 @@ LISTING = 1e10
 """Valuing every set that is cheap enough to earn a place."""
 UNTIMED_SEARCH = 1.5e10
 """Random kicks in a local search that was given no time limit."""
+LARGEST_PRODUCT = 2**24
+"""In cells: the largest table that is worked out between two checks of the time."""
 LONGEST = 1e12
 """A quarter of an hour. Longer work is refused."""
+
+SHARE_FOR_A_SIDE_FIGURE = 0.2
+"""The most of the time limit that is planned for the EVPI."""
 
 _EFFORT_PER_SECOND = 5e8
 """Work is planned to fill about half of its time, so that the limit seldom decides the answer."""
 _SECONDS_WITHOUT_A_LIMIT = 600
 _REPORT_EVERY = 0.1
 _GRACE = 0.5
+_HEAD_START = 0.4
 _LONGEST_STEP = 0.1
 """Work checks the time more often than this. A longer gap went on importing or compiling."""
 
@@ -140,7 +158,7 @@ class WorkBudget:
         self._started = time.monotonic()
         self._next_report = self._started + _REPORT_EVERY
         self._fraction, self._message = 0.0, ""
-        self._grace_ends = -math.inf
+        self._grace_ends = self._deaf_until = -math.inf
         self._share: _Share | None = None
         self._overran = False
 
@@ -176,6 +194,8 @@ class WorkBudget:
         The progress of a part is not that of the whole, so it is not passed on.
         """
         now = time.monotonic()
+        if now < self._deaf_until:
+            return False
         share = self._share if self._share and self._share.fraction < 1 else None
         if fraction is not None and not share:
             self._fraction = min(max(fraction, self._fraction), 1.0)
@@ -197,6 +217,15 @@ class WorkBudget:
         """Like `should_stop`, for work with no partial answer: raise `StoppedError` instead."""
         if self.should_stop(fraction, message):
             raise StoppedError
+
+    @contextmanager
+    def head_start(self) -> Iterator[None]:
+        """Keep a stop from preparations for a moment, so that short ones always finish."""
+        outer, self._deaf_until = self._deaf_until, self._started + _HEAD_START
+        try:
+            yield
+        finally:
+            self._deaf_until = outer
 
     def grant_grace(self) -> None:
         """Allow stopped work half a second, once, to put its answer in order."""

@@ -5,6 +5,7 @@ import pytest
 
 import activefusion_solver as af
 from activefusion_solver.examples.generators import independent_sensors
+from activefusion_solver.value import reduction
 from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 from tests import oracle
 from tests.solver.diagrams import alike_alarms, chance, decision, pump, sensor_ids, utility
@@ -19,7 +20,7 @@ def with_status(document, status, names):
 
 
 def second_pump_decision():
-    """The pump, with a decision of no consequence before its own: it is solved whole."""
+    """The pump, with a decision of no consequence before its own."""
     document = pump()
     document["nodes"].insert(0, decision("Earlier"))
     return document
@@ -46,6 +47,7 @@ def test_costs_that_dwarf_the_value_are_ranked():
 
 def test_a_huge_offset_does_not_blur_a_diagram_solved_whole(monkeypatch):
     solves = spy(monkeypatch, WholeDiagramValuer, "_solve")
+    monkeypatch.setattr(reduction, "_reads_only_before", lambda *_: False)
     document = second_pump_decision()
     document["nodes"][-1]["table"] = [amount + 1e15 for amount in pump()["nodes"][-1]["table"]]
     document["nodes"].append(utility("Windfall", ["Fault"], [1e17, -1e17]))
@@ -113,6 +115,7 @@ def test_greedy_does_not_walk_through_sets_that_are_too_large():
 
 def test_a_diagram_solved_whole_answers_with_no_time(monkeypatch):
     solves = spy(monkeypatch, WholeDiagramValuer, "perfect_information")
+    monkeypatch.setattr(reduction, "_reads_only_before", lambda *_: False)
     found = af.select(second_pump_decision(), before="Action", time_limit=1e-9)
     assert (found.cut_short, found.optimality, found.sets[0].sensors) == (True, "unproven", [])
     assert found.upper_bound >= 40

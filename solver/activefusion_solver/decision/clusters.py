@@ -6,7 +6,7 @@ once and not for every set. The EVSIs of separate clusters add up.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from activefusion_solver.decision.hypothesis import consequences, hinges_on
 from activefusion_solver.decision.policy import best_policy
 from activefusion_solver.decision.risk import conditional_equivalents, utility_of
 from activefusion_solver.decision.timeline import Timeline, deciding_at_once, with_readings
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.engine import eliminate
 from activefusion_solver.model.network import Scope
@@ -38,10 +39,8 @@ class DecisionCluster:
     span: range = range(0)
     """The stages from its first decision up to, but not including, its last."""
 
-    def is_tabular(self, cards: Sequence[int], times: Collection[int]) -> bool:
-        """Tell whether its payoff table is small, and no reading comes between its decisions."""
-        if any(time - 1 in self.span for time in times):
-            return False
+    def is_tabular(self, cards: Sequence[int]) -> bool:
+        """Tell whether its payoff table is small."""
         states = math.prod(cards[v] for v in self.hypothesis)
         columns = math.prod(cards[v] for move in self.moves for v in move)
         return states <= MAX_HYPOTHESIS_STATES and states * columns <= _MAX_PAYOFF_CELLS
@@ -66,7 +65,7 @@ def _cluster(timeline: Timeline, positions: Sequence[int]) -> DecisionCluster:
     moves: list[Scope] = []
     start = 0
     for position in positions:
-        observed = tuple(v for stage in stages[start : position + 1] for v in stage.observed)
+        observed = timeline.observed_in(start, position)
         if observed or not moves:
             moves += [observed, ()]
         moves[-1] += (stages[position].decision,)
@@ -79,7 +78,9 @@ def _cluster(timeline: Timeline, positions: Sequence[int]) -> DecisionCluster:
     return DecisionCluster(moves[0], tuple(moves[1:]), hypothesis, changed, span)
 
 
-def payoff_table(timeline: Timeline, cluster: DecisionCluster) -> Array:
+def payoff_table(
+    timeline: Timeline, cluster: DecisionCluster, work: WorkBudget | None = None
+) -> Array:
     """Return the table [θ, *moves] from which a `SingleDecision` or `DecisionSequence` is made."""
     later = [v for move in cluster.moves[1::2] for v in move]
     # A hypothesis variable that is observed later needs a second axis of its own.
@@ -102,5 +103,5 @@ def payoff_table(timeline: Timeline, cluster: DecisionCluster) -> Array:
     for utility in sorted(cluster.consequences & network.utilities.keys()):
         inner = reachable(network.causes, [utility, *later]) & cluster.consequences
         factors = [network.factor(v).given(timeline.findings) for v in [*sorted(inner), *copies]]
-        total += eliminate(factors, network.cards, keep).unscaled()
+        total += eliminate(factors, network.cards, keep, work=work).unscaled()
     return total.reshape(-1, *(math.prod(network.cards[v] for v in move) for move in cluster.moves))

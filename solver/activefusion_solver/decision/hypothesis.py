@@ -4,7 +4,7 @@ These are the "states of nature" of a payoff table, found by following the arcs 
 utilities. Seeing them is worth the EVPI, and a sensor is worth only what it says of them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from activefusion_solver.decision.timeline import Timeline
@@ -16,8 +16,11 @@ from activefusion_solver.model.network import Network, Scope
 def consequences(network: Network, decisions: Iterable[int], observed: Iterable[int]) -> set[int]:
     """Return what `decisions` can change that bears on a payoff, or on what is `observed` later."""
     influenced = reachable(network.effects, decisions)
-    ends = [*(influenced & network.utilities.keys()), *observed]
-    return reachable(network.causes, ends) & influenced
+    ends = (influenced & network.utilities.keys()) | influenced.intersection(observed)
+    # The walk stays among what is influenced, since the ancestors beyond may be the whole network.
+    return reachable(
+        {v: [c for c in network.causes[v] if c in influenced] for v in influenced}, ends
+    )
 
 
 def hinges_on(timeline: Timeline, decisions: Scope, observed: Iterable[int] = ()) -> Scope:
@@ -40,8 +43,14 @@ def hypothesis_nodes(model: Model) -> list[int]:
 def _inputs(network: Network, decisions: Scope, observed: set[int]) -> set[int]:
     """Return the chance nodes that feed the decisions' consequences but are not among them."""
     changed = consequences(network, decisions, observed)
-    causes = observed.union(*(network.causes[variable] for variable in changed))
+    found = inputs_of(network, changed) | (observed & network.tables.keys())
     if network.risk_tolerance and changed:
         # A payoff that no decision changes can still offset, or add to, the risk of one that does.
-        causes.update(*(network.causes[utility] for utility in network.utilities))
-    return (causes & network.tables.keys()) - changed
+        found |= inputs_of(network, network.utilities.keys())
+    return found - changed
+
+
+def inputs_of(network: Network, changed: Set[int]) -> set[int]:
+    """Return the chance nodes outside `changed` that are parents of a variable in it."""
+    causes = {cause for variable in changed for cause in network.causes[variable]}
+    return {cause for cause in causes - changed if cause in network.tables}

@@ -6,18 +6,20 @@ d-separated from the utilities it can change, so unrelated decisions stay small 
 are. With a risk tolerance, every value here is a certain equivalent in place of a mean.
 """
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from activefusion_solver import effort
 from activefusion_solver.decision.risk import conditional_equivalents, independent_stakes
 from activefusion_solver.decision.rollback import first_best
 from activefusion_solver.decision.timeline import Timeline
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.engine import eliminate, ratio
-from activefusion_solver.inference.plan import MEMORY_LIMIT, too_dense
+from activefusion_solver.inference.plan import MEMORY_LIMIT, too_dense, too_long
 from activefusion_solver.inference.product import aligned
 from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
@@ -55,10 +57,12 @@ class Policy:
     findings: Mapping[int, int]
     rules: tuple[DecisionRule, ...]
 
-    def expected_utility(self) -> float:
-        return float(self.expectation(self.network.utilities, ()))
+    def expected_utility(self, work: WorkBudget | None = None) -> float:
+        return float(self.expectation(self.network.utilities, (), work))
 
-    def expectation(self, utilities: Collection[int], given: Scope) -> Array:
+    def expectation(
+        self, utilities: Collection[int], given: Scope, work: WorkBudget | None = None
+    ) -> Array:
         """Return the expected total of `utilities` for each combination of states of `given`."""
         network, findings = self.network, self.findings
         if network.risk_tolerance:
@@ -68,7 +72,7 @@ class Policy:
         total = np.zeros([network.cards[variable] for variable in given])
         for utility in utilities:
             factors = network.factors([utility, *given], findings)
-            total += _mean(network.factor(utility).given(findings), factors, given, network, None)
+            total += _mean(network.factor(utility).given(findings), factors, given, network, work)
         return total
 
 
@@ -78,20 +82,26 @@ def evaluate(policy: Policy, network: Network) -> float:
     return replace(policy, network=followed).expected_utility()
 
 
-def best_policy(timeline: Timeline, work: WorkBudget | None = None) -> Policy:
-    """Find the policy of maximum expected utility."""
+def best_policy(
+    timeline: Timeline, work: WorkBudget | None = None, most_effort: float = math.inf
+) -> Policy:
+    """Find the policy of maximum expected utility; refuse any elimination over `most_effort`."""
     network, findings = timeline.network, timeline.findings
     rules: list[DecisionRule] = []
     for position in reversed(range(len(timeline.stages))):
         known = [*timeline.events_before(position), timeline.stages[position].decision]
-        rule = _best_rule(network, findings, known, work)
+        rule = _best_rule(network, findings, known, work, most_effort)
         network = network.with_chance([rule.cpt])
         rules.insert(0, rule)
     return Policy(network, findings, tuple(rules))
 
 
 def _best_rule(
-    network: Network, findings: Mapping[int, int], known: Sequence[int], work: WorkBudget | None
+    network: Network,
+    findings: Mapping[int, int],
+    known: Sequence[int],
+    work: WorkBudget | None,
+    most_effort: float,
 ) -> DecisionRule:
     """Optimise the decision that ends `known`; later ones already follow their rules."""
     *earlier, decision = known
@@ -105,9 +115,11 @@ def _best_rule(
         linked = [factors[position] for position in components(hidden)[0]]
         touched = {variable for factor in linked for variable in factor.scope}
         scope = tuple(variable for variable in known if variable in touched)
-        terms.append(Factor(scope, _mean(payoff, linked[1:], scope, network, work)))
+        terms.append(Factor(scope, _mean(payoff, linked[1:], scope, network, work, most_effort)))
     observes = tuple(v for v in earlier if any(v in term.scope for term in terms))
     shape = [network.cards[variable] for variable in (*observes, decision)]
+    if effort.TABLE_CELL * len(terms) * math.prod(shape) > most_effort:
+        raise too_long()
     if (needed := 32 * float(np.prod(shape, dtype=float))) > MEMORY_LIMIT:
         raise too_dense(needed)
     values = np.zeros(shape)
@@ -141,8 +153,9 @@ def _mean(
     given: Scope,
     network: Network,
     work: WorkBudget | None,
+    most_effort: float = math.inf,
 ) -> Array:
     """Average `payoff` under the product of `factors`, for each combination of `given`."""
-    total = eliminate([*factors, payoff], network.cards, given, work=work)
+    total = eliminate([*factors, payoff], network.cards, given, work=work, most_effort=most_effort)
     mass = eliminate(factors, network.cards, given, work=work)
     return ratio(total.table, mass.table) * np.exp(total.log_scale - mass.log_scale)

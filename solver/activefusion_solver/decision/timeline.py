@@ -4,8 +4,12 @@ Nothing once known is forgotten (the no-forgetting assumption), so a diagram is 
 stages: some observations, then a decision. Buying a sensor adds its reading to one stage.
 """
 
+import heapq
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import TopologicalSorter
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +53,16 @@ class Timeline:
     @property
     def decisions(self) -> Scope:
         return tuple(stage.decision for stage in self.stages)
+
+    def observed_in(self, first: int, last: int) -> Scope:
+        """Return what becomes known in the stages numbered from `first` to `last`."""
+        observed, starts = self._observations
+        return observed[starts[first] : starts[last + 1]]
+
+    @cached_property
+    def _observations(self) -> tuple[Scope, list[int]]:
+        observed = tuple(variable for stage in self.stages for variable in stage.observed)
+        return observed, [0, *accumulate(len(stage.observed) for stage in self.stages)]
 
     def influenced(self, decisions: Iterable[int]) -> set[int]:
         """Return `decisions` and every variable that they can change."""
@@ -156,14 +170,19 @@ def _decision_order(
     network = model.network
     if len(network.decisions) < 2:
         return network.decisions, ()
-    waiting = {d: reachable(network.parents, network.parents[d]) for d in network.decisions}
-    order: list[int] = []
-    chosen_by_document = False
-    while waiting:
-        ready = [d for d, earlier in waiting.items() if waiting.keys().isdisjoint(earlier)]
-        chosen_by_document |= len(ready) > 1
-        order.append(ready[0])
-        del waiting[ready[0]]
+    sorter, decisions = TopologicalSorter(dict(enumerate(network.parents))), set(network.decisions)
+    sorter.prepare()
+    order, ready, chosen_by_document = list[int](), list[int](), False
+    while sorter.is_active():
+        # Other nodes are passed first, so that `ready` holds every decision that could be next.
+        if freed := sorter.get_ready():
+            for decision in decisions.intersection(freed):
+                heapq.heappush(ready, decision)
+            sorter.done(*(variable for variable in freed if variable not in decisions))
+        else:
+            chosen_by_document |= len(ready) > 1
+            order.append(heapq.heappop(ready))
+            sorter.done(order[-1])
     names = [model.ids[decision] for decision in order if decision not in findings]
     if not chosen_by_document or len(names) < 2:
         return order, ()

@@ -22,6 +22,7 @@ from activefusion_solver.explanation.selection_problem import (
     chosen_set,
     until_stopped,
 )
+from activefusion_solver.explanation.simulated_policy import is_simulated, simulated_tables
 from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
@@ -81,7 +82,8 @@ def explain(
             worths.append(member)
             work.check(0.6 * len(worths) / len(value.sensors), "Dropping each sensor in turn")
         if isinstance(valuer, DiagramValuer):  # Other kinds of model have no policy to show.
-            for table in policy_tables(valuer, chosen):
+            tables = simulated_tables if is_simulated(valuer, chosen) else policy_tables
+            for table in tables(valuer, chosen):
                 work.check(0.6, "Finding the rule")
                 accounts.append(account_for(valuer.diagram, table, options.max_rules, work))
     return answer()
@@ -93,7 +95,7 @@ def _sensor_worths(problem: SelectionProblem, chosen: SensorSet) -> Iterator[Sen
     for sensor in members(chosen):
         rest = catalogue.without(chosen, only(sensor))
         alone = problem.estimate([catalogue.names[sensor]])
-        loss, _, method = problem.valuer.loss(chosen, rest, AFFORDABLE / chosen.bit_count())
+        loss, _, method, _ = problem.valuer.loss(chosen, rest, AFFORDABLE / chosen.bit_count())
         loss = loss if loss > problem.resolution else 0.0
         saved = catalogue.cost(chosen, owned=rest) - catalogue.costs[sensor]
         yield SensorWorth(
@@ -123,7 +125,7 @@ def _caveats(diagram: ReducedDiagram, options: ExplainOptions, chosen: SensorSet
     """Yield notes on where the rules of action say less than one might expect."""
     if options.objective == "information":
         yield "Information calls for no action, so the rule names the likeliest state."
-    in_sequence = any(len(problem.moves) > 1 for problem in diagram.problems or ())
+    in_sequence = any(len(cluster.moves) > 1 for cluster in diagram.clusters)
     if in_sequence and not follows_every_decision(diagram, chosen):
         yield "With so many readings, only the first of the decisions in sequence gets a rule."
 

@@ -26,7 +26,7 @@ from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
 from activefusion_solver.value.sample_batch import SampleBatch
 from activefusion_solver.value.sampled import batch_rounds
 
-_MOST_CASES = 2**14
+MOST_CASES = 2**14
 _MOST_CELLS = 2**21
 _DRAWS = 2**13
 _MOST_TRUE_STATES = 2**12
@@ -76,7 +76,7 @@ def follows_every_decision(diagram: ReducedDiagram, chosen: SensorSet) -> bool:
     if diagram.problems is None:
         return True
     return any(len(each.moves) > 1 for each in diagram.problems) and all(
-        each.groups.outcomes(chosen | each.seen) <= _MOST_CASES for each in diagram.problems
+        each.groups.outcomes(chosen | each.seen) <= MOST_CASES for each in diagram.problems
     )
 
 
@@ -84,8 +84,14 @@ def _hypothesis_of(diagram: ReducedDiagram, position: int, rule: DecisionRule) -
     """Return the hypothesis of one rule's decision, cut short if it has too many states."""
     timeline, network = diagram.timeline, diagram.timeline.network
     at_stake = replace(network, utilities={u: network.utilities[u] for u in rule.utilities})
-    found = list(hinges_on(replace(timeline, network=at_stake), timeline.decisions[position:]))
-    while math.prod(network.cards[variable] for variable in found) > _MOST_TRUE_STATES:
+    found = hinges_on(replace(timeline, network=at_stake), timeline.decisions[position:])
+    return cut_short(found, network.cards)
+
+
+def cut_short(hypothesis: Sequence[int], cards: Sequence[int]) -> Scope:
+    """Return as many of the first variables as a table of outcomes has room for."""
+    found = list(hypothesis)
+    while math.prod(cards[variable] for variable in found) > _MOST_TRUE_STATES:
         found.pop()
     return tuple(found)
 
@@ -97,9 +103,9 @@ def _table_of_rule(policy: Policy, rule: DecisionRule, hypothesis: Scope, seed: 
     everything = joint(network, rule.observes, findings).ravel()
     rows = np.flatnonzero(everything)
     chances = everything[rows]
-    if estimated := len(rows) > _MOST_CASES:
-        counts = np.random.default_rng([seed, _STREAM]).multinomial(_MOST_CASES, chances)
-        rows, chances = rows[counts > 0], counts[counts > 0] / _MOST_CASES
+    if estimated := len(rows) > MOST_CASES:
+        counts = np.random.default_rng([seed, _STREAM]).multinomial(MOST_CASES, chances)
+        rows, chances = rows[counts > 0], counts[counts > 0] / MOST_CASES
     values = rule.values.reshape(-1, actions)[rows]
     if tolerance := network.risk_tolerance:
         # Certain equivalents do not add up over the cases, but utilities do.
@@ -109,12 +115,12 @@ def _table_of_rule(policy: Policy, rule: DecisionRule, hypothesis: Scope, seed: 
     return PolicyTable(
         decisions=(rule.decision,),
         observed=rule.observes,
-        readings=_states(rows, rule.observes, network.cards),
+        readings=joint_states(rows, rule.observes, network.cards),
         chances=chances,
         payoffs=values * chances[:, None],
         options=np.arange(actions)[:, None],
         hypothesis=hypothesis,
-        truths=_states(np.arange(len(outcomes)), hypothesis, network.cards),
+        truths=joint_states(np.arange(len(outcomes)), hypothesis, network.cards),
         outcomes=outcomes,
         estimated=estimated,
     )
@@ -129,7 +135,7 @@ def _table_of_problem(
     sensors = [sensor for part in parts for sensor in members(part)]
     observed = tuple(groups.readings[sensor] for sensor in sensors)
     count = groups.outcomes(union(parts))
-    if estimated := count > 1 and (count > _MOST_CASES or count * groups.states > _MOST_CELLS):
+    if estimated := count > 1 and (count > MOST_CASES or count * groups.states > _MOST_CELLS):
         batch = _sampled_readings(valuer, problem)
         table = batch.joint(union(parts))
         table *= (groups.prior / table.sum(axis=1).clip(min=np.finfo(float).tiny))[:, None]
@@ -137,12 +143,12 @@ def _table_of_problem(
     else:
         table = groups.joint(union(parts))
         rows = np.flatnonzero(table.any(axis=0))
-        table, readings = table[:, rows], _states(rows, observed, cards)
+        table, readings = table[:, rows], joint_states(rows, observed, cards)
 
     payoffs = _action_values(problem, table)
     choices = first_best(payoffs, 1)
     outcomes = np.stack([np.bincount(choices, row, payoffs.shape[1]) for row in table], dtype=float)
-    truths = _states(groups.support, groups.hypothesis, cards)
+    truths = joint_states(groups.support, groups.hypothesis, cards)
     decisions = problem.moves[0] if problem.moves else groups.hypothesis
     return PolicyTable(
         decisions=decisions,
@@ -150,7 +156,9 @@ def _table_of_problem(
         readings=readings,
         chances=table.sum(axis=0),
         payoffs=payoffs,
-        options=_states(np.arange(payoffs.shape[1]), decisions, cards) if problem.moves else truths,
+        options=joint_states(np.arange(payoffs.shape[1]), decisions, cards)
+        if problem.moves
+        else truths,
         hypothesis=groups.hypothesis,
         truths=truths,
         outcomes=outcomes,
@@ -200,7 +208,7 @@ def _evidence_weights(
     return evidence_weights
 
 
-def _states(rows: Indices, variables: Scope, cards: Sequence[int]) -> Indices:
+def joint_states(rows: Indices, variables: Scope, cards: Sequence[int]) -> Indices:
     """Spell out joint states as [row, variable]; the last variable varies fastest."""
     if not variables:
         return np.zeros((len(rows), 0), np.intp)

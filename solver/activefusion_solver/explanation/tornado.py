@@ -191,9 +191,9 @@ def _cells(
     diagram = problem.diagram_valuer.diagram
     model, tables = diagram.model, ModelRows(diagram.model)
     network, sensors = model.network, sensors_of(model)
-    decides = diagram.problems is None or any(each.moves for each in diagram.problems)
+    decides = diagram.tabulate is None or any(cluster.moves for cluster in diagram.clusters)
     payoffs = [*network.utilities] if decides else []
-    hypotheses = [v for each in diagram.problems or () for v in each.groups.hypothesis]
+    hypotheses = [v for cluster in diagram.clusters for v in cluster.hypothesis]
     central = reachable(network.causes, [*payoffs, *hypotheses])
     read = [model.index[name] for name in problem.catalogue.names]
     read += [v for v, sensor in sensors.items() if sensor.status == "installed"]

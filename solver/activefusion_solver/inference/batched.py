@@ -22,16 +22,20 @@ from activefusion_solver.model.tables import Array
 _CELLS_IN_CACHE = 2**18
 _LEAST_CHUNK = 256
 _MOST_CELLS = 2**24
-_MOST_CELLS_KEPT = 2**21
+_MOST_CELLS_KEPT = 2**23
 """For a reverse sweep, which keeps every table on the way."""
 _DRAWS_FOR_AN_OUTCOME = 4
 
 
-def chunks(plan: EliminationPlan, size: int, *, reversible: bool = False) -> list[slice]:
-    """Cut a batch into chunks that suit the cache, repay the cost of a call and fit in memory."""
+def chunk_length(plan: EliminationPlan, *, reversible: bool = False) -> int:
+    """Return how many members suit the cache, repay the cost of a call and fit in memory."""
     largest = max(plan.largest, 1)
     room = _MOST_CELLS_KEPT // max(plan.total, 1) if reversible else _MOST_CELLS // largest
-    length = max(1, min(max(_LEAST_CHUNK, _CELLS_IN_CACHE // largest), room))
+    return max(1, min(max(_LEAST_CHUNK, _CELLS_IN_CACHE // largest), room))
+
+
+def chunks(plan: EliminationPlan, size: int, *, reversible: bool = False) -> list[slice]:
+    length = chunk_length(plan, reversible=reversible)
     return [slice(start, start + length) for start in range(0, size, length)]
 
 

@@ -4,13 +4,16 @@ The reverse sweep gives every table's posterior or expected counts at about twic
 forward one (Darwiche, "A differential approach to inference in Bayesian networks", 2003).
 """
 
+import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
+from activefusion_solver import effort
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination
-from activefusion_solver.inference.product import aligned, multiply
+from activefusion_solver.inference.plan import BATCH, EliminationPlan, plan_elimination, too_long
+from activefusion_solver.inference.product import aligned, multiply, multiply_in_slices
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
 
@@ -39,13 +42,15 @@ class Elimination:
         self.log_scale: Array = np.zeros(())
         self._inputs = len(self.factors)
         take = self.factors.__getitem__ if reversible else self.factors.pop
+        is_large = plan.work > effort.LARGEST_PRODUCT
+        self._multiply = partial(multiply_in_slices, work=work) if is_large else multiply
         for slot, (left, right, scope, rescale) in enumerate(plan.steps, self._inputs):
             if work:
                 work.check()
-            table = multiply(take(left), None if right is None else take(right), scope)
+            table = self._multiply(take(left), None if right is None else take(right), scope)
             if rescale:
                 axes = tuple(axis for axis, variable in enumerate(scope) if variable != BATCH)
-                peak = np.max(np.abs(table), axis=axes)
+                peak = np.maximum(np.max(table, axis=axes), -np.min(table, axis=axes))
                 self.scales[slot] = scale = np.where(peak > 0, peak, 1.0)
                 self.log_scale = self.log_scale + np.log(scale)
                 table = table / scale
@@ -88,7 +93,7 @@ class Elimination:
         target = self.factors[slot]
         known = above.scope + (sibling.scope if sibling else ())
         scope = tuple(variable for variable in target.scope if variable in known)
-        table = multiply(above, sibling, scope)
+        table = self._multiply(above, sibling, scope)
         if scope == target.scope:
             return table
         return np.broadcast_to(aligned(Factor(scope, table), target.scope), target.table.shape)
@@ -101,9 +106,12 @@ def eliminate(
     *,
     reversible: bool = False,
     work: WorkBudget | None = None,
+    most_effort: float = math.inf,
 ) -> Elimination:
     """Plan and run the sum of the product of `factors` over all variables but `keep`."""
     plan = plan_elimination([factor.scope for factor in factors], cards, keep)
+    if effort.TABLE_CELL * plan.work > most_effort:
+        raise too_long()
     return Elimination(plan, [factor.table for factor in factors], reversible=reversible, work=work)
 
 

@@ -81,6 +81,11 @@ def too_dense(needed: float, advice: str | None = None) -> InputError:
     return InputError("too_dense", message)
 
 
+def too_long() -> InputError:
+    """The error for work that would take more effort than its caller can spare."""
+    return InputError("too_dense", "Solving this exactly would take too long.")
+
+
 def plan_elimination(scopes: Sequence[Scope], cards: Sequence[int], keep: Scope) -> EliminationPlan:
     """Plan the sum of the product of tables over `scopes`, leaving the axes `keep`."""
     sizes = {v: cards[v] for scope in (*scopes, keep) for v in scope if v != BATCH}

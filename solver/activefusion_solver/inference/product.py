@@ -9,6 +9,8 @@ from string import ascii_letters
 
 import numpy as np
 
+from activefusion_solver import effort
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.plan import BATCH
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
@@ -31,6 +33,32 @@ def multiply(left: Factor, right: Factor | None, scope: Scope) -> Array:
     letter = dict(zip(sizes, ascii_letters, strict=False)).__getitem__
     one, other, result = ("".join(map(letter, own)) for own in (left.scope, right.scope, scope))
     return np.einsum(f"{one},{other}->{result}", left.table, right.table)
+
+
+def multiply_in_slices(
+    left: Factor, right: Factor | None, scope: Scope, work: WorkBudget | None
+) -> Array:
+    """Like `multiply`, but a large product is made in slices, and can be stopped between them."""
+    right = right or _UNIT
+    sizes = dict(zip(left.scope + right.scope, left.table.shape + right.table.shape, strict=True))
+    if not work or math.prod(sizes.values()) <= effort.LARGEST_PRODUCT:
+        return multiply(left, right, scope)
+    # The axes that vary most slowly in the larger table give slices that lie together in memory.
+    larger = _in_memory_order(max(left, right, key=lambda factor: factor.table.size))
+    fixed, cells = list[int](), math.prod(sizes.values())
+    for variable in dict.fromkeys([*larger.scope, *sizes]):
+        if cells > effort.LARGEST_PRODUCT and variable != BATCH:
+            fixed.append(variable)
+            cells //= sizes[variable]
+    outer, inner = tuple(v for v in fixed if v in scope), tuple(v for v in scope if v not in fixed)
+    table = np.zeros([sizes[variable] for variable in outer + inner])
+    for states in np.ndindex(*(sizes[variable] for variable in fixed)):
+        work.check()
+        given = dict(zip(fixed, states, strict=True))
+        table[tuple(given[v] for v in outer)] += multiply(
+            left.given(given), right.given(given), inner
+        )
+    return aligned(Factor(outer + inner, table), scope)
 
 
 def aligned(factor: Factor, scope: Scope) -> Array:

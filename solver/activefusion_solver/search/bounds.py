@@ -162,5 +162,5 @@ class SampledBounds(AffordableBounds):
     def _confidence_limit(self, sensors: SensorSet, *, rough: bool) -> float:
         """Return an upper confidence limit of a set's EVSI, less the error that is tolerated."""
         self.sampled = True
-        gross, margin, _ = self._sample.estimate(sensors, rough=rough, risk=self._risk)
+        gross, margin, *_ = self._sample.estimate(sensors, rough=rough, risk=self._risk)
         return gross + max(margin - self._slack, 0.0)

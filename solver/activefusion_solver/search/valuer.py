@@ -33,6 +33,8 @@ class Estimate(NamedTuple):
     margin: float = 0.0
     """The half-width of the 95% interval; on a grid, of a bracket that is certain."""
     method: Method = "exact"
+    only_above: float = 0.0
+    """The part of the margin that reaches only upward: what a fitted policy may miss."""
 
 
 class Hints(NamedTuple):
@@ -255,14 +257,14 @@ class SetValuer(ABC):
         Prices come from `catalogue` if one is given. A sampled EVSI is held between 0 and the EVPI.
         """
         catalogue = catalogue or self.catalogue
-        gross, margin, method = estimate
+        gross, margin, method, only_above = estimate
         interval = None if method == "clt" else (gross, gross)
         if method == "grid":
             interval = gross - margin, gross + margin
         elif method == "sampled":
             highest = self.evpi.gross + self.evpi.margin
             gross = min(max(gross, 0.0), self.evpi.gross)
-            interval = max(gross - margin, 0.0), min(gross + margin, highest)
+            interval = max(gross - margin + only_above, 0.0), min(gross + margin, highest)
         cost = catalogue.cost(sensors)
         return SetValue(
             sensors=catalogue.names_in(sensors),

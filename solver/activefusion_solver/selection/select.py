@@ -26,7 +26,7 @@ _MOST_SETS_IN_A_REPORT = 100
 def select(model: AnyModel, options: SelectOptions, monitor: Monitor | None = None) -> Selection:
     """Rank the allowed sets. A cancel or the time limit returns the best so far."""
     work = WorkBudget(monitor, options.time_limit)
-    valuer = valuer_for(model, options, work)
+    valuer = valuer_for(model, options, work, must_answer=True)
     catalogue = valuer.catalogue
     if not catalogue.names and isinstance(model, Model) and sensors_of(model):
         note = "Every sensor is installed, excluded or already read, so none can be bought."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from activefusion_solver import effort
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.progress import Monitor
 from activefusion_solver.value.kinds import valuer_for
@@ -13,7 +14,10 @@ def voi(model: AnyModel, options: VoiOptions, monitor: Monitor | None = None) ->
     """Value the sensors as given, whether or not the model's constraints would allow the set."""
     work = WorkBudget(monitor)
     valuer = valuer_for(model, options, work, options.sensors)
-    evpi, sensors = valuer.evpi, valuer.catalogue.set_of(options.sensors)
+    sensors = valuer.catalogue.set_of(options.sensors)
+    if not valuer.reports_samples and valuer.effort_of(sensors) > effort.LONGEST:
+        valuer.evsi(sensors)  # Let it refuse the set before any time goes on the EVPI.
+    evpi = valuer.evpi
     value = valuer.describe(sensors, valuer.values([sensors])[0])
     for_sale = set(value.sensors)
     as_given = [name for name in dict.fromkeys(options.sensors) if name in for_sale]

@@ -1,11 +1,12 @@
 """What the valuers of influence diagrams have in common: a reduced diagram and its options."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from activefusion_solver.decision.pricing import whole_catalogue
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.search.valuer import SetValuer
-from activefusion_solver.value.reduction import ReducedDiagram
+from activefusion_solver.value.reduction import DecisionProblem, ReducedDiagram
 from activefusion_solver.value.schema import ProblemOptions
 
 _ROUNDING = 1e-13
@@ -18,8 +19,13 @@ class DiagramValuer(SetValuer):
         super().__init__(diagram.catalogue, work, options.tolerance)
         self.diagram, self.options = diagram, options
         self.notes += diagram.notes
-        self.problems = [problem for problem in diagram.problems or () if problem.evpi > 0]
+
+    @cached_property
+    def problems(self) -> list[DecisionProblem]:
         """The decision problems in which information can be worth something."""
+        diagram = self.diagram
+        pairs = zip(diagram.clusters, diagram.problems or (), strict=False)
+        return [own for cluster, own in pairs if diagram.is_in_time_for(cluster) and own.evpi > 0]
 
     def violations(
         self, names: Sequence[str], budget: float | None, max_size: int | None

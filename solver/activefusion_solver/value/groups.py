@@ -12,6 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import components, reachable
 from activefusion_solver.inference.engine import Elimination, eliminate, ratio
 from activefusion_solver.inference.plan import EliminationPlan, plan_elimination
@@ -52,12 +53,15 @@ class SensorGroups:
         hypothesis: Scope,
         readings: Sequence[int],
         too_late: SensorSet = NO_SENSORS,
+        work: WorkBudget | None = None,
     ) -> None:
+        self.work = work
+        """If given, long work can be stopped."""
         self.network, self.findings = network, findings
         self.hypothesis, self.readings = hypothesis, readings
         self.cards = [network.cards[reading] for reading in readings]
         background = network.factors(hypothesis, findings)
-        prior = eliminate(background, network.cards, hypothesis).table.ravel()
+        prior = eliminate(background, network.cards, hypothesis, work=work).table.ravel()
         self.states = len(prior)
         self.support = np.flatnonzero(prior)
         self.prior: Array = prior[self.support] / prior.sum()
@@ -98,6 +102,8 @@ class SensorGroups:
             upstream[variable] = ()
         footprints = []
         for sensor, reading in numbered(self.readings):
+            if self.work:
+                self.work.check()
             varies = self.network.cards[reading] > 1 and not holds(too_late, sensor)
             above = reachable(upstream, [reading] if varies else []) - known
             for variable in above - piece_of.keys():
@@ -208,7 +214,7 @@ class SensorGroups:
     def _tabulate(self, group: SensorSet) -> Array:
         """Compute P(outcome | θ) of a group by variable elimination."""
         elimination = Elimination(
-            self.plan[group], [factor.table for factor in self.factors(group)]
+            self.plan[group], [factor.table for factor in self.factors(group)], work=self.work
         )
         table = self.over_support(elimination.table).reshape(len(self.prior), -1)
         return ratio(table, table.sum(axis=1, keepdims=True))

@@ -99,7 +99,7 @@ class ImportanceSampler:
         pieces = groups.pieces(self._untabled)
         background = groups.background(self._untabled)
         elimination = eliminate(
-            background, groups.network.cards, groups.hypothesis, reversible=True
+            background, groups.network.cards, groups.hypothesis, reversible=True, work=groups.work
         )
         below = {key: groups.network.parents[key] for key in pieces if key >= 0}
         order = TopologicalSorter(below).static_order()

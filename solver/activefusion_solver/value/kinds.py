@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.errors import InputError, did_you_mean
+from activefusion_solver.errors import InputError, StoppedError, did_you_mean
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.search.valuer import SetValuer
 from activefusion_solver.value.clt import CltValuer
@@ -14,16 +14,31 @@ from activefusion_solver.value.risk_averse import is_risk_averse, risk_averse_va
 from activefusion_solver.value.schema import ProblemOptions, ValueOptions
 from activefusion_solver.value.sensor_model import AnyModel
 from activefusion_solver.value.tabular import TabularValuer
-from activefusion_solver.value.whole_diagram import WholeDiagramValuer
+from activefusion_solver.value.unprepared import UnpreparedValuer
+from activefusion_solver.value.untabulated import has_too_many_tables, untabulated_valuer
 
 
 def valuer_for(
-    model: AnyModel, options: ProblemOptions, work: WorkBudget, picked: Sequence[str] | None = None
+    model: AnyModel,
+    options: ProblemOptions,
+    work: WorkBudget,
+    picked: Sequence[str] | None = None,
+    *,
+    must_answer: bool = False,
 ) -> SetValuer:
-    """Return a valuer of the model's candidates, or of just the sensors `picked` by hand."""
+    """Return a valuer of the model's candidates, or of just the sensors `picked` by hand.
+
+    A stop while a large diagram is prepared is an error, unless the caller `must_answer`.
+    """
     if isinstance(model, Model):
-        diagram = reduce_diagram(model, options, picked or (), candidates=picked is None)
-        return diagram_valuer(diagram, options, work)
+        diagram = reduce_diagram(model, options, picked or (), candidates=picked is None, work=work)
+        try:
+            with work.head_start():
+                return diagram_valuer(diagram, options, work)
+        except StoppedError:
+            if not must_answer:
+                raise
+            return UnpreparedValuer(diagram, options, work)
     valuer = model.valuer(options, work)
     for name in picked or ():
         if name not in valuer.catalogue.names:
@@ -45,11 +60,8 @@ def _expected_utility_valuer(
     diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget
 ) -> DiagramValuer:
     method = options.method if isinstance(options, ValueOptions) else "auto"
-    if diagram.problems is None:
-        whole = WholeDiagramValuer(diagram, options, work)
-        if method in ("grid", "sampled", "clt"):
-            whole.notes.append("This diagram is solved whole for each set, so values are exact.")
-        return whole
+    if diagram.tabulate is None or (method not in ("clt", "grid") and has_too_many_tables(diagram)):
+        return untabulated_valuer(diagram, options, work, method)
     if method == "clt":
         return CltValuer(TabularValuer(diagram, options, work))
     if method in ("auto", "grid") and suits_a_grid(diagram, is_asked_for=method == "grid"):

@@ -5,7 +5,7 @@ the hypothesis θ, so the rest of the diagram folds into a prior, a payoff table
 likelihoods. This is done once, after which valuing a set never touches the utilities again.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -37,6 +37,7 @@ from activefusion_solver.decision.timeline import (
     reading_names,
     with_readings,
 )
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.model.diagram import Model
@@ -93,9 +94,26 @@ class ReducedDiagram:
     """Every stage before which the model has a sensor to read, for sale here or not."""
     readings: Scope
     """The variable that each sensor reports: first the catalogue's, then what is seen anyway."""
-    problems: tuple[DecisionProblem, ...] | None
-    """None if no payoff table can stand for the diagram; each set then needs a full solve."""
+    clusters: tuple[DecisionCluster, ...]
+    tabulate: Callable[[DecisionCluster], DecisionProblem] | None
+    """None if no payoff table can stand for the diagram."""
     notes: tuple[str, ...]
+
+    @cached_property
+    def problems(self) -> tuple[DecisionProblem, ...] | None:
+        """The problem of each cluster, if there are payoff tables. Not every valuer needs them."""
+        return tuple(map(self.tabulate, self.clusters)) if self.tabulate else None
+
+    def is_in_time_for(self, cluster: DecisionCluster) -> bool:
+        """Tell whether any sensor can be read before a cluster's last decision."""
+        return self.occasions[0] <= cluster.span.stop
+
+    @cached_property
+    def reads_only_before_clusters(self) -> bool:
+        """Tell whether no reading comes between the decisions of a cluster, or depends on one."""
+        return _reads_only_before(
+            self.timeline, self.clusters, self.readings, self.times, self.occasions
+        )
 
     def reading_names(self, sensor: SensorIndex) -> tuple[str, Sequence[str]]:
         """Return a sensor's id and the names of its outcomes."""
@@ -117,6 +135,7 @@ def reduce_diagram(
     *,
     candidates: bool = True,
     bought: Collection[str] = (),
+    work: WorkBudget | None = None,
 ) -> ReducedDiagram:
     """Reduce a diagram for the nodes `picked` by hand and, if asked, all candidate sensors.
 
@@ -135,21 +154,30 @@ def reduce_diagram(
     catalogue = _catalogue(model, offer, _unit(model, options, about_belief=about_belief))
 
     clusters = _clusters(timeline, target, options.objective == "information")
-    tabular = position == 0 and _is_tabular(timeline, clusters, offer.for_sale, times)
-    if about_belief and not tabular:
+    tabular = all(cluster.is_tabular(timeline.network.cards) for cluster in clusters)
+    tabular &= _reads_only_before(timeline, clusters, offer.for_sale, times, occasions)
+    if about_belief and (position or not tabular):
         raise _no_information_hypothesis(position)
     seen = list(dict.fromkeys(v for cluster in clusters for v in cluster.seen)) if tabular else []
     dropouts = [(v, sensor.dropout) for v, sensor in offer.for_sale.items()]
     timeline, readings = _leaf_readings(timeline, dropouts + [(v, 0.0) for v in seen], clusters)
-    problems = None
-    if tabular:
-        index_of = {v: SensorIndex(number) for number, v in enumerate(seen, len(offer.for_sale))}
-        problems = tuple(
-            _decision_problem(timeline, cluster, readings, times, index_of, options)
-            for cluster in clusters
-        )
+    index_of = {v: SensorIndex(number) for number, v in enumerate(seen, len(offer.for_sale))}
+
+    def tabulate(cluster: DecisionCluster) -> DecisionProblem:
+        return _decision_problem(timeline, cluster, readings, times, index_of, options, work)
+
     notes = offer.notes if about_belief else timeline.notes + offer.notes
-    return ReducedDiagram(model, catalogue, timeline, times, occasions, readings, problems, notes)
+    return ReducedDiagram(
+        model,
+        catalogue,
+        timeline,
+        times,
+        occasions,
+        readings,
+        tuple(clusters),
+        tabulate if tabular else None,
+        notes,
+    )
 
 
 class _Offer(NamedTuple):
@@ -221,16 +249,18 @@ def _catalogue(model: Model, offer: _Offer, unit: Unit) -> SensorCatalogue:
     return build_catalogue(model.document, for_sale, installed, known, unit)
 
 
-def _is_tabular(
+def _reads_only_before(
     timeline: Timeline,
     clusters: Sequence[DecisionCluster],
     sensors: Collection[int],
     times: Sequence[int],
+    occasions: Sequence[int],
 ) -> bool:
-    """Tell whether a payoff table can stand for each cluster, and no decision affects a reading."""
-    if not all(cluster.is_tabular(timeline.network.cards, set(times)) for cluster in clusters):
+    # The EVPI is that of the first occasion, even if no sensor of that time is valued here.
+    moments = {*times, occasions[0]}
+    if any(stage + 1 in moments for cluster in clusters for stage in cluster.span):
         return False
-    late = [variable for variable, time in zip(sensors, times, strict=True) if time > 0]
+    late = [variable for variable, time in zip(sensors, times, strict=False) if time > 0]
     return not late or timeline.influenced(timeline.decisions).isdisjoint(late)
 
 
@@ -278,16 +308,17 @@ def _decision_problem(
     times: Sequence[int],
     index_of: Mapping[int, SensorIndex],
     options: ProblemOptions,
+    work: WorkBudget | None,
 ) -> DecisionProblem:
     """Build the problem of one cluster. `index_of` numbers the variables that are seen anyway."""
     too_late = set_of(sensor for sensor, time in numbered(times) if time > cluster.span.start)
     groups = SensorGroups(
-        timeline.network, timeline.findings, cluster.hypothesis, readings, too_late
+        timeline.network, timeline.findings, cluster.hypothesis, readings, too_late, work
     )
     seen = set_of(index_of[variable] for variable in cluster.seen)
     prior, stakes = groups.prior, options.stakes or 1.0
     if cluster.moves:
-        utilities = payoff_table(timeline, cluster)[groups.support]
+        utilities = payoff_table(timeline, cluster, work)[groups.support]
         kind = SingleDecision if utilities.ndim == 2 else DecisionSequence
         return DecisionProblem(groups, kind(prior, utilities), seen, cluster.moves, utilities)
     if options.objective == "information":

@@ -53,7 +53,7 @@ def risk_averse_valuer(
     assert tolerance is not None
     if diagram.problems is not None and all(_has_digits(p, tolerance) for p in diagram.problems):
         return CertainEquivalentValuer(in_utility(diagram, options, work), tolerance)
-    return WholeDiagramValuer(replace(diagram, problems=None), options, work)
+    return WholeDiagramValuer(replace(diagram, tabulate=None), options, work)
 
 
 def _has_digits(problem: DecisionProblem, tolerance: float) -> bool:

@@ -44,7 +44,7 @@ def gains_over_seen(batch: SampleBatch, sensors: SensorSet) -> Array:
     return batch.gains(sensors | seen) - batch.gains(seen) if seen else batch.gains(sensors)
 
 
-def margin(replicates: Array, evpi: float, draws: int, risk: float | None = None) -> float:
+def margin(replicates: Array, evpi: float, draws: float, risk: float | None = None) -> float:
     """Return the half-width of the interval around the mean of `replicates`.
 
     A draw is worth at most the EVPI, and an event never seen in n draws may still have the chance

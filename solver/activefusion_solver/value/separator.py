@@ -40,7 +40,7 @@ class Cut:
         """Return the tables of the two sides, scaled so that P(readings | θ) sums to 1."""
         left, right = (
             groups.over_support(
-                Elimination(side.plan, [f.table for f in side.factors]).table
+                Elimination(side.plan, [f.table for f in side.factors], work=groups.work).table
             ).reshape(len(groups.prior), self.width, -1)
             for side in (self.left, self.right)
         )

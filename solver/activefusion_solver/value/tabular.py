@@ -166,8 +166,11 @@ class TabularValuer(DiagramValuer):
     def _evpi_beyond_what_is_seen(self) -> Estimate:
         """Return the EVPI less the EVSI of what is seen anyway, which may have to be sampled."""
         known, to_sample = 0.0, []
+        spare = min(effort.AFFORDABLE, self.work.allowance(effort.SHARE_FOR_A_SIDE_FIGURE))
         for problem, evaluator, gains in self._by_problem():
-            if not problem.seen or evaluator.effort_of(problem.seen) <= effort.AFFORDABLE:
+            needed = evaluator.effort_of(problem.seen) if problem.seen else 0.0
+            if needed <= max(spare, effort.IN_A_PROOF):
+                spare -= needed
                 known += gains[problem.seen]
             else:
                 to_sample.append((replace(problem, seen=NO_SENSORS), [problem.seen]))

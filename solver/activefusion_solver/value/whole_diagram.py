@@ -24,6 +24,8 @@ from activefusion_solver.value.reduction import ReducedDiagram
 from activefusion_solver.value.schema import ProblemOptions
 
 _MOST_OUTCOMES = 2**24
+_SHARE_FOR_THE_EVPI = 0.03
+"""For any one of the eliminations that it needs."""
 _ROUNDING = 1e-12
 
 
@@ -32,7 +34,7 @@ class WholeDiagramValuer(DiagramValuer):
 
     def __init__(self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget) -> None:
         super().__init__(diagram, options, work)
-        self._timeline = _without_offsets(diagram.timeline)
+        self.timeline = _without_offsets(diagram.timeline)
         self._solved = Memo(self._solve)
 
     def evsi(self, sensors: SensorSet) -> float:
@@ -40,15 +42,13 @@ class WholeDiagramValuer(DiagramValuer):
 
     def perfect_information(self) -> Estimate:
         """Value seeing, whenever sensors can be read, all that the later decisions hinge on."""
-        informed = self._timeline
-        for time in self.diagram.occasions:
-            later = [v for stage in self._timeline.stages[time + 1 :] for v in stage.observed]
-            hypothesis = hinges_on(informed, informed.decisions[time:], later)
-            informed = informed.observing(hypothesis, time)
-        payoffs = informed.network.utilities.values()
+        payoffs = self.timeline.network.utilities.values()
+        spare = min(
+            max(self.work.allowance(_SHARE_FOR_THE_EVPI), effort.BETWEEN_CHECKS), effort.ONE_CLIMB
+        )
         try:
             try:
-                return Estimate(self._gain_from(informed))
+                return Estimate(self._gain_from(self._clairvoyant(), spare))
             except InputError:
                 bound = sum(float(table.max()) for table in payoffs) - self._baseline
                 reason = "was too large to solve"
@@ -58,7 +58,7 @@ class WholeDiagramValuer(DiagramValuer):
         return Estimate(max(bound, 0.0))
 
     def effort_of(self, sensors: SensorSet) -> float:
-        cards, readings = self._timeline.network.cards, self.diagram.readings
+        cards, readings = self.timeline.network.cards, self.diagram.readings
         outcomes = math.prod(cards[readings[sensor]] for sensor in members(sensors))
         if outcomes > _MOST_OUTCOMES:
             return math.inf
@@ -66,6 +66,15 @@ class WholeDiagramValuer(DiagramValuer):
 
     def hints(self, free: SensorSet) -> Hints:
         return Hints({})
+
+    def _clairvoyant(self) -> Timeline:
+        informed = self.timeline
+        for time in self.diagram.occasions:
+            self.work.check()
+            later = [v for stage in self.timeline.stages[time + 1 :] for v in stage.observed]
+            hypothesis = hinges_on(informed, informed.decisions[time:], later)
+            informed = informed.observing(hypothesis, time)
+        return informed
 
     def _solve(self, sensors: SensorSet) -> float:
         """Compute a set's EVSI, or refuse a set that has too many joint outcomes."""
@@ -78,19 +87,20 @@ class WholeDiagramValuer(DiagramValuer):
             )
             raise InputError("too_dense", message)
         self.work.spent += needed
-        informed = self.diagram.reading(sensors, self._timeline)
+        informed = self.diagram.reading(sensors, self.timeline)
         return self._without_rounding(self._gain_from(informed))
 
-    def _gain_from(self, informed: Timeline) -> float:
+    def _gain_from(self, informed: Timeline, most_effort: float = math.inf) -> float:
         """Return the maximum expected utility of a better informed timeline, less the baseline."""
-        gain = best_policy(informed, self.work).expected_utility() - self._baseline
+        policy = best_policy(informed, self.work, most_effort)
+        gain = policy.expected_utility(self.work) - self._baseline
         size = abs(self._baseline) + (informed.network.risk_tolerance or 0) / 100
         return gain if gain > _ROUNDING * size else 0.0
 
     @cached_property
     def _baseline(self) -> float:
         """The maximum expected utility when no sensor is bought."""
-        return best_policy(self._timeline, self.work).expected_utility()
+        return best_policy(self.timeline, self.work).expected_utility(self.work)
 
 
 def _without_offsets(timeline: Timeline) -> Timeline:

@@ -6,7 +6,14 @@ import pytest
 import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.decision import clusters
-from activefusion_solver.value import exact, groups, importance_sampling, kernels, sample_batch
+from activefusion_solver.value import (
+    exact,
+    groups,
+    importance_sampling,
+    kernels,
+    sample_batch,
+    untabulated,
+)
 from activefusion_solver.value.separator import Cut
 from activefusion_solver.value.stream import Streamer
 from activefusion_solver.value.whole_diagram import WholeDiagramValuer
@@ -69,6 +76,7 @@ def test_the_paths_meant_for_large_problems(path, monkeypatch):
 
 def test_solving_the_whole_diagram_for_each_set(monkeypatch):
     monkeypatch.setattr(clusters, "MAX_HYPOTHESIS_STATES", 0)
+    monkeypatch.setattr(untabulated, "_is_additive", lambda _: False)
     solves = spy(monkeypatch, WholeDiagramValuer, "_solve")
     for seed in range(60):
         if "target" not in random_question(seed)[1]:

@@ -1,0 +1,65 @@
+"""Choose the valuer for a diagram that has no payoff tables, or too many to value one by one."""
+
+from activefusion_solver import effort
+from activefusion_solver.decision.terms import has_small_terms, is_one_term
+from activefusion_solver.effort import WorkBudget
+from activefusion_solver.graph import components
+from activefusion_solver.value.additive import AdditiveValuer
+from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.many_decisions import ManyDecisionsValuer
+from activefusion_solver.value.reduction import ReducedDiagram
+from activefusion_solver.value.schema import ProblemOptions
+from activefusion_solver.value.staged import StagedValuer
+from activefusion_solver.value.staged_problem import staged_problems
+from activefusion_solver.value.whole_diagram import WholeDiagramValuer
+
+_MANY_LINKED_HYPOTHESES = 20
+"""From here on, one shared sample is quicker than an elimination for each decision."""
+_MOST_TABLES = 128
+"""Each table looks at every sensor, so their work grows with the square of the diagram."""
+
+
+def has_too_many_tables(diagram: ReducedDiagram) -> bool:
+    """Tell whether a diagram that has payoff tables is better valued without them."""
+    if len(diagram.clusters) < _MANY_LINKED_HYPOTHESES or not _is_additive(diagram):
+        return False
+    return len(diagram.clusters) > _MOST_TABLES or _has_many_linked_decisions(diagram)
+
+
+def untabulated_valuer(
+    diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget, method: str
+) -> DiagramValuer:
+    exact, sampled = method != "sampled", method != "exact"
+    valuer: DiagramValuer
+    if _is_additive(diagram):
+        kind = ManyDecisionsValuer if _has_many_linked_decisions(diagram) else AdditiveValuer
+        valuer = kind(diagram, options, work, exact=exact, sampled=sampled)
+    else:
+        valuer = whole = WholeDiagramValuer(diagram, options, work)
+        is_small = exact and whole.effort_of(diagram.catalogue.everything) <= effort.IN_A_PROOF
+        if not is_small and (problems := staged_problems(diagram, whole.timeline, work)):
+            valuer = StagedValuer(diagram, options, work, problems, exact=exact, sampled=sampled)
+        elif not exact:
+            whole.notes.append("This diagram is solved whole for each set, so values are exact.")
+    if method in ("clt", "grid"):
+        valuer.notes.append(f"With no payoff table, the method auto replaces {method}.")
+    return valuer
+
+
+def _is_additive(diagram: ReducedDiagram) -> bool:
+    clusters, timeline = diagram.clusters, diagram.timeline
+    return diagram.reads_only_before_clusters and all(
+        has_small_terms(timeline, c) for c in clusters
+    )
+
+
+def _has_many_linked_decisions(diagram: ReducedDiagram) -> bool:
+    """Tell whether many decisions hinge on different parts of one network, each on a small one."""
+    timeline, network = diagram.timeline, diagram.timeline.network
+    if not all(is_one_term(timeline, cluster) for cluster in diagram.clusters):
+        return False
+    hypotheses = list({cluster.hypothesis for cluster in diagram.clusters})
+    families = [(variable, *network.causes[variable]) for variable in network.tables]
+    parts = components([*hypotheses, *families])
+    linked = (sum(position < len(hypotheses) for position in part) for part in parts)
+    return max(linked, default=0) >= _MANY_LINKED_HYPOTHESES
