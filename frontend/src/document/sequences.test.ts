@@ -3,6 +3,8 @@
  * The test gives every node and state a tag of its own, and reads all numbers by those tags.
  */
 
+import type { Written } from "./cells";
+import { parametersOf, renameParameter } from "./parameters";
 import { expect, test, vi } from "vitest";
 import { chanceTable, gateTable, payoffTable } from "../tables/nodeTables";
 import { closeModel, openModel } from "../workspace/autosave";
@@ -38,7 +40,17 @@ const key = (...names: string[]) => JSON.stringify(names);
 const shown = () => useWorkspace.getState().document;
 const withStates = () => shown().nodes.filter((node) => node.kind !== "utility");
 
-/** Every number, the finding and the target, with tags in the place of names. */
+/** Stands in the place of a node's name in the key of a parameter's tag. */
+const PARAMETER = "=";
+
+/** The test writes one shape of formula, which it can read with no help from the editor. */
+function taggedFormula(cell: string, tag: (...names: string[]) => string): string {
+  const parts = /^=\[?(.+?)\]? \* \(\[?(.+?)\]? == '(.+)'\)$/.exec(cell);
+  const [, parameter = "", node = "", state = ""] = parts ?? [];
+  return parts ? `${tag(PARAMETER, parameter)} if ${tag(node, state)}` : cell;
+}
+
+/** Every number and formula, the finding and the target, with tags in the place of names. */
 function read(tags: Tags): Map<string, unknown> {
   const tag = (...names: string[]) => tags.get(key(...names)) ?? `untagged ${names}`;
   const nodes = shown().nodes.map((node) => {
@@ -54,6 +66,9 @@ function read(tags: Tags): Map<string, unknown> {
     } as DiagramNode;
   });
   const facts = new Map<string, unknown>(numbersOf({ ...shown(), nodes }));
+  for (const [fact, cell] of facts) {
+    if (typeof cell === "string") facts.set(fact, taggedFormula(cell, tag));
+  }
   for (const [id, state] of Object.entries(shown().question?.evidence ?? {})) {
     facts.set(`finding ${tag(id, state)}`, true);
   }
@@ -76,8 +91,10 @@ const where = (facts: Map<string, unknown>, keep: (fact: string) => boolean) =>
 async function play(seed: number) {
   const { next, below, pick } = seeded(seed + 5000);
   const start = randomDiagram(seed);
+  // One has the name of a node, which a formula tells apart.
+  const parameters = ["A", "rate"].map((id) => ({ id, value: 0.5 }));
   const question = { evidence: { B: "Bq" } };
-  Object.assign(server, { text: JSON.stringify({ ...start, question }), revision: 2 });
+  Object.assign(server, { text: JSON.stringify({ ...start, question, parameters }), revision: 2 });
   await openModel(`model ${seed}`);
 
   let count = 0;
@@ -88,6 +105,7 @@ async function play(seed: number) {
       ...("states" in node ? node.states.map((state) => [key(id, state), newTag()]) : []),
     ]) as [string, string][],
   );
+  tags = new Map([...tags, ...parameters.map(({ id }) => [key(PARAMETER, id), newTag()] as const)]);
   type Moment = { tags: Tags; facts: Map<string, unknown> };
   const past: Moment[] = [];
   const future: Moment[] = [];
@@ -129,6 +147,12 @@ async function play(seed: number) {
       const renamed = retagged(tags, (names) => (key(...names) === old ? [node.id, name] : names));
       harmless((diagram) => renameState(diagram, node, index, name), renamed);
     },
+    () => {
+      const taken = parametersOf(shown()).map(({ id }) => id);
+      const [id, name] = [pick(taken), pick(NAMES.filter((name) => !taken.includes(name)))];
+      const renamed = retagged(tags, (names) => key(...names) === key(PARAMETER, id) ? [PARAMETER, name] : names);
+      harmless((diagram) => renameParameter(diagram, id, name), renamed);
+    },
     (node) => harmless((diagram) => moveState(diagram, node, 0, node.states.length - 1)),
     () => {
       const node = pick(shown().nodes);
@@ -148,11 +172,13 @@ async function play(seed: number) {
       // An outcome that names a removed state is a flaw for the user to mend.
       if (node.kind === "chance" && node.outcomes?.includes(state)) return;
       const tag = tags.get(key(node.id, state)) as string;
+      // So is a formula that tests it.
+      if ([...read(tags).values()].some((cell) => String(cell).endsWith(` if ${tag}`))) return;
       const fewer = new Map([...tags].filter(([, other]) => other !== tag));
       const [before, after] = step((diagram) => removeState(diagram, node, index), fewer);
       expect(after).toEqual(where(before, (fact) => !fact.includes(tag)));
     },
-    () => {
+    (tested) => {
       const node = pick(shown().nodes);
       if (node.kind === "decision" || (node.kind === "chance" && node.outcomes)) return;
       const table =
@@ -161,15 +187,19 @@ async function play(seed: number) {
           : node.noisy_max
             ? gateTable(shown(), node, node.noisy_max)
             : chanceTable(shown(), node);
-      const [row, column, value] = [below(table.rows.length), below(table.titles.length), next()];
-      const rows = table.rows.with(row, (table.rows[row] as number[]).with(column, value));
+      const [row, column] = [below(table.rows.length), below(table.titles.length)];
+      const formula = `=[${pick(parametersOf(shown())).id}] * ([${tested.id}] == '${pick(tested.states)}')`;
+      const value = pick([next(), formula, formula]);
+      const meant = value === formula ? taggedFormula(formula, (...names) => `${tags.get(key(...names))}`) : value;
+      const rows = table.rows.with(row, (table.rows[row] as Written[]).with(column, value));
+      if (table.rows[row]?.[column] === value) return;
       const edited = { ...node, ...table.store({ rows }) } as DiagramNode;
       const [before, after] = step((diagram) => ({
         ...diagram,
         nodes: diagram.nodes.map((other) => (other === node ? edited : other)),
       }));
       const changed = [...after].filter(([fact, now]) => before.get(fact) !== now);
-      expect([after.size, changed.map(([, now]) => now)]).toEqual([before.size, [value]]);
+      expect([after.size, changed.map(([, now]) => now)]).toEqual([before.size, [meant]]);
     },
     (node) => {
       const arc = { parent: node.id, child: pick(shown().nodes).id, earlier: false };
@@ -206,6 +236,6 @@ async function play(seed: number) {
 }
 
 test.each(Array.from({ length: 60 }, (_, seed) => seed))(
-  "sequence %d changes no number, finding or identity that it did not touch",
+  "sequence %d changes no number, formula, finding or identity that it did not touch",
   play,
 );
