@@ -31,14 +31,14 @@ _STOP_RECORDING = """async () => {
     window.frames_ = null;
     return frames.slice(1).map((time, index) => (time - frames[index]) / 1000);
 }"""
-# Timed inside the page, from a click to the frame that shows its answer.
+# Timed inside the page, from a click, or from leaving a field, to the frame with the answer.
 _CLICK_UNTIL = """(button, selector) => new Promise((resolve) => {
     const shown = () => document.querySelector(selector)?.textContent;
     const [before, started] = [shown(), performance.now()];
     const look = () => shown() && shown() !== before
         ? resolve((performance.now() - started) / 1000)
         : requestAnimationFrame(look);
-    button.click();
+    button.matches("input") ? button.blur() : button.click();
     look();
 })"""
 
@@ -82,6 +82,24 @@ def _answers(editor: Editor) -> Iterator[Figure]:
         editor.page.wait_for_timeout(400)
     yield Figure("12 sensors: finding to updated bars", statistics.median(findings[1:]), "s", 0.3)
     yield Figure("12 sensors: Solve to ranking", statistics.median(solves[1:]), "s", 0.3)
+
+
+def _changed_parameter(editor: Editor) -> Iterator[Figure]:
+    document = paper_style(seed=1, sensors=12)
+    for node in document["nodes"]:
+        if "sensor" in node:
+            node["sensor"]["cost"] = f"=price_level * {node['sensor']['cost']}"
+    editor.open(document | {"parameters": [{"id": "price_level", "value": 1}]})
+    editor.page.get_by_role("tab", name="Parameters").click()
+    ranking = '[aria-label="Best sets at these values"]'
+    editor.page.locator(ranking).wait_for()
+    seconds = []
+    for step in range(1, 7):
+        editor.grid("Parameters").get_by_role("gridcell").nth(1).click()
+        editor.page.keyboard.type(f"{1 - step / 10:.1f}")
+        seconds.append(editor.field("Value, row 1").evaluate(_CLICK_UNTIL, ranking))
+        editor.page.wait_for_timeout(600)
+    yield Figure("12 sensors: parameter to ranking", statistics.median(seconds[1:]), "s", 0.3)
 
 
 def _motion(editor: Editor, size: int, view: str, target: float | None) -> Iterator[Figure]:
@@ -158,6 +176,7 @@ def run(full: bool) -> Iterator[Figure]:
     with browsing() as (page, user):
         editor = Editor(page, user)
         yield from _answers(editor)
+        yield from _changed_parameter(editor)
         for size in (200, 1000, *([5000] if full else [])):
             yield from _diagram(editor, size)
         for parent_count in (4, *([5] if full else [])):
