@@ -20,8 +20,6 @@ price2\t\t70 000 €\t€\tTariff
 """
 
 
-def shot(page, name):  # SHOT
-    page.wait_for_timeout(600); page.screenshot(path=f"/tmp/pui-{name}.png")  # SHOT
 
 
 def tab(page, name):
@@ -49,7 +47,6 @@ def test_the_two_therapies_are_built_with_each_fact_typed_once(page, user):
     page.goto("/new")
     editor.button("Start from a blank page").click()
     tab(page, "Parameters")
-    shot(page, "blank")  # SHOT
     cell(editor, "Parameters", 0, 0).click()
     editor.paste(FACTS)
     expect(cell(editor, "Parameters", 0, 1)).to_have_text("0.14")
@@ -80,7 +77,10 @@ def test_the_two_therapies_are_built_with_each_fact_typed_once(page, user):
     editor.type("150", then="Tab")
     editor.dialog.get_by_role("textbox", name="Sensitivity").click()
     editor.type("=sensitivity", then="Tab")
-    page.keyboard.type("=spec")
+    page.keyboard.type("=spe")
+    editor.press("Escape")
+    expect(page.get_by_role("listbox", name="Names")).to_be_hidden()
+    page.keyboard.type("c")
     editor.press("Tab", "Enter")
     expect(editor.dialog).to_be_hidden()
 
@@ -107,7 +107,6 @@ def test_the_two_therapies_are_built_with_each_fact_typed_once(page, user):
     tab(page, "Parameters")
     cell(editor, "Parameters", 0, 0).click()
     expect(page.get_by_role("table", name="Best sets at these values")).to_contain_text("Test")
-    shot(page, "tab")  # SHOT
     assert_accessible(page)
     editor.button("Full ranking").click()
     expect(page.get_by_role("table", name="Ranked sets")).to_contain_text("6,529")
@@ -121,18 +120,14 @@ def test_the_two_therapies_are_built_with_each_fact_typed_once(page, user):
 
     views.get_by_text("Sensitivity").click()
     page.get_by_role("table", name="Effect of each number").wait_for()
-    shot(page, "tornado")  # SHOT
     page.get_by_role("table", name="Effect of each number").get_by_text("wtp").click()
     expect(page.get_by_role("combobox", name="Parameter", exact=True)).to_have_value("wtp")
     page.get_by_role("checkbox", name="Vary a second number").check()
     editor.button("Map").click()
     expect(page.get_by_role("table", name="The regions of the map")).to_contain_text("Test")
-    page.get_by_role("table", name="The regions of the map").scroll_into_view_if_needed()  # SHOT
-    shot(page, "map")  # SHOT
     editor.button("Uncertainty").click()
     editor.button("Simulate").click()
-    expect(page.get_by_text("The best action or set changes in")).to_be_visible()
-    shot(page, "uncertainty")  # SHOT
+    expect(page.get_by_text("The best strategy, which is the set and")).to_be_visible()
 
 
 def test_a_number_is_named_where_it_stands_and_a_mistake_names_its_cell(page, user):
@@ -158,7 +153,6 @@ def test_a_number_is_named_where_it_stands_and_a_mistake_names_its_cell(page, us
     wrong = cell(editor, "Probabilities", 0, 0)
     expect(wrong).to_have_attribute("data-tone", "bad")
     assert "'fault rate' is 1.5" in wrong.get_attribute("title")
-    shot(page, "mistake")  # SHOT
     editor.press("ControlOrMeta+z")
     expect(wrong).to_have_text("0.2")
     assert editor.stored()["document"]["parameters"][0]["value"] == pytest.approx(0.2)
@@ -168,6 +162,3 @@ def test_a_number_is_named_where_it_stands_and_a_mistake_names_its_cell(page, us
     editor.type_cells("=50 * [fault rate]")
     expect(cell(editor, "Sensors", 0, 0)).to_have_text("10")
     expect(editor.node("Vibration")).to_contain_text("cost 10")
-    editor.node("Vibration").click()  # SHOT
-    tab(page, "Details")  # SHOT
-    shot(page, "sensor")  # SHOT

@@ -1,7 +1,7 @@
 import { Button, Group, NativeSelect, Tooltip } from "@mantine/core";
 import { Radar, SlidersHorizontal, Tag } from "lucide-react";
 import { flushSync } from "react-dom";
-import { readCell, type Written } from "../document/cells";
+import { isFormula, readCell, type Written } from "../document/cells";
 import type { SensorNode } from "../document/lookup";
 import { sensorLoss } from "../document/losses";
 import type { ChanceNode, Diagram, Sensor } from "../document/types";
@@ -99,7 +99,7 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
       <Group gap={6} align="flex-start" wrap="nowrap">
         <FormulaInput
           id={COST_FIELD}
-          w={96}
+          w={isFormula(node.sensor.cost) ? 136 : 96}
           flex="none"
           label="Cost"
           {...term("cost")}

@@ -77,7 +77,7 @@ function sheetOf(rows: Row[], canAdd: boolean): Sheet {
     names.width as number,
   );
   const blank: Cell[] = [
-    { text: "Add a name…", exact: "", tone: "quiet" },
+    { text: "Add one…", exact: "", tone: "quiet" },
     ...others.map(() => ({ text: "" })),
   ];
   return {

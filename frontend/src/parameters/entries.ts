@@ -17,7 +17,7 @@ export const COLUMNS = [
   { title: "Name", kind: "text", width: 96 },
   { title: "Value", kind: "number", width: 62 },
   { title: "Distribution", kind: "text", width: 112 },
-  { title: "95% range", kind: "derived", width: 172 },
+  { title: "95% range", kind: "derived", width: 164 },
   { title: "Unit", kind: "text", width: 56 },
   { title: "Source", kind: "text", width: 140 },
   { title: "Uses", kind: "derived", width: 54 },

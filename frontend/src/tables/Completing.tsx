@@ -1,6 +1,6 @@
 import { Portal } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
-import { type FormEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { type FormEvent, type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { useComputed } from "../workspace/computed";
 import { useWorkspace } from "../workspace/store";
 import { complete, type Scope, type Suggestion } from "./completion";
@@ -8,6 +8,7 @@ import classes from "./Formula.module.css";
 
 const LIST_WIDTH = 280;
 const LIST_HEIGHT = 240;
+const KEEPS_ESCAPE = "data-mantine-stop-propagation";
 
 interface Offer {
   field: HTMLInputElement;
@@ -39,6 +40,13 @@ export function Completing({ children, ...scope }: Scope & { children: ReactNode
   const [offer, setOffer] = useState<Offer>();
   const close = () => setOffer(undefined);
   useWindowEvent("wheel", close);
+  // Escape closes the list, and not a dialog around its field.
+  const open = offer?.field;
+  useEffect(() => {
+    if (!open || open.hasAttribute(KEEPS_ESCAPE)) return;
+    open.setAttribute(KEEPS_ESCAPE, "true");
+    return () => open.removeAttribute(KEEPS_ESCAPE);
+  }, [open]);
 
   function onInput({ target: field }: FormEvent) {
     if (!(field instanceof HTMLInputElement)) return;

@@ -70,7 +70,7 @@ function Tornado({ tornado, onPick }: Analyses & { onPick: OnPick }) {
     <>
       <Group gap="xs">
         <Text size="xs">
-          {drawn ? "Distributions give their 95% range; move the rest by" : "Move each number by"}
+          {drawn ? "With no distribution, move by" : "Move each number by"}
         </Text>
         <SegmentedControl
           aria-label="Move each number by"

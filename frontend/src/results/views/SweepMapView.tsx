@@ -9,6 +9,8 @@ import { SetRow } from "./SetTable";
 import type { Choice } from "./types";
 import { setKey, setTitle } from "./words";
 
+const MOST_LABELS = 6;
+
 interface Props {
   map: Schemas["SweepMap"];
   /** The swept number, which runs across. */
@@ -32,7 +34,7 @@ export function SweepMapView({ map, across, diagram, ...choice }: Props & Choice
           <tr>
             <th className="narrow">Region</th>
             <th>Best set</th>
-            <th className="number narrow">Share of the map</th>
+            <th className="number narrow">Area</th>
           </tr>
         </thead>
         <tbody>
@@ -52,7 +54,8 @@ export function SweepMapView({ map, across, diagram, ...choice }: Props & Choice
         </tbody>
       </table>
       <p className="quiet">
-        Below, {map.label} stays at {formatNumber(map.current)}.
+        {cells.includes(null) && "The blank parts have no answer. "}
+In the chart below, the second number stays at {formatNumber(map.current)}.
       </p>
     </>
   );
@@ -83,6 +86,7 @@ function mapChart({ map, across, diagram }: Props, palette: Palette): ChartOptio
     type: "category" as const,
     name,
     nameTruncate: { maxWidth: 380 },
+    axisLabel: { interval: Math.ceil(values.length / MOST_LABELS) - 1 },
     data: values.map((value) => formatNumber(value, 3)),
   });
   const regions = sets.map((_, place) => ({

@@ -5,7 +5,7 @@ import type { Choice, ViewProps } from "./types";
 import { amounts, setKey } from "./words";
 
 export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncertainty"> & Choice) {
-  const { sets, draws, margin, uncertain, parameters = [], strategy_changes } = result;
+  const { sets, draws, margin, uncertain, parameters = [] } = result;
   const counts = Object.entries({ parameter: parameters, table: uncertain });
   const drawn = counts.flatMap(([noun, own]) => (own.length > 0 ? plural(own.length, noun) : []));
   const numbers = parameters.length > 0 ? "numbers" : "tables";
@@ -19,12 +19,6 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
           of={{ ...result, optimality: result.optimality === "unproven" ? "unproven" : undefined }}
         />
       </div>
-      {strategy_changes != null && (
-        <p>
-          The best action or set changes in <strong>{formatPercent(strategy_changes, 0)}</strong> of
-          draws. The table shows how often each set is the best.
-        </p>
-      )}
       <table aria-label="Each set's chance of being best">
         <thead>
           <tr>
