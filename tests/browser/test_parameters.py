@@ -20,8 +20,6 @@ price2\t\t70 000 €\t€\tTariff
 """
 
 
-
-
 def tab(page, name):
     page.get_by_role("tab", name=name).click()
 
@@ -116,7 +114,9 @@ def test_the_two_therapies_are_built_with_each_fact_typed_once(page, user):
     icers = [strategy.icer for strategy in af.cost_effectiveness(model).strategies[1:]]
     assert icers == pytest.approx([11_171, 33_384], abs=1)
     for icer in icers:
-        expect(page.get_by_role("table", name="Efficient strategies")).to_contain_text(f"{icer:,.0f}")
+        expect(page.get_by_role("table", name="Efficient strategies")).to_contain_text(
+            f"{icer:,.0f}"
+        )
 
     views.get_by_text("Sensitivity").click()
     page.get_by_role("table", name="Effect of each number").wait_for()

@@ -73,8 +73,22 @@ test("values follow their states, and what a formula would lose is told", () => 
 });
 
 test("a noisy-OR with formulas becomes a table of formulas", () => {
-  const noisy_max = { links: [[["=p", "#"], [0, 1]]], leak: [0.1, 0.9] };
-  const node: ChanceNode = { id: "S", kind: "chance", states: ["y", "n"], parents: ["Oil"], noisy_max };
+  const noisy_max = {
+    links: [
+      [
+        ["=p", "#"],
+        [0, 1],
+      ],
+    ],
+    leak: [0.1, 0.9],
+  };
+  const node: ChanceNode = {
+    id: "S",
+    kind: "chance",
+    states: ["y", "n"],
+    parents: ["Oil"],
+    noisy_max,
+  };
   expect(fullTable(model(), node)).toEqual([
     ["=1 - (0.9 * (1 - p))", "=0.9 * (1 - p)"],
     [0.1, 0.9],
@@ -91,7 +105,9 @@ test("a row with a formula is completed with #, and never rescaled", () => {
 test("copied formulas paste back, and copied nodes bring their parameters", () => {
   const diagram = model();
   const table = chanceTable(diagram, chance(diagram));
-  expect(withEntries(table, placeRange(numberSheet(table), corner, "#\t'=mean"))).toEqual([["#", "=mean"]]);
+  expect(withEntries(table, placeRange(numberSheet(table), corner, "#\t'=mean"))).toEqual([
+    ["#", "=mean"],
+  ]);
   const fragment = copy(diagram, { ...NOTHING, nodes: ["Oil"] });
   const other = asDiagram({ nodes: [], parameters: [{ id: "mean", value: 0.5 }] });
   const pasted = paste(other, fragment, { x: 0, y: 0 });
@@ -104,7 +120,10 @@ test("a sensor's form keeps its formulas through a rename", () => {
   const draft = { ...blank, cost: "=p", form: { ...blank.form, cells: [["=p", "80%"]] } };
   const diagram = renameParameter(withSensor(model(), draft), "p", "q");
   const sensor = chance(diagram, "Sensor");
-  expect(sensor.table).toEqual([["=q", "#"], [0.2, 0.8]]);
+  expect(sensor.table).toEqual([
+    ["=q", "#"],
+    [0.2, 0.8],
+  ]);
   expect(draftOf(diagram, sensor)).toMatchObject({ cost: "=q", form: { cells: [["=q", "80%"]] } });
 });
 

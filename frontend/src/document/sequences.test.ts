@@ -3,17 +3,17 @@
  * The test gives every node and state a tag of its own, and reads all numbers by those tags.
  */
 
-import type { Written } from "./cells";
-import { parametersOf, renameParameter } from "./parameters";
 import { expect, test, vi } from "vitest";
 import { chanceTable, gateTable, payoffTable } from "../tables/nodeTables";
 import { closeModel, openModel } from "../workspace/autosave";
 import { editOrThrow, redo, undo } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
 import { addArc, arcProblem, setParents } from "./arcs";
+import type { Written } from "./cells";
 import { copy, paste } from "./fragment";
 import { identityOf, identityOfState } from "./identity";
 import { removeNodes, renameNode } from "./nodes";
+import { parametersOf, renameParameter } from "./parameters";
 import { NOTHING } from "./selection";
 import { addState, moveState, type NodeWithStates, removeState, renameState } from "./states";
 import { numbersOf, randomDiagram, seeded } from "./testing";
@@ -150,7 +150,9 @@ async function play(seed: number) {
     () => {
       const taken = parametersOf(shown()).map(({ id }) => id);
       const [id, name] = [pick(taken), pick(NAMES.filter((name) => !taken.includes(name)))];
-      const renamed = retagged(tags, (names) => key(...names) === key(PARAMETER, id) ? [PARAMETER, name] : names);
+      const renamed = retagged(tags, (names) =>
+        key(...names) === key(PARAMETER, id) ? [PARAMETER, name] : names,
+      );
       harmless((diagram) => renameParameter(diagram, id, name), renamed);
     },
     (node) => harmless((diagram) => moveState(diagram, node, 0, node.states.length - 1)),
@@ -190,7 +192,10 @@ async function play(seed: number) {
       const [row, column] = [below(table.rows.length), below(table.titles.length)];
       const formula = `=[${pick(parametersOf(shown())).id}] * ([${tested.id}] == '${pick(tested.states)}')`;
       const value = pick([next(), formula, formula]);
-      const meant = value === formula ? taggedFormula(formula, (...names) => `${tags.get(key(...names))}`) : value;
+      const meant =
+        value === formula
+          ? taggedFormula(formula, (...names) => `${tags.get(key(...names))}`)
+          : value;
       const rows = table.rows.with(row, (table.rows[row] as Written[]).with(column, value));
       if (table.rows[row]?.[column] === value) return;
       const edited = { ...node, ...table.store({ rows }) } as DiagramNode;

@@ -69,9 +69,7 @@ function Tornado({ tornado, onPick }: Analyses & { onPick: OnPick }) {
   return (
     <>
       <Group gap="xs">
-        <Text size="xs">
-          {drawn ? "With no distribution, move by" : "Move each number by"}
-        </Text>
+        <Text size="xs">{drawn ? "With no distribution, move by" : "Move each number by"}</Text>
         <SegmentedControl
           aria-label="Move each number by"
           size="xs"

@@ -55,7 +55,7 @@ export function SweepMapView({ map, across, diagram, ...choice }: Props & Choice
       </table>
       <p className="quiet">
         {cells.includes(null) && "The blank parts have no answer. "}
-In the chart below, the second number stays at {formatNumber(map.current)}.
+        In the chart below, the second number stays at {formatNumber(map.current)}.
       </p>
     </>
   );
