@@ -178,15 +178,13 @@ class SetSearch:
 
     def make_exact(self) -> None:
         """Replace brackets by exact values from the top down, while that is quick."""
-        allowance = effort.FINAL_VALUES
+        allowance = effort.AMONG_FEW_SETS
         with suppress(StoppedError):
             while bracketed := [sensors for sensors, e in self.ranking if e.method == "grid"]:
                 self._work.check()
                 if not self._valuer.is_computed(bracketed[0], allowance):
                     return
-                allowance = min(allowance, effort.AMONG_FEW_SETS) - self._valuer.effort_of(
-                    bracketed[0]
-                )
+                allowance -= self._valuer.effort_of(bracketed[0])
                 self.board.offer(bracketed[0], self._valuer.computed(bracketed[0]))
 
     @property

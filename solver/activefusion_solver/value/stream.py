@@ -163,4 +163,6 @@ class Streamer:
 
 
 def _effort_of_sorting(left: int, right: int) -> float:
-    return effort.SORTING + effort.SORTED_COLUMN * (left + right)
+    beyond_the_cache = max(left + right - 2 * _CELLS_IN_CACHE, 0)
+    sorting = effort.SORTING + effort.SORTED_COLUMN * (left + right)
+    return sorting + effort.UNCACHED_COLUMN * beyond_the_cache
