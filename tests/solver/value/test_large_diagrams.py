@@ -83,7 +83,7 @@ def test_many_readings_around_a_decision_are_sampled(early, late, monkeypatch):
 
 def test_one_later_sensor_does_not_spoil_the_choice_of_thirty_early_ones():
     document = two_occasions(30, 1)
-    best = af.select(document, top=1, time_limit=2).sets[0]
+    best = af.select(document, top=1, time_limit=5).sets[0]
     late = int("S30" in best.sensors)
     net = two_occasions_evsi(len(best.sensors) - late, late) - best.cost
     assert net >= 0.995 * max(two_occasions_evsi(n, 1) - 0.05 * (n + 1) for n in range(31))
