@@ -74,6 +74,8 @@ def show(result: Result) -> None:
     if find_spec(renderers):
         import_module(renderers)
     blocks = list(render(result))
+    if money := next(iter(getattr(result, "units", {}).values()), ""):
+        blocks.append(f"Amounts of money are in {money}.")
     notes = [f"Note: {note}" for note in result.notes]
     if result.cut_short:
         notes.append("Stopped early: this is the best answer found so far.")

@@ -38,6 +38,8 @@ class Analysis:
             model = model.with_parameters(values)
             options = options.model_copy(update={"parameters": {}})
         result = self.function(model, options, monitor)
+        if hasattr(result, "units") and hasattr(model, "units"):
+            result = result.model_copy(update={"units": model.units})
         if self.with_outcomes:
             add = resolve_name("activefusion_solver.outcomes.additions:with_outcomes")
             return add(model, options, result, monitor)

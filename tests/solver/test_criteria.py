@@ -134,7 +134,7 @@ def test_the_totals_of_a_large_set_are_simulated_and_say_so():
 def test_with_no_exchange_rate_the_frontier_shows_what_each_budget_buys():
     document = screening(2)
     frontier = af.frontier(document)
-    assert frontier.unit == "effect"
+    assert (frontier.unit, frontier.units) == ("effect", {"Cost": "€", "Life": ""})
     assert [point.cost for point in frontier.points] == [0, 2, 4]
     gains = [0, 0.08 * 5 - 0.18, 0.064 * 5 - 0.036]
     assert [point.net for point in frontier.points] == pytest.approx(gains)

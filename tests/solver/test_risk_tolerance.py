@@ -112,11 +112,12 @@ def test_every_analysis_declines_a_gamble_that_a_neutral_one_takes():
     )
 
 
-def test_sampled_values_are_certain_equivalents_too():
+@pytest.mark.parametrize("method", ["sampled", "grid"])
+def test_estimates_are_certain_equivalents_too(method):
     document = gamble(80, sensors=6)
     sensors = [f"S{n}" for n in range(6)]
-    low, high = af.voi(document, sensors, method="sampled").interval
-    assert abs((low + high) / 2 - certain_equivalent(document, sensors)) < high - low < 2
+    low, high = af.voi(document, sensors, method=method).interval
+    assert abs((low + high) / 2 - certain_equivalent(document, sensors)) <= high - low + 1e-9 < 2
 
 
 def test_a_ruinous_loss_does_not_overflow():

@@ -37,7 +37,7 @@ def _sets(sets: Sequence[SetValue], scale: float) -> RenderableType:
 def _explanation(result: Explanation) -> Iterator[RenderableType]:
     scale = result.perfect_information
     yield result.summary
-    yield Group(_sets([result], scale), ceiling(scale, result.unit, result.units))
+    yield Group(_sets([result], scale), ceiling(scale, result.unit))
     yield from totals_table([(names(result.sensors), result)], result.units)
     if result.comparison:
         yield _titled("Current practice", _sets([result.comparison.baseline], scale))

@@ -36,7 +36,7 @@ def _plan(result: SequentialPlan) -> Iterator[RenderableType]:
     ]
     yield table(["", ">Net", ">Gross", ">Cost", "Method"], rows)
     yield from totals_table([("This plan", result)], result.units)
-    yield ceiling(result.perfect_information, result.unit, result.units)
+    yield ceiling(result.perfect_information, result.unit)
 
 
 def _grow(tree: Tree, node: PlanNode, reach: float) -> bool:

@@ -28,7 +28,7 @@ def _selection(result: Selection) -> Iterator[RenderableType]:
     )
     yield table([">#", "Sensors", *VALUE_COLUMNS], rows)
     yield from totals_table([(names(own.sensors), own) for own in result.sets], result.units)
-    lines = [_verdict(result), ceiling(result.perfect_information, result.unit, result.units)]
+    lines = [_verdict(result), ceiling(result.perfect_information, result.unit)]
     if any(ranked.tied_with_best for ranked in result.sets[1:]):
         lines.append("= marks a set whose net value cannot be told from the first's.")
     if any(ranked.idle for ranked in result.sets):

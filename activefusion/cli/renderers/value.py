@@ -31,11 +31,8 @@ def value_cells(value: SetValue, scale: float) -> list[str]:
     return [amount(value.net, scale), amount(value.gross, scale), amount(value.cost), method]
 
 
-def ceiling(perfect_information: float, unit: Unit, units: Mapping[str, str] | None = None) -> str:
-    money = next(iter((units or {}).values()), "")
-    subject = "Values and costs" if unit == "utility" else "Costs"
-    named = f" {subject} are in {money}." if money else ""
-    return f"Perfect information is worth {amount(perfect_information)}.{_UNITS[unit]}{named}"
+def ceiling(perfect_information: float, unit: Unit) -> str:
+    return f"Perfect information is worth {amount(perfect_information)}.{_UNITS[unit]}"
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -63,4 +60,4 @@ def _valuation(result: Valuation) -> Iterator[RenderableType]:
     cells = value_cells(result, result.perfect_information)
     yield table(["Sensors", *VALUE_COLUMNS], [[names(result.sensors), *cells]])
     yield from totals_table([(names(result.sensors), result)], result.units)
-    yield ceiling(result.perfect_information, result.unit, result.units)
+    yield ceiling(result.perfect_information, result.unit)

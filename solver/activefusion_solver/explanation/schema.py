@@ -18,7 +18,7 @@ class ChosenSetOptions(ReasonOptions):
     """The set in question; by default the best one."""
 
 
-class Reasons(Result):
+class Reasons(CriterionUnits, Result):
     summary: str
     """The finding, in a sentence or two."""
     unit: Unit
@@ -139,7 +139,7 @@ class RiskProfiles(Output):
     without: RiskProfile
 
 
-class Explanation(Totals, CriterionUnits, SetValue, Reasons):
+class Explanation(Totals, SetValue, Reasons):
     risk: RiskProfiles | None = None
     """None if the value is not about payoffs, or the profiles were out of reach."""
     perfect_information: float

@@ -44,10 +44,6 @@ def utility_factors(document: Document) -> dict[str, float]:
     return {name: weights.get(own, 0.0) for name, own in criterion_of(document).items()}
 
 
-def criterion_units(document: Document) -> dict[str, str]:
-    return {own.id: own.unit or "" for own in document.criteria}
-
-
 def objective_notes(document: Document) -> Iterator[str]:
     """Say what the values mean, where that is not plain expected money."""
     if effect := unpriced_effect(document):

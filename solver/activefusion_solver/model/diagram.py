@@ -36,6 +36,11 @@ class Model:
         return self.document.name
 
     @property
+    def units(self) -> dict[str, str]:
+        """The unit of each criterion, which may be empty."""
+        return {criterion.id: criterion.unit or "" for criterion in self.document.criteria}
+
+    @property
     def nodes(self) -> Sequence[Node]:
         return self.document.nodes
 

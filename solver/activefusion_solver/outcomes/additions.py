@@ -9,7 +9,6 @@ from typing import Any
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError, StoppedError
 from activefusion_solver.explanation.schema import Explanation, RiskProfiles
-from activefusion_solver.model.criteria import criterion_units
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.outcomes.fixed_sets import SetOutcomes
 from activefusion_solver.outcomes.risk_profile import risk_profile
@@ -41,7 +40,7 @@ def with_outcomes(
     limit = getattr(options, "time_limit", None)
     work = WorkBudget(monitor, limit and limit * _SHARE_OF_THE_LIMIT)
     work.best = lambda: result
-    added: dict[str, Any] = {"units": criterion_units(model.document)}
+    added: dict[str, Any] = {}
     try:
         sets = result.sets if isinstance(result, Selection) else [result]
         valuer = valuer_for(model, options, work, [name for own in sets for name in own.sensors])
@@ -67,7 +66,7 @@ def _add(
             sets[place] = own.model_copy(update=dict(outcomes(own.sensors).totals()))
         return
     chosen = outcomes(result.sensors)
-    if added["units"]:
+    if result.units:
         added |= dict(chosen.totals())
     if isinstance(result, Explanation):
         without = risk_profile(outcomes([]))

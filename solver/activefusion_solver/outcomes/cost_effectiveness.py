@@ -21,7 +21,6 @@ from activefusion_solver.explanation.selection_problem import (
     weakest,
 )
 from activefusion_solver.explanation.wording import figure, policy_in_words, sensor_list
-from activefusion_solver.model.criteria import criterion_units
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.parameter_draws import uncertain_parameters
 from activefusion_solver.outcomes.acceptability import acceptability
@@ -190,7 +189,7 @@ class _Envelope:
         return CostEffectiveness(
             summary=self._summary(strategies, best),
             effect=self._axes.criterion.id,
-            units=criterion_units(document),
+            units=self._model.units,
             strategies=strategies,
             rate=self._rate,
             best=best,

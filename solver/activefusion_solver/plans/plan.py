@@ -5,7 +5,6 @@ A sequential plan can stop once the decision is clear, so it is worth at least t
 """
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.model.criteria import criterion_units
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.plans.planner import SHARE_FOR_A_PLAN, best_plan
 from activefusion_solver.plans.problem import planning_problem
@@ -35,7 +34,6 @@ def plan(model: Model, options: PlanOptions, monitor: Monitor | None = None) -> 
         notes.append("The tree omits its least likely parts. To see one, plan with its findings.")
     return SequentialPlan(
         **dict(plan_totals(problem, planned.policy, planned.cost)),
-        units=criterion_units(model.document),
         net=net,
         gross=planned.gross,
         cost=planned.cost,

@@ -111,6 +111,9 @@ class CertainEquivalentValuer(DiagramValuer):
     ) -> list[Estimate]:
         return list(map(self._converted, self._inner.values(sets, affordable, stream)))
 
+    def quick_value(self, sensors: SensorSet, affordable: float = effort.QUICK) -> Estimate:
+        return self._converted(self._inner.quick_value(sensors, affordable))
+
     def sampled_values(self, sets: Sequence[SensorSet], stream: int) -> list[Estimate]:
         return list(map(self._converted, self._inner.sampled_values(sets, stream)))
 
