@@ -41,5 +41,5 @@ def _proof(selection: Selection) -> str:
 def _amount(value: float, selection: Selection) -> str:
     share = value / selection.perfect_information if selection.perfect_information else 0.0
     return (
-        f"{figure(value, 2)}, or {percent(share, 2 if share < 0.01 else 1)} of perfect information"
+        f"{figure(value, 3)}, or {percent(share, 2 if share < 0.01 else 1)} of perfect information"
     )

@@ -27,7 +27,7 @@ export function Gap({ found, of: { upper_bound, perfect_information } }: Props) 
           <span className="key found" /> Net value found
         </span>
         <span>
-          <span className="key open" /> At most {formatNumber(left, 2)} more to gain
+          <span className="key open" /> At most {formatNumber(left, 3)} more to gain
         </span>
         {upper_bound < perfect_information && (
           <span>

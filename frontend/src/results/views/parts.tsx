@@ -84,8 +84,12 @@ export function SensorChips({ diagram, sensors, idle, most = Infinity }: ChipsPr
   );
 }
 
-function marginOf({ interval, gross }: SetValue): string | null {
-  return interval && `± ${formatNumber(Math.max(interval[1] - gross, gross - interval[0]), 2)}`;
+/** A margin is never shown finer than the fifth digit of the figures that it qualifies. */
+function marginOf({ interval, gross, net }: SetValue): string | null {
+  if (!interval) return null;
+  const size = Math.max(Math.abs(gross), Math.abs(net));
+  const finest = 10 ** (Math.floor(Math.log10(size)) - 4);
+  return `± ${formatNumber(Math.max(interval[1] - gross, gross - interval[0], finest), 2)}`;
 }
 
 export function MethodBadge({ value }: { value: SetValue }) {
