@@ -5,7 +5,7 @@
  * (`formulas/language.py`). Nothing here computes one.
  */
 
-import { isFormula, type Written } from "./cells";
+import { isFormula, isPlain, type Written } from "./cells";
 import type { Diagram, DiagramNode, Parameter } from "./types";
 
 /** Where a cell stands, in the words of the solver's flaws. A utility has one column. */
@@ -43,7 +43,11 @@ export function mapNodeCells(node: DiagramNode, change: CellChange): DiagramNode
   const one = <Cell extends Written | null | undefined>(cell: Cell, field: string, row = 0) =>
     changing(change, cell, { node: node.id, field, row });
   const line = (cells: Written[], field: string, row = 0) =>
-    mapped(cells, (cell, column) => changing(change, cell, { node: node.id, field, row, column }));
+    cells.every(isPlain)
+      ? cells
+      : mapped(cells, (cell, column) =>
+          changing(change, cell, { node: node.id, field, row, column }),
+        );
   const table = (rows: Written[][], field: string) =>
     mapped(rows, (cells, row) => line(cells, field, row));
   if (node.kind === "utility") {
