@@ -69,6 +69,8 @@ def _concentrations(model: Model, default: float | None) -> dict[int, list[Array
             "No table is marked as uncertain. Give sample_size, the number of cases that the "
             "tables are worth, either here or on the nodes; or give a parameter a distribution."
         )
+        if model.parameters:
+            message += " A parameter whose value is set in the call is not drawn."
         raise InputError("no_sample_size", message)
     return found
 

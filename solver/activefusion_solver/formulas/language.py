@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,8 @@ _ADVICE = {
     "[": "Close the name with ']'.",
     "'": "Close the state with another quote.",
     '"': "Close the state with another quote.",
+    "%": "Write it straight after a number, as in 5%.",
+    **dict.fromkeys("‘’“”", "Use straight quotes, as in Drill == 'yes'."),
 }
 _QUOTES, _DIGITS = "'\"", "0123456789."
 _TOO_DEEP = f"has more than {MAX_DEPTH} operations within one another. Make a part a parameter."
@@ -153,7 +156,7 @@ def name_in_formula(name: str) -> str:
 @lru_cache(maxsize=4096)
 def _operand(word: str) -> str | np.float64:
     if word[0] in _DIGITS:
-        return np.float64(float(word[:-1]) / 100 if word[-1] == "%" else word)
+        return np.float64(float(word[:-1]) / 100 if word[-1] == "%" else float(word))
     if word[0] in "['\"":
         return word[1:-1].replace(word[-1] * 2, word[-1])
     return word
@@ -221,7 +224,7 @@ class _Compiler:
         if (place := _place(tree)) is not None:
             if place in self.states:
                 raise _misplaced_state()
-            return lambda operands: operands[place]
+            return itemgetter(place)
         match tree:
             case ast.UnaryOp(sign, operand):
                 return self._call(OPERATORS[type(sign)], [operand], depth)
@@ -254,7 +257,7 @@ class _Compiler:
             raise _misplaced_state()
         self.tests.append((node, state))
         if isinstance(sign, ast.Eq):
-            return lambda operands: operands[node]
+            return itemgetter(node)
         if isinstance(sign, ast.NotEq):
             return lambda operands: 1 - operands[node]
         raise _misplaced_state()

@@ -45,7 +45,7 @@ class Model:
         return self.document.nodes
 
     def with_parameters(self, values: Mapping[str, float] | None) -> "Model":
-        """Return the model as if its document had these values for some parameters."""
+        """Return the model as if its document fixed some parameters at these values."""
         return Model(with_values(self.written, values)) if values else self
 
     def with_tables(self, nodes: Sequence[Node]) -> "Model":

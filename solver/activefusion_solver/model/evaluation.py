@@ -197,6 +197,10 @@ class Evaluation:
                 raise FormulaError(f"uses '{name}', which is not in the model.{advice}")
             if isinstance(reference, StateTest):
                 raise FormulaError(f"tests the state of '{name}', which is no node. Name a parent.")
+            for parent, own in block.parents:
+                if name in own:
+                    test = f"{name_in_formula(parent)} == '{name}'"
+                    raise FormulaError(f"uses the state '{name}' without quotes. Write {test}.")
             raise self.formulas.parameters.unknown(name)
         if name not in parents or isinstance(node, UtilityNode):
             advice = "Draw an arc from it" if block.field in ("table", "formula") else "Remove it"

@@ -15,6 +15,7 @@ from activefusion_solver.graph import reachable
 from activefusion_solver.model.document import ParameterDefinition, WrittenDocument
 
 _LONGEST_SHOWN = 60
+_LONGEST_CYCLE_SHOWN = 10
 _MOST_NUMBERS_DRAWN = 50_000_000
 _MOST_SUGGESTIONS = 20
 UNDEFINED = (
@@ -29,13 +30,18 @@ def shown(text: str) -> str:
 
 
 def with_values(document: WrittenDocument, values: Mapping[str, float]) -> WrittenDocument:
-    """Return the document with other values for some parameters. Their distributions stay."""
+    """Return the document with some parameters fixed at other values.
+
+    They lose their distributions, whose draws would take the place of the values that were asked.
+    """
     if not values:
         return document
     for name in values:
         find_parameter(document, name)
     parameters = [
-        own.model_copy(update={"value": float(values[own.id])}) if own.id in values else own
+        own.model_copy(update={"value": float(values[own.id]), "distribution": None})
+        if own.id in values
+        else own
         for own in document.parameters
     ]
     return document.model_copy(update={"parameters": parameters})
@@ -164,7 +170,10 @@ class Parameters:
             sorter.prepare()
         except CycleError as error:
             cycle = error.args[1][::-1]
-            path = " → ".join(f"'{name}'" for name in cycle)
+            steps = [f"'{name}'" for name in cycle]
+            if len(steps) > _LONGEST_CYCLE_SHOWN:
+                steps[_LONGEST_CYCLE_SHOWN - 2 : -1] = ["…"]
+            path = " → ".join(steps)
             message = f"The parameters {path} are computed from each other. Give one a number."
             if len(cycle) == 2:
                 message = f"The parameter '{cycle[0]}' is computed from itself. Use a number there."

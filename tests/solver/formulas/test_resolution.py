@@ -96,6 +96,16 @@ def with_node(number, **fields):
         (with_node(0, values=[1]), "one finite value", ("Fault", "values", None, None, None)),
         (with_node(0, values=None), "no values", ("Payoff", "formula", None, 0, None)),
         (with_node(3, formula="Action == 'wai'"), "'wait'", ("Payoff", "formula", None, 0, None)),
+        (
+            with_node(3, formula="Fault == yes"),
+            "Write Fault == 'yes'",
+            ("Payoff", "formula", None, 0, None),
+        ),
+        (
+            with_node(3, formula="Action == ‘wait’"),
+            "straight",
+            ("Payoff", "formula", None, 0, None),
+        ),
         (with_node(3, formula="Vibration"), "Draw an arc", ("Payoff", "formula", None, 0, None)),
         (with_node(3, table=[1] * 4), "Keep one", ("Payoff", "formula", None, None, None)),
         (
@@ -114,6 +124,13 @@ def test_a_mistake_is_one_flaw_that_names_its_cell_and_its_fix(document, message
     [flaw] = find_flaws(parse_document(document))
     assert message in flaw.message
     assert (flaw.node, flaw.field, flaw.row, flaw.column, flaw.parameter) == place
+
+
+def test_a_long_cycle_is_told_briefly():
+    ring = {f"x{n}": {"value": f"=x{(n + 1) % 500}"} for n in range(500)}
+    [flaw] = find_flaws(parse_document(pump(**ring)))
+    assert flaw.code == "cycle"
+    assert flaw.message.count("→") == 9
 
 
 def test_a_short_formula_cannot_fill_an_enormous_table():
