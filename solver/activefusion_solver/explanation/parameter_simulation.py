@@ -27,6 +27,7 @@ from activefusion_solver.value.fixed_policy import PolicyScores
 _STREAM = 22
 _ENOUGH_FOR_A_RANGE = 50
 _ROUNDING = 1e-12
+_MARGINS = 2
 
 
 class ParameterSimulation(Simulation):
@@ -42,6 +43,7 @@ class ParameterSimulation(Simulation):
         self._favourite = next(iter(self._shortlist))
         self._changed: dict[int, float] = {}
         """By draw: 1 if another strategy is better there, 0 if none is, and NaN if unknown."""
+        self._may_miss_changes = False
         # Values are differences of expected utilities, and carry the rounding error of those.
         largest = sum(np.abs(table).max() for table in model.network.utilities.values())
         self._tie = self._base.resolution + _ROUNDING * largest
@@ -83,7 +85,10 @@ class ParameterSimulation(Simulation):
                 unlimited = options.model_copy(update={"budget": LARGEST_AMOUNT})
                 return super()._problem(model, unlimited).with_catalogue(self._base.catalogue)
             options = options.model_copy(update={"budget": None})
-        return super()._problem(model, options)
+        problem = super()._problem(model, options)
+        if not self._concentrations and all(own.quantity == "cost" for own in self._draws.blocks):
+            return self._base.with_catalogue(problem.catalogue)  # No EVSI need be found again.
+        return problem
 
     def _compare_strategies(
         self,
@@ -93,14 +98,24 @@ class ParameterSimulation(Simulation):
         nets: Mapping[Names, float],
     ) -> None:
         regret, fixed = scores.baseline_regret(), nets[self._favourite]
-        if self._estimated or not math.isfinite(regret):
+        favourite = problem.catalogue.set_of(self._favourite)
+        is_estimate = self._estimated and scores.gross(favourite).method != "exact"
+        if is_estimate or not math.isfinite(regret):
             self._changed[draw] = math.nan  # Noise would pass for a better strategy.
             return
         floor = fixed + self._tie - regret
-        changed = any(problem.net(sensors) > floor for sensors in nets)
+
+        def is_better(sensors: Names) -> bool:
+            """Count an estimate only if it is better by far more than it could be wrong."""
+            estimate = problem.estimate(sensors)
+            lead, doubt = problem.net(sensors) - floor, _MARGINS * estimate.margin
+            self._may_miss_changes |= abs(lead) < doubt
+            return lead > doubt
+
+        changed = any(map(is_better, nets))
         if not changed and self._thorough:
             found = problem.ranked(problem.search(self.most_challengers, floor=floor))
-            changed = any(problem.net(own) > floor for own in found if self._is_allowed(own))
+            changed = any(is_better(own) for own in found if self._is_allowed(own))
         self._changed[draw] = changed
 
     def answer(self) -> Uncertainty:
@@ -114,7 +129,8 @@ class ParameterSimulation(Simulation):
         elif math.isnan(share):
             notes.append("Estimated values cannot tell how often the best action changes.")
         else:
-            least = "" if result.optimality == "proven" else "at least "
+            is_complete = result.optimality == "proven" and not self._may_miss_changes
+            least = "" if is_complete else "at least "
             summary += (
                 " The best strategy, which is the set and what to do on its readings, changes in "
                 f"{least}{percent(share)} of the draws."

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import activefusion_solver as af
+from activefusion_solver.value import fixed_policy
 from activefusion_solver.value.drawn_strategies import DrawnStrategies
 from tests.shared_files import PROBLEMS, needs_shared
 from tests.solver.explanation.problems import random_problem
@@ -56,6 +57,29 @@ def test_the_mean_of_a_fixed_policy_is_not_its_value_where_it_is_not_linear():
     document = pump(x={"distribution": "normal(1, 0.5)"}, loss={"value": "=800 * x^2"})
     best = af.uncertainty(document, draws=40_000).sets[0]
     assert (best.net, best.mean_net) == (pytest.approx(40), pytest.approx(58, abs=1.2))
+
+
+def test_a_parameter_that_the_call_sets_is_not_drawn():
+    document = pump(prior={"distribution": "beta(10, 90)"}, price={"distribution": "uniform(4, 6)"})
+    result = af.uncertainty(document, parameters={"prior": 0.12})
+    assert result.parameters == ["price"]
+    assert result.sets[0].mean_net == pytest.approx(pump_net(prior=0.12), abs=0.2)
+    [bar] = af.tornado(document, parameters={"prior": 0.5}, vary=["prior"]).bars
+    assert (bar.low, bar.high) == pytest.approx((0.4, 0.6))
+    with pytest.raises(af.InputError, match="set in the call is not drawn"):
+        af.uncertainty(document, parameters={"prior": 0.12, "price": 5})
+
+
+def test_changes_of_strategy_are_counted_though_large_rivals_are_sampled(monkeypatch):
+    """A second alarm pays in some draws, and the pair of them is too large to score exactly."""
+    document = pump(level={"distribution": "uniform(0, 40)"})
+    document["nodes"].append(document["nodes"][1] | {"id": "Heat", "sensor": {"cost": "=level"}})
+    exact = af.uncertainty(document, draws=40)
+    monkeypatch.setattr(DrawnStrategies, "batch_size", lambda self: 0)
+    monkeypatch.setattr(fixed_policy, "_MOST_CELLS", 4)
+    rough = af.uncertainty(document, draws=40)
+    assert any("estimates" in note for note in rough.notes)
+    assert 0 < rough.strategy_changes == pytest.approx(exact.strategy_changes)
 
 
 def test_findings_weight_the_draws():
