@@ -66,8 +66,8 @@ class Bounds:
         board.offer(sensors, self.valuer.computed(sensors))
 
     def adopt(self, board: Leaderboard) -> None:
-        """Compute the sets that were sampled earlier: an overrated one could rule out better."""
-        for sensors in board.sampled_sets:
+        """Compute the sets that were estimated earlier: an overrated one could rule out better."""
+        for sensors in board.sampled_sets + board.bracketed_sets:
             self.settle(sensors, board)
 
 
@@ -92,12 +92,16 @@ class AffordableBounds(Bounds):
             estimate = self._value(sensors)
             self.valued += 1
             self._work.spent += effort.BOUND
-            highest = estimate.gross + estimate.margin
-            if estimate.method == "sampled":
-                self.sampled = True
-            elif board.catalogue.net(highest, board.catalogue.cost(sensors)) > board.least_net:
-                self.widest_margin = max(self.widest_margin, estimate.margin)
-            board.offer(sensors, estimate)
+            self._enter(sensors, estimate, board)
+
+    def _enter(self, sensors: SensorSet, estimate: Estimate, board: Leaderboard) -> None:
+        """Offer a set, and remember the doubt that its value casts on a proof."""
+        board.offer(sensors, estimate)
+        highest = estimate.gross + estimate.margin
+        if estimate.method == "sampled":
+            self.sampled = True
+        elif board.catalogue.net(highest, board.catalogue.cost(sensors)) > board.least_net:
+            self.widest_margin = max(self.widest_margin, estimate.margin)
 
     def _value(self, sensors: SensorSet) -> Estimate:
         return self.valuer.values([sensors], self._affordable, SEARCH_STREAM)[0]
@@ -106,6 +110,13 @@ class AffordableBounds(Bounds):
         """Keep the estimates found earlier, at the price that the ranking rests on sampling."""
         if board.sampled_sets:
             self.sampled = True
+        allowed = self.valuer.proof_tolerance * self.valuer.evpi.gross
+        for sensors in board.bracketed_sets:
+            estimate = board.estimates[sensors]
+            if 2 * estimate.margin > allowed and not self.sampled:
+                self._work.check()
+                estimate = self.valuer.value_for_a_proof(sensors) or estimate
+            self._enter(sensors, estimate, board)
 
 
 class NetBounds(AffordableBounds):
@@ -120,8 +131,8 @@ class NetBounds(AffordableBounds):
         if sampled := board.sampled_sets:
             estimate = self._value(sampled[0])
             board.drop_estimates()
-            board.offer(sampled[0], estimate)
-            self.sampled |= estimate.method == "sampled"
+            self._enter(sampled[0], estimate, board)
+        super().adopt(board)
 
     def _value(self, sensors: SensorSet) -> Estimate:
         return self.valuer.value_for_a_proof(sensors) or super()._value(sensors)

@@ -53,6 +53,11 @@ class Leaderboard:
         return [sensors for sensors in self.sets if self.estimates[sensors].method == "sampled"]
 
     @property
+    def bracketed_sets(self) -> list[SensorSet]:
+        """The sets whose values are bracketed, best first."""
+        return [sensors for sensors in self.sets if self.estimates[sensors].method == "grid"]
+
+    @property
     def computed(self) -> dict[SensorSet, Estimate]:
         """The sets whose values are not sampled, and so will not be revised."""
         return {s: e for s, e in self.estimates.items() if e.method != "sampled"}

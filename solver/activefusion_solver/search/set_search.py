@@ -58,6 +58,8 @@ class SetSearch:
         self._least_cost = catalogue.cost(catalogue.required)
         self._ceiling = catalogue.net(valuer.evpi.gross + valuer.evpi.margin, self._least_cost)
         """A net value that no set exceeds, apart from what branch and bound has shown."""
+        self._ruled_out = -math.inf
+        """The most that a set could net if it lost to a bracket that was later made exact."""
         self._is_patient = False
         self._valued = 0
         self._biased = False
@@ -174,7 +176,7 @@ class SetSearch:
             default=-math.inf,
         )
         slack = valuer.tolerance * valuer.evpi.gross if self._bounds.sampled else 0.0
-        return min(ceiling, max(found, self._tree.upper_bound) + slack)
+        return min(ceiling, max(found, self._tree.upper_bound, self._ruled_out) + slack)
 
     def make_exact(self) -> None:
         """Replace brackets by exact values from the top down, while that is quick."""
@@ -185,6 +187,7 @@ class SetSearch:
                 if not self._valuer.is_computed(bracketed[0], allowance):
                     return
                 allowance -= self._valuer.effort_of(bracketed[0])
+                self._ruled_out = max(self._ruled_out, self.board.least_net + self._widest_margin)
                 self.board.offer(bracketed[0], self._valuer.computed(bracketed[0]))
 
     @property
