@@ -137,3 +137,23 @@ def test_a_vast_tolerance_is_risk_neutral():
 def test_a_tolerance_must_be_above_zero(tolerance):
     with pytest.raises(af.InputError, match="above 0"):
         af.solve(gamble(tolerance))
+
+
+@pytest.mark.parametrize("budget", [None, 9])
+def test_the_upper_bound_sees_costs_among_many_sensors(budget):
+    tolerance, count = 400, 40
+
+    def equivalent(size):
+        total = 0.0
+        for good in range(size + 1):
+            ways, bad = math.comb(size, good), size - good
+            won, lost = 0.7 * ways * 0.8**good * 0.2**bad, 0.3 * ways * 0.2**good * 0.8**bad
+            going = won * math.exp(-100 / tolerance) + lost * math.exp(100 / tolerance)
+            total += min(going, won + lost)
+        return -tolerance * math.log(total)
+
+    sizes = range((budget or 2 * count) // 2 + 1)
+    best = max(equivalent(size) - equivalent(0) - 2 * size for size in sizes)
+    found = af.select(gamble(tolerance, sensors=count), top=1, budget=budget, time_limit=2)
+    assert found.sets[0].net == pytest.approx(best)
+    assert best - 1e-9 <= found.upper_bound <= best + 0.08 * found.perfect_information

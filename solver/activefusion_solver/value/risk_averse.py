@@ -16,6 +16,7 @@ from activefusion_solver import effort
 from activefusion_solver.decision.risk import LARGEST_EXPONENT
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import InputError
+from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import SensorIndex, SensorSet
 from activefusion_solver.search.valuer import CommonSample, Estimate, Hints
 from activefusion_solver.value.diagram_valuer import DiagramValuer
@@ -27,6 +28,8 @@ _LEAST_HEADROOM = 1e-4
 """Utility never exceeds the tolerance. Within this share of that limit, it has too few digits."""
 _MODERATE = 1e4
 """Beside a utility of more tolerances than this, a real regret may be taken for rounding error."""
+_SHORTEST_CHORD = 1e-6
+"""As a share of the EVPI. The slope of a shorter one is lost in rounding."""
 
 
 def is_risk_averse(diagram: ReducedDiagram, options: ProblemOptions) -> bool:
@@ -127,6 +130,30 @@ class CertainEquivalentValuer(DiagramValuer):
         start = self._inner.steering_value(base).gross
         before = self._in_money(start)
         return [self._in_money(start + g) - before for g in self._inner.gains(base, sensors)]
+
+    def net_ceiling(self, catalogue: SensorCatalogue, least_net: float) -> float:
+        """Money is convex in utility, so a chord above it lets the inner bounds see costs.
+
+        The chord starts at the gross value `least_net`, below which no set can net more than that.
+        """
+        start, highest = max(least_net, 0.0), self._inner.evpi.gross
+        lowest = -self._headroom * math.expm1(-start / self._risk_tolerance)
+        if lowest >= (1 - _SHORTEST_CHORD) * highest:
+            return math.inf
+        slope = (self._in_money(highest) - start) / (highest - lowest)
+        intercept = start - slope * lowest
+        in_utility = replace(
+            catalogue,
+            costs=tuple(cost / slope for cost in catalogue.costs),
+            setups=tuple(setup._replace(cost=setup.cost / slope) for setup in catalogue.setups),
+            budget=catalogue.budget / slope,
+        )
+        to_beat = (least_net - intercept) / slope
+        if bound := self._inner.net_bound(in_utility, to_beat):
+            ceiling = bound(in_utility.required, in_utility.optional, 0, to_beat)
+        else:
+            ceiling = self._inner.net_ceiling(in_utility, to_beat)
+        return max(least_net, intercept + slope * ceiling)
 
     def effort_of(self, sensors: SensorSet) -> float:
         return self._inner.effort_of(sensors)
