@@ -12,6 +12,7 @@ from tests.solver.test_risk_tolerance import gamble
 def test_costs_and_effects_have_icers_and_a_gamble_has_a_risk_profile(page, user):
     document = screening(2, weight=500) | {"name": "Screening"}
     document["nodes"][0]["table"] = [["#", "=prevalence"]]
+    document["nodes"][1]["sensor"]["cost"] = "=20 * prevalence"
     document["parameters"] = [{"id": "prevalence", "distribution": "beta(10, 90)"}]
     found = af.cost_effectiveness(document, draws=0)
     solve(page, user, document)
@@ -24,7 +25,10 @@ def test_costs_and_effects_have_icers_and_a_gamble_has_a_risk_profile(page, user
     expect(page.get_by_role("heading", name="Acceptability curve")).to_be_visible()
     assert_accessible(page)
     assert f"{found.strategies[1].icer}" in downloaded(page, "CSV")
-    assert "Acceptability curve" in downloaded(page, "Download a printable report")
+    report = downloaded(page, "Download a printable report")
+    assert "Acceptability curve" in report
+    assert "cost 2<" in report
+    assert "cost =" not in report
 
     solve(page, user, gamble(80) | {"name": "Gamble"})
     expect(table(page, "Ranked sets")).to_be_visible()

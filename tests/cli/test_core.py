@@ -176,3 +176,11 @@ def test_figures_keep_their_meaning_when_rounded():
     assert [amount(x) for x in (0, 100, -0.00012344, 1e-9)] == ["0", "100", "-0.00012344", "1e-09"]
     assert amount(-1e-12, scale=10) == "0.000"
     assert [percent(p) for p in (0, 1e-6, 0.99999, 1)] == ["0.00%", "0.0001%", ">99.99%", "100.00%"]
+
+
+def test_solve_names_a_certain_equivalent(folder):
+    (folder / "averse.json").write_text(json.dumps(pump() | {"risk_tolerance": 100}))
+    assert words("solve", "pump.json")[0].startswith("Expected utility")
+    printed = "\n".join(words("solve", "averse.json"))
+    assert printed.startswith("Certain equivalent: -100")
+    assert "EU" not in printed

@@ -8,6 +8,7 @@ import pytest
 
 import activefusion_solver as af
 from activefusion_solver.formats.expansion import expand
+from activefusion_solver.value.drawn_diagram import DrawnDiagram
 from tests.oracle.decisions import expected_utility
 from tests.oracle.plans import plan_net
 from tests.oracle.random_diagrams import random_diagram, random_evidence, random_timed_diagram
@@ -190,3 +191,29 @@ def test_the_risk_profiles_means_differ_by_the_net_value(seed):
 def test_mistakes_are_named(change, words):
     with pytest.raises(af.InputError, match=words):
         af.cost_effectiveness(screening() | change)
+
+
+@pytest.mark.parametrize("weight", [None, "=rate"])
+@pytest.mark.parametrize("options", [{}, {"evidence": {"T1": 0}}, {"costs": {"T0": 9}}])
+def test_the_acceptability_curve_is_the_same_in_batches_as_draw_by_draw(
+    weight, options, monkeypatch
+):
+    document = screening(2, weight=weight)
+    nodes = {node["id"]: node for node in document["nodes"]}
+    document["nodes"][0]["table"] = [["#", "=prevalence"]]
+    document["nodes"][-1]["table"][-1] = "=life"
+    nodes["T0"]["sensor"] = {"cost": "=price", "dropout": 0.1}
+    spreads = {
+        "prevalence": "beta(3, 20)",
+        "life": "uniform(5, 9)",
+        "price": "uniform(0, 20)",
+        "rate": "uniform(100, 300)",
+    }
+    document["parameters"] = [{"id": name, "distribution": own} for name, own in spreads.items()]
+    if "evidence" in options:
+        options = {"evidence": {"T1": nodes["T1"]["states"][1]}}
+    together = af.cost_effectiveness(document, draws=60, **options).acceptability
+    monkeypatch.setattr(DrawnDiagram, "batch_size", lambda *_: 0)
+    apart = af.cost_effectiveness(document, draws=60, **options).acceptability
+    assert np.array(together.chances) == pytest.approx(np.array(apart.chances))
+    assert np.any(np.abs(np.array(together.chances) - 0.5) < 0.4)

@@ -157,3 +157,15 @@ def test_the_upper_bound_sees_costs_among_many_sensors(budget):
     found = af.select(gamble(tolerance, sensors=count), top=1, budget=budget, time_limit=2)
     assert found.sets[0].net == pytest.approx(best)
     assert best - 1e-9 <= found.upper_bound <= best + 0.08 * found.perfect_information
+
+
+@pytest.mark.parametrize("tolerance", [80, 700, 7e5])
+def test_a_sure_payoff_of_nothing_carries_no_rounding_error(tolerance):
+    nodes = [
+        {"id": "X", "kind": "chance", "states": ["a", "b", "c"], "table": [[0.5, 0.3, 0.2]]},
+        {"id": "Y", "kind": "chance", "states": ["a", "b", "c"], "table": [[0.2, 0.6, 0.2]]},
+        {"id": "D", "kind": "decision", "states": ["go", "stay"]},
+        {"id": "U", "kind": "utility", "parents": ["X", "Y", "D"], "table": [-500, 0] * 9},
+    ]
+    found = af.solve({"nodes": nodes, "risk_tolerance": tolerance})
+    assert (found.expected_utility, found.policy["D"].options["stay"]) == (0, 0)

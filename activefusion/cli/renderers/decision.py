@@ -23,12 +23,15 @@ def _inference(result: Inference) -> Iterator[RenderableType]:
 
 @render.register
 def _solution(result: Solution) -> Iterator[RenderableType]:
-    yield styled(f"Expected utility: {amount(result.expected_utility)}", "bold")
+    name, short = (
+        ("Certain equivalent", "CE") if result.certain_equivalents else ("Expected utility", "EU")
+    )
+    yield styled(f"{name}: {amount(result.expected_utility)}", "bold")
     for decision, policy in result.policy.items():
-        yield Group(styled(f"Policy for {decision}", "bold"), _policy(policy))
+        yield Group(styled(f"Policy for {decision}", "bold"), _policy(policy, short))
 
 
-def _policy(policy: DecisionPolicy) -> RenderableType:
+def _policy(policy: DecisionPolicy, measure: str) -> RenderableType:
     options = list(policy.options)
     scale = max(
         (abs(value) for rule in policy.rules for value in rule.expected_utilities.values()),
@@ -49,4 +52,6 @@ def _policy(policy: DecisionPolicy) -> RenderableType:
         for rule in policy.rules
     )
     conditions = [f"If {node}" for node in policy.observes]
-    return table([*conditions, ">Chance", "Choose", *(f">EU {name}" for name in options)], rows)
+    return table(
+        [*conditions, ">Chance", "Choose", *(f">{measure} {name}" for name in options)], rows
+    )

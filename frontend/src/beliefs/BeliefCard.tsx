@@ -2,7 +2,7 @@ import { titleOf } from "../document/lookup";
 import type { DiagramNode } from "../document/types";
 import { CARD } from "../drawing/geometry";
 import { setFinding } from "../workspace/question";
-import { openTab, select } from "../workspace/store";
+import { openTab, select, useWorkspace } from "../workspace/store";
 import classes from "./Beliefs.module.css";
 import { type Bar, useBars } from "./bars";
 
@@ -15,9 +15,10 @@ interface BarProps {
 
 /** A state's bar. Pressing it enters the state as a finding, or takes that back. */
 export function BeliefBar({ node, bar, onCanvas }: BarProps) {
+  const averse = useWorkspace((state) => Boolean(state.document.risk_tolerance));
   const hint =
     node.kind === "decision"
-      ? "The expected utility of always taking this action. Click to fix it."
+      ? `The ${averse ? "certain equivalent" : "expected utility"} of always taking this action. Click to fix it.`
       : "Click to enter it as a finding.";
   return (
     <button

@@ -138,6 +138,8 @@ test("a pasted sheet changes the parameters that it names, and adds the others",
   ]);
   expect(() => pasted("Name\tValue\tSE\na\t1\t2")).toThrow("column “SE”");
   expect(() => pasted("a\t1\na\t2")).toThrow("pasted twice");
+  expect(() => pasted("Mean\t0.5")).toThrow("only in its capitals");
+  expect(pasted("p\t0.5\nP\t2")?.at(-1)).toMatchObject({ id: "P", value: 2 });
 });
 
 test("a value changes the meaning of a model, and a unit does not", () => {

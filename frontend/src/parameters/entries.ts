@@ -67,6 +67,10 @@ export function placeParameters(diagram: Diagram, area: Area, text: string): Ent
   const named = columns.indexOf(NAME);
   const places = new Map(parametersOf(diagram).map(({ id }, row) => [id, row]));
   let nextRow = parametersOf(diagram).length;
+  const names = new Set(rows.map((cells) => cells[named]));
+  const unpasted = new Map(
+    [...places.keys()].filter((id) => !names.has(id)).map((id) => [id.toLowerCase(), id]),
+  );
   const seen = new Set<string>();
   function rowOf(cells: string[], index: number): number {
     if (named < 0) return area.top + index;
@@ -74,6 +78,12 @@ export function placeParameters(diagram: Diagram, area: Area, text: string): Ent
     if (!name) throw new EditError(`The pasted row “${cells.find(Boolean)}” has no name.`);
     if (seen.has(name)) throw new EditError(`“${name}” is pasted twice. Keep one of its rows.`);
     seen.add(name);
+    const alike = places.has(name) ? undefined : unpasted.get(name.toLowerCase());
+    if (alike) {
+      throw new EditError(
+        `“${name}” differs from the parameter “${alike}” only in its capitals. Spell it the same to change that one, or give it another name.`,
+      );
+    }
     return places.get(name) ?? nextRow++;
   }
   return rows.flatMap((cells, index) => {

@@ -26,7 +26,7 @@ export function FormulaInput<Cell>({ words, value, place, read, put, ...field }:
   const computed = useComputed();
   const formula = typeof value === "string";
   const { number, mistake } = (formula && computed?.of(value, place)) || {};
-  const result = formula && (
+  const result = formula && (mistake || number !== undefined) && (
     <Text span size="xs" c={mistake ? "var(--af-bad)" : "dimmed"} title={mistake}>
       {mistake ? "Has a mistake" : `= ${formatNumber(number, 6)}`}
     </Text>

@@ -17,6 +17,7 @@ from activefusion_solver.model.tables import Array
 
 LARGEST_EXPONENT = 200
 """A loss of more tolerances than this is cut off in a utility, whose square must stay finite."""
+_ROUNDING = 1e-15
 
 
 def certain_equivalent(amounts: Array, chances: Array, tolerance: float) -> Array:
@@ -55,6 +56,8 @@ def conditional_equivalents(
     mass = log_sum(logs, network.cards, given, work)
     total = log_sum([*logs, *exponents], network.cards, given, work)
     mean = np.subtract(total, mass, out=np.zeros_like(mass), where=np.isfinite(mass))
+    # Where the payoff is surely its origin, the two sums differ by rounding error alone.
+    mean = np.where(np.abs(mean) <= _ROUNDING * (1 + np.abs(mass)), 0.0, mean)
     return np.asarray(sum(origins) - tolerance * mean), mass
 
 

@@ -45,5 +45,7 @@ class DecisionPolicy(Output):
 
 class Solution(Result):
     expected_utility: float
+    certain_equivalents: bool = False
+    """The model has a risk tolerance, so every value here is a certain equivalent."""
     policy: dict[str, DecisionPolicy]
     """The best policy of each open decision, in the order in which they are made."""

@@ -52,7 +52,10 @@ def solve(model: Model, options: SolveOptions, monitor: Monitor | None = None) -
         if len(described[name].rules) == MAX_RULES:
             notes.append(f"Only the {MAX_RULES:,} likeliest situations of '{name}' are listed.")
     return Solution(
-        expected_utility=policy.expected_utility() - price, policy=described, notes=notes
+        expected_utility=policy.expected_utility() - price,
+        certain_equivalents=model.network.risk_tolerance is not None,
+        policy=described,
+        notes=notes,
     )
 
 

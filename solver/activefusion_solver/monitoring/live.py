@@ -260,11 +260,13 @@ class OpenStep:
 
     def _described(self, choices: dict[int, BestOption]) -> list[Recommendation]:
         model = self.live.model
+        is_averse = model.network.risk_tolerance is not None and self.live.target is None
         return [
             Recommendation(
                 decision=model.ids[decision],
                 option=model.states(decision)[choice.best[0]],
                 margin=choice.margins[0],
+                certain_equivalents=is_averse,
                 expected_utilities=dict(
                     zip(model.states(decision), choice.values[:, 0].tolist(), strict=True)
                 ),

@@ -79,6 +79,8 @@ class Recommendation(Output):
     """How much more it is expected to pay than the next best option."""
     expected_utilities: dict[str, float]
     """Of each option, on what is known now."""
+    certain_equivalents: bool = False
+    """The model has a risk tolerance, so these values are certain equivalents."""
 
 
 class NextReading(Output):

@@ -5,7 +5,7 @@ about the parameters too, so each draw is weighted by how likely it makes them.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,9 +14,12 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.errors import StoppedError
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.parameter_draws import ParameterDraws
+from activefusion_solver.model.tables import Array
 from activefusion_solver.outcomes.fixed_sets import SetOutcomes
 from activefusion_solver.outcomes.schema import AcceptabilityCurve, CostEffectivenessOptions
 from activefusion_solver.outcomes.trade_off import TradeOff
+from activefusion_solver.plans.totals import criterion_networks
+from activefusion_solver.value.drawn_diagram import DrawnDiagram
 from activefusion_solver.value.reduction import reduce_diagram
 
 _STEPS = 60
@@ -36,12 +39,10 @@ def acceptability(
     draws = ParameterDraws(model, options.draws, random)
     points, likelihoods = [], []
     with suppress(StoppedError):
-        for draw in range(options.draws):
-            work.check(0.5 + 0.5 * draw / options.draws, "Drawing the parameters")
-            version = draws.model(draw)
-            diagram = reduce_diagram(version, options)
-            points.append([axes.point(version.document, s.totals_in(diagram)) for s in strategies])
-            likelihoods.append(diagram.timeline.evidence_probability)
+        for point, likelihood in _scored(draws, options, axes, strategies):
+            work.check(0.5 + 0.5 * len(points) / options.draws, "Drawing the parameters")
+            points.append(point)
+            likelihoods.append(likelihood)
     if not points:
         return None
     costs, effects = np.array(points).T
@@ -55,3 +56,40 @@ def acceptability(
         draws=len(weights),
         margin=min(1.96 * 0.5 * math.sqrt(weights @ weights), 1),
     )
+
+
+def _scored(
+    draws: ParameterDraws,
+    options: CostEffectivenessOptions,
+    axes: TradeOff,
+    strategies: Sequence[SetOutcomes],
+) -> Iterator[tuple[Array, float]]:
+    """Yield each draw's [strategy, (cost, effect)], and the probability of the findings in it."""
+    model = draws.base
+    diagram = reduce_diagram(model, options)
+    drawn = DrawnDiagram(diagram, draws, options.costs)
+    weights = (block for block in draws.blocks if block.quantity == "weight")
+    reweighted = {model.document.criteria[int(block.path[1])].id for block in weights}
+    size = min(drawn.batch_size(own.sensors) for own in strategies)
+    if not size or reweighted - {axes.criterion.id}:
+        for version in map(draws.model, range(draws.count)):
+            diagram = reduce_diagram(version, options)
+            points = [axes.point(version.document, own.totals_in(diagram)) for own in strategies]
+            yield np.array(points), diagram.timeline.evidence_probability
+        return
+    usual, money = (
+        criterion_networks(model, diagram.timeline.network),
+        axes.money_weights(model.document),
+    )
+    for batch, tables in draws.batches(size):
+        table = np.zeros((len(batch), len(strategies), 2))
+        for criterion, network in usual.items():
+            unweighted = {model.ids[utility]: 1.0 for utility in network.utilities}
+            stacked = drawn.stacked(network, unweighted, tables, len(batch))
+            per_unit = [-money[criterion], axes.sign * (criterion == axes.criterion.id)]
+            for place, own in enumerate(strategies):
+                assert own.policy is not None
+                table[:, place] += np.outer(drawn.followed(own.policy, stacked), per_unit)
+        for place, own in enumerate(strategies):
+            table[:, place, 0] += drawn.price(diagram.catalogue, own.sensors, tables)
+        yield from zip(table, drawn.likelihoods(stacked).tolist(), strict=True)

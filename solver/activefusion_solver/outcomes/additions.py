@@ -36,7 +36,7 @@ def with_outcomes(
     missing = "The risk profile was" if isinstance(result, Explanation) else "Some totals were"
     left_out = {"notes": [*result.notes, f"{missing} too much work to find, and left out."]}
     if result.cut_short:
-        return result.model_copy(update=left_out) if model.document.criteria else result
+        return result.model_copy(update=left_out)
     limit = getattr(options, "time_limit", None)
     work = WorkBudget(monitor, limit and limit * _SHARE_OF_THE_LIMIT)
     work.best = lambda: result

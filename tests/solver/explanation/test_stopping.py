@@ -29,6 +29,9 @@ def test_a_cancel_gives_the_answer_so_far(analysis, monkeypatch):
     result = af.run(analysis, af.example("test-panel"), cancel_at_first_answer, **ASKED[analysis])
     assert isinstance(heard[-1].best, ANALYSES[analysis].result)
     assert result.cut_short
+    if analysis == "explain":
+        assert result.risk is None
+        assert "risk profile" in result.notes[-1]
     assert getattr(result, "optimality", "unproven") == "unproven" or result.draws == 1
 
 

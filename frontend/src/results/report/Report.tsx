@@ -5,6 +5,7 @@ import type { Question } from "../../document/framing";
 import { titleOf, titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { DiagramSvg } from "../../drawing/DiagramSvg";
+import { type Computed, withNumbers } from "../../workspace/computed";
 import { formatDate } from "../../ui/format";
 import { ANALYSES, REPORTED, type Reported, reportPartOf } from "../analyses";
 import { UnconfirmedCaveat } from "../stamp/Stamped";
@@ -19,7 +20,7 @@ type Parts = { [A in Reported]?: ResultOf<A> };
 /** Everything in a report. It is all about one revision and one question. */
 export interface ReportContent extends Parts {
   diagram: Diagram;
-  parameters?: Schemas["ComputedParameter"][];
+  computed?: Computed;
   revision: number;
   written: string;
   question: Question;
@@ -70,11 +71,11 @@ export function Report({ content, sections }: { content: ReportContent; sections
       <Section title="The model">
         {diagram.description && <p className="description">{diagram.description}</p>}
         <figure>
-          <DiagramSvg document={diagram} highlighted={explanation.sensors} />
+          <DiagramSvg document={withNumbers(diagram, content.computed)} highlighted={explanation.sensors} />
         </figure>
       </Section>
       <Section title="The numbers assumed">
-        <Assumptions diagram={diagram} computed={content.parameters} />
+        <Assumptions diagram={diagram} computed={content.computed?.parameters} />
       </Section>
       <Section title="The options">
         <Facts rows={optionRows(content)} />

@@ -60,7 +60,7 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
   ]);
   return withOneValueForEachSet({
     diagram,
-    parameters: (await compute(diagram))?.parameters,
+    computed: await compute(diagram),
     revision,
     written: new Date().toISOString(),
     question,
