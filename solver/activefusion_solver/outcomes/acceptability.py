@@ -37,7 +37,8 @@ def acceptability(
     """Return the curve from a rate of 0 to `highest`, on the draws that time allows."""
     random = np.random.default_rng([options.seed, _STREAM])
     draws = ParameterDraws(model, options.draws, random)
-    points, likelihoods = [], []
+    points: list[Array] = []
+    likelihoods = []
     with suppress(StoppedError):
         for point, likelihood in _scored(draws, options, axes, strategies):
             work.check(0.5 + 0.5 * len(points) / options.draws, "Drawing the parameters")

@@ -146,7 +146,8 @@ function Options({ run, advice, value, onChange }: OptionsProps) {
           <Group key={option} justify="space-between" gap="0 16px">
             <Radio value={option} label={stateLabel(node, option)} />
             <Text size="sm" c="dimmed" ml="auto" style={{ fontVariantNumeric: "tabular-nums" }}>
-              {advice.certain_equivalents ? "certain equivalent" : "expected utility"} {amount(worth(option))}
+              {advice.certain_equivalents ? "certain equivalent" : "expected utility"}{" "}
+              {amount(worth(option))}
             </Text>
           </Group>
         ))}

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import type { OptionsOf, ResultOf, Schemas } from "../../api/types";
+import type { OptionsOf, ResultOf } from "../../api/types";
 import { decisionsInOrder } from "../../document/arcs";
 import type { Question } from "../../document/framing";
 import { titleOf, titleOfId } from "../../document/lookup";
 import type { Diagram } from "../../document/types";
 import { DiagramSvg } from "../../drawing/DiagramSvg";
-import { type Computed, withNumbers } from "../../workspace/computed";
 import { formatDate } from "../../ui/format";
+import { type Computed, withNumbers } from "../../workspace/computed";
 import { ANALYSES, REPORTED, type Reported, reportPartOf } from "../analyses";
 import { UnconfirmedCaveat } from "../stamp/Stamped";
 import { questionRows } from "../stamp/stamp";
@@ -71,7 +71,10 @@ export function Report({ content, sections }: { content: ReportContent; sections
       <Section title="The model">
         {diagram.description && <p className="description">{diagram.description}</p>}
         <figure>
-          <DiagramSvg document={withNumbers(diagram, content.computed)} highlighted={explanation.sensors} />
+          <DiagramSvg
+            document={withNumbers(diagram, content.computed)}
+            highlighted={explanation.sensors}
+          />
         </figure>
       </Section>
       <Section title="The numbers assumed">

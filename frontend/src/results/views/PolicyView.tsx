@@ -44,7 +44,8 @@ function Policy({ decision, policy: { observes, rules, options }, diagram }: Pol
             <th className="number">Cases</th>
             {actions.map((action) => (
               <th className="number" key={action}>
-                {isRiskAverse(diagram) ? "Certain equivalent" : "Utility"} of {stateTitle(diagram, decision, action)}
+                {isRiskAverse(diagram) ? "Certain equivalent" : "Utility"} of{" "}
+                {stateTitle(diagram, decision, action)}
               </th>
             ))}
           </tr>
