@@ -23,7 +23,8 @@ from activefusion_solver.explanation.selection_problem import (
     until_stopped,
 )
 from activefusion_solver.explanation.simulated_policy import is_simulated, simulated_tables
-from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
+from activefusion_solver.explanation.wording import sensor_list, worth
+from activefusion_solver.figures import figure, percent_in_words
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
 from activefusion_solver.search.sets import SensorSet, holds, members, only
@@ -141,7 +142,7 @@ def _headline(model: AnyModel, value: SetValue, share: float, unit: Unit) -> str
         return f"{reading} adds {nothing}, and costs {figure(value.cost)}."
     gain = (
         f"{reading} is worth {worth(value.gross, unit, estimated=estimated)} "
-        f"({percent(share)} of perfect information) and costs {figure(value.cost)}"
+        f"({percent_in_words(share)} of perfect information) and costs {figure(value.cost)}"
     )
     if unit != "utility":
         return f"{gain}."

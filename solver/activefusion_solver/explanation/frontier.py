@@ -19,7 +19,8 @@ from activefusion_solver.explanation.selection_problem import (
     repeats_that_fit,
     until_stopped,
 )
-from activefusion_solver.explanation.wording import figure, percent, sensor_list, worth
+from activefusion_solver.explanation.wording import sensor_list, worth
+from activefusion_solver.figures import figure, percent_in_words
 from activefusion_solver.progress import Monitor
 from activefusion_solver.search.schema import SetValue, Unit
 from activefusion_solver.search.sets import SensorSet
@@ -213,7 +214,7 @@ def _summary(
     ]
     cheaper = next((point for point in points if point.net >= _MOST_OF_THE_GAIN * best.net), best)
     if best.net > 0 and cheaper.cost < best.cost:
-        share = percent(cheaper.net / best.net)
+        share = percent_in_words(cheaper.net / best.net)
         sentences.append(f"Spending {figure(cheaper.cost)} already gives {share} of that.")
     if ties:
         others = "One other set is" if ties == 1 else f"{ties} other sets are"

@@ -17,7 +17,7 @@ from activefusion_solver.errors import quoted
 from activefusion_solver.explanation.schema import Uncertainty, UncertaintyOptions
 from activefusion_solver.explanation.selection_problem import Names, SelectionProblem
 from activefusion_solver.explanation.simulation import Simulation
-from activefusion_solver.explanation.wording import percent
+from activefusion_solver.figures import percent_in_words
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import LARGEST_AMOUNT
 from activefusion_solver.model.parameter_draws import ParameterDraws, uncertain_parameters
@@ -133,7 +133,7 @@ class ParameterSimulation(Simulation):
             least = "" if is_complete else "at least "
             summary += (
                 " The best strategy, which is the set and what to do on its readings, changes in "
-                f"{least}{percent(share)} of the draws."
+                f"{least}{percent_in_words(share)} of the draws."
             )
         if moved := [name for name in names if not self._is_typical(name)]:
             notes.append(

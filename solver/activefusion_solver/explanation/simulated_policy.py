@@ -16,11 +16,11 @@ from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import SensorSet, members
-from activefusion_solver.value.additive import AdditiveValuer
-from activefusion_solver.value.additive_problem import case_numbers, outcomes
+from activefusion_solver.value.additive.problem import case_numbers, outcomes
+from activefusion_solver.value.additive.valuer import AdditiveValuer
 from activefusion_solver.value.diagram_valuer import DiagramValuer
-from activefusion_solver.value.staged import StagedValuer
-from activefusion_solver.value.staged_sample import SampledTrees
+from activefusion_solver.value.staged.sample import SampledTrees
+from activefusion_solver.value.staged.valuer import StagedValuer
 
 _STREAM = 21
 _LEAVES = 2**16

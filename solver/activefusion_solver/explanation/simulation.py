@@ -29,7 +29,8 @@ from activefusion_solver.explanation.selection_problem import (
     repeats_that_fit,
     weakest,
 )
-from activefusion_solver.explanation.wording import percent, sensor_list, worth
+from activefusion_solver.explanation.wording import sensor_list, worth
+from activefusion_solver.figures import percent_in_words
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import ChanceNode
 from activefusion_solver.model.parameter_draws import uncertain_parameters
@@ -316,7 +317,9 @@ class Simulation:
         if "unproven" in self._claims:
             notes.append("Best means best of a shortlist of sets, so regrets may be understated.")
         if (rest := 1 - sum(prospect.chance_best for prospect in shown)) > 1e-9:
-            notes.append(f"Sets that are not listed were best in {percent(rest)} of the draws.")
+            notes.append(
+                f"Sets that are not listed were best in {percent_in_words(rest)} of the draws."
+            )
         if self._estimated:
             notes.append(
                 "The sets' values are estimates, whose noise adds a little to the regrets."
@@ -337,7 +340,7 @@ class Simulation:
         )
 
     def _summary(self, favourite: SetProspect, safest: SetProspect) -> str:
-        share = percent(favourite.chance_best)
+        share = percent_in_words(favourite.chance_best)
         sentence = f"The best set stays best in {share} of plausible versions of the {self.drawn}"
         if favourite.chance_best == 1:
             return f"{sentence}."

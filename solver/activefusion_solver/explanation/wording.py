@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.explanation.schema import DecisionAccount
-from activefusion_solver.figures import figure as figure
-from activefusion_solver.figures import percent_in_words
+from activefusion_solver.figures import figure
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.search.schema import Unit
 from activefusion_solver.value.sensor_model import AnyModel
 
 _LISTED = 6
-percent = percent_in_words
 
 
 def worth(value: float, unit: Unit, *, estimated: bool = False) -> str:

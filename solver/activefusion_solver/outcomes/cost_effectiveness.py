@@ -20,7 +20,8 @@ from activefusion_solver.explanation.selection_problem import (
     until_stopped,
     weakest,
 )
-from activefusion_solver.explanation.wording import figure, policy_in_words, sensor_list
+from activefusion_solver.explanation.wording import policy_in_words, sensor_list
+from activefusion_solver.figures import figure
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.parameter_draws import uncertain_parameters
 from activefusion_solver.outcomes.acceptability import acceptability

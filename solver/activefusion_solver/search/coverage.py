@@ -12,12 +12,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from activefusion_solver import effort
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.model.tables import Array
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import SensorSet, members, numbered, only, set_of
+
+Array = NDArray[np.float64]
 
 _CERTAIN = 40.0
 """The strength of a sensor that never misses; exp(−40) is lost in rounding."""

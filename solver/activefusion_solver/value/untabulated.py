@@ -4,13 +4,13 @@ from activefusion_solver import effort
 from activefusion_solver.decision.terms import has_small_terms, is_one_term
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import components
-from activefusion_solver.value.additive import AdditiveValuer
+from activefusion_solver.value.additive.valuer import AdditiveValuer
 from activefusion_solver.value.diagram_valuer import DiagramValuer
-from activefusion_solver.value.many_decisions import ManyDecisionsValuer
+from activefusion_solver.value.many_decisions.valuer import ManyDecisionsValuer
 from activefusion_solver.value.reduction import ReducedDiagram
 from activefusion_solver.value.schema import ProblemOptions
-from activefusion_solver.value.staged import StagedValuer
-from activefusion_solver.value.staged_problem import staged_problems
+from activefusion_solver.value.staged.problem import staged_problems
+from activefusion_solver.value.staged.valuer import StagedValuer
 from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 
 _MANY_LINKED_HYPOTHESES = 20

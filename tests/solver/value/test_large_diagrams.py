@@ -9,10 +9,12 @@ from scipy.stats import binom
 import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.inference import product
-from activefusion_solver.value import staged, staged_problem, untabulated
-from activefusion_solver.value.additive_sample import PosteriorSample
-from activefusion_solver.value.policy_trial import PolicyTrial
-from activefusion_solver.value.staged_sample import SampledTrees
+from activefusion_solver.value import untabulated
+from activefusion_solver.value.additive.sample import PosteriorSample
+from activefusion_solver.value.many_decisions.policy_trial import PolicyTrial
+from activefusion_solver.value.staged import problem as staged_problem
+from activefusion_solver.value.staged import valuer as staged
+from activefusion_solver.value.staged.sample import SampledTrees
 from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 from tests import oracle
 from tests.shared_files import PROBLEMS, needs_shared

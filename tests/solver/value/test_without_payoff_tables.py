@@ -8,21 +8,18 @@ from activefusion_solver import effort
 from activefusion_solver.decision import clusters, terms
 from activefusion_solver.effort import WorkBudget
 from activefusion_solver.search.sets import members, only
-from activefusion_solver.value import (
-    additive,
-    additive_problem,
-    additive_reduction,
-    fitted_policies,
-    local_policies,
-    staged,
-    staged_problem,
-    untabulated,
-)
-from activefusion_solver.value.additive import AdditiveValuer
+from activefusion_solver.value import untabulated
+from activefusion_solver.value.additive import problem as additive_problem
+from activefusion_solver.value.additive import reduction as additive_reduction
+from activefusion_solver.value.additive import valuer as additive
+from activefusion_solver.value.additive.valuer import AdditiveValuer
 from activefusion_solver.value.kinds import valuer_for
-from activefusion_solver.value.many_decisions import ManyDecisionsValuer
+from activefusion_solver.value.many_decisions import fitted_policies, local_policies
+from activefusion_solver.value.many_decisions.valuer import ManyDecisionsValuer
 from activefusion_solver.value.schema import ValueOptions
-from activefusion_solver.value.staged import StagedValuer
+from activefusion_solver.value.staged import problem as staged_problem
+from activefusion_solver.value.staged import valuer as staged
+from activefusion_solver.value.staged.valuer import StagedValuer
 from tests import oracle
 from tests.solver.questions import random_question
 

@@ -19,14 +19,14 @@ from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet, members
 from activefusion_solver.search.valuer import CommonSample, Estimate, Hints
-from activefusion_solver.value.additive_problem import (
+from activefusion_solver.value.additive.problem import (
     AdditiveProblem,
     AdvantageTerm,
     case_numbers,
     outcomes,
 )
-from activefusion_solver.value.additive_reduction import AdditiveDiagram
-from activefusion_solver.value.additive_sample import PosteriorSample
+from activefusion_solver.value.additive.reduction import AdditiveDiagram
+from activefusion_solver.value.additive.sample import PosteriorSample
 from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.importance_sampling import REPLICATES
 from activefusion_solver.value.narrowing import narrowed

@@ -16,7 +16,7 @@ from activefusion_solver.inference.joint_draws import JointSampler
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.additive_problem import AdvantageTerm, case_numbers
+from activefusion_solver.value.additive.problem import AdvantageTerm, case_numbers
 from activefusion_solver.value.importance_sampling import REPLICATES
 
 Bits = NDArray[np.uint64]

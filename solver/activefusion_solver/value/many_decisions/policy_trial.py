@@ -22,11 +22,11 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import NO_SENSORS, SensorSet
 from activefusion_solver.search.valuer import Estimate
-from activefusion_solver.value.additive_sample import PosteriorSample
-from activefusion_solver.value.fitted_policies import FittedPolicies
-from activefusion_solver.value.grouped_draws import GroupedDraws
+from activefusion_solver.value.additive.sample import PosteriorSample
 from activefusion_solver.value.importance_sampling import REPLICATES
-from activefusion_solver.value.pooled_draws import PooledDraws
+from activefusion_solver.value.many_decisions.fitted_policies import FittedPolicies
+from activefusion_solver.value.many_decisions.grouped_draws import GroupedDraws
+from activefusion_solver.value.many_decisions.pooled_draws import PooledDraws
 from activefusion_solver.value.sampled import margin
 
 _FIRST_EXACT_DRAWS, _MOST_EXACT_DRAWS = 2**6, 2**13

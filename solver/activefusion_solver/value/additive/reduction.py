@@ -21,7 +21,7 @@ from activefusion_solver.inference.subnetwork import subnetworks
 from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import NO_SENSORS, SensorSet, numbered, only, union
-from activefusion_solver.value.additive_problem import (
+from activefusion_solver.value.additive.problem import (
     AdditiveProblem,
     AdvantageTerm,
     Audience,

@@ -11,10 +11,10 @@ from activefusion_solver.memo import Memo
 from activefusion_solver.search.bounds import SEARCH_STREAM
 from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet, members
 from activefusion_solver.search.valuer import CommonSample, Estimate, Hints
-from activefusion_solver.value.additive import AdditiveValuer
-from activefusion_solver.value.fitted_policies import FittedPolicies
+from activefusion_solver.value.additive.valuer import AdditiveValuer
+from activefusion_solver.value.many_decisions.fitted_policies import FittedPolicies
+from activefusion_solver.value.many_decisions.policy_trial import PolicyTrial
 from activefusion_solver.value.narrowing import narrowed, narrowing_allowance
-from activefusion_solver.value.policy_trial import PolicyTrial
 
 
 class ManyDecisionsValuer(AdditiveValuer):

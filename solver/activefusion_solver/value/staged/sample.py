@@ -13,9 +13,9 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only
 from activefusion_solver.value.importance_sampling import REPLICATES
-from activefusion_solver.value.occasion import Occasion, Thinned
 from activefusion_solver.value.sample_batch import SampleBatch
-from activefusion_solver.value.staged_problem import StagedProblem
+from activefusion_solver.value.staged.occasion import Occasion, Thinned
+from activefusion_solver.value.staged.problem import StagedProblem
 
 _STEERING_LEAVES = 2**17
 _STEERING_DRAWS, _DRAWS_OF_A_REPLICATE = 2**11, 2**9

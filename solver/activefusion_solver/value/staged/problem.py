@@ -15,9 +15,9 @@ from activefusion_solver.inference.engine import eliminate
 from activefusion_solver.model.network import Network, Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import SensorIndex, SensorSet, numbered, union
-from activefusion_solver.value.additive_problem import case_numbers
-from activefusion_solver.value.occasion import Occasion
+from activefusion_solver.value.additive.problem import case_numbers
 from activefusion_solver.value.reduction import ReducedDiagram
+from activefusion_solver.value.staged.occasion import Occasion
 
 _LARGEST_PAYOFF_TABLE = 2**16
 _MOST_INPUT_STATES = 2**8

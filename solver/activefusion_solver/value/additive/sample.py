@@ -13,14 +13,14 @@ from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet, members
 from activefusion_solver.search.valuer import Estimate
-from activefusion_solver.value.additive_problem import (
+from activefusion_solver.value.additive.problem import (
     AdditiveProblem,
     Audience,
     Cases,
     gain_by_case,
     outcomes,
 )
-from activefusion_solver.value.additive_reduction import AdditiveDiagram
+from activefusion_solver.value.additive.reduction import AdditiveDiagram
 from activefusion_solver.value.importance_sampling import REPLICATES
 from activefusion_solver.value.narrowing import refuse_if_hopeless
 from activefusion_solver.value.sampled import MAX_DRAWS, margin

@@ -16,11 +16,11 @@ from activefusion_solver.inference.joint_draws import Draws
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Network, Scope
 from activefusion_solver.search.sets import SensorIndex, SensorSet, only
-from activefusion_solver.value.additive_problem import case_numbers
-from activefusion_solver.value.additive_reduction import AdditiveDiagram
-from activefusion_solver.value.grouped_draws import GroupedDraws
-from activefusion_solver.value.local_policies import Decider, LocalPolicies
-from activefusion_solver.value.pooled_draws import PooledDraws
+from activefusion_solver.value.additive.problem import case_numbers
+from activefusion_solver.value.additive.reduction import AdditiveDiagram
+from activefusion_solver.value.many_decisions.grouped_draws import GroupedDraws
+from activefusion_solver.value.many_decisions.local_policies import Decider, LocalPolicies
+from activefusion_solver.value.many_decisions.pooled_draws import PooledDraws
 
 _MOST_DRAWS, _FEWEST_DRAWS = 2**17, 2**12
 _MOST_STATES_DRAWN = 2**26

@@ -13,9 +13,9 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Scope
 from activefusion_solver.model.tables import Array
-from activefusion_solver.value.additive_problem import case_numbers, outcomes
-from activefusion_solver.value.grouped_draws import GroupedDraws
+from activefusion_solver.value.additive.problem import case_numbers, outcomes
 from activefusion_solver.value.importance_sampling import REPLICATES
+from activefusion_solver.value.many_decisions.grouped_draws import GroupedDraws
 
 _DRAWS_FOR_A_CASE = 32
 """With fewer on average, a policy that heeds every reading is mostly fitted to noise."""

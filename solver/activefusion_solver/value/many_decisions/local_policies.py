@@ -16,8 +16,8 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.memo import Memo
 from activefusion_solver.model.network import Network, Scope
 from activefusion_solver.search.sets import SensorIndex, SensorSet, holds, members, only, set_of
-from activefusion_solver.value.additive_problem import AdditiveProblem, AdvantageTerm, Audience
-from activefusion_solver.value.grouped_draws import GroupedDraws
+from activefusion_solver.value.additive.problem import AdditiveProblem, AdvantageTerm, Audience
+from activefusion_solver.value.many_decisions.grouped_draws import GroupedDraws
 
 _MOST_CELLS = 2**8
 """A policy's cases times the states of its hypothesis."""

@@ -22,8 +22,8 @@ from activefusion_solver.value.narrowing import narrowed, refuse_if_hopeless
 from activefusion_solver.value.reduction import ReducedDiagram
 from activefusion_solver.value.sampled import MAX_DRAWS, margin
 from activefusion_solver.value.schema import ProblemOptions
-from activefusion_solver.value.staged_problem import StagedProblem
-from activefusion_solver.value.staged_sample import SampledTrees, TreeValues
+from activefusion_solver.value.staged.problem import StagedProblem
+from activefusion_solver.value.staged.sample import SampledTrees, TreeValues
 from activefusion_solver.value.whole_diagram import WholeDiagramValuer
 
 _QUICK_LEAVES, _FIRST_LEAVES, _MOST_LEAVES = 2**15, 2**17, 2**23

@@ -1,0 +1,1 @@
+"""Valuing where many readings come between decisions."""
