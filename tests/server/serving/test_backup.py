@@ -22,7 +22,10 @@ def back_up(served, file):
     paths = [f"/api/models/{model}/{part}" for part in ("", "revisions/", "shares/")]
     paths += [f"/api/jobs/{job['id']}/", f"/api/shared/{link['secret']}/"]
     served.command("backup", file)
-    return file, user.token, {path: user.get(path).json() for path in paths}
+    answers = {path: user.get(path).json() for path in paths}
+    # Shared with everyone, it would turn up in the libraries of other tests on this server.
+    assert user.delete(f"/api/models/{model}/").status_code == 204
+    return file, user.token, answers
 
 
 @pytest.fixture(scope="module")
