@@ -59,6 +59,11 @@ class StoppedError(Exception):
     """The caller cancelled work that had no answer to give yet."""
 
 
+def listing(items: Sequence[str]) -> str:
+    """Join items as in a sentence: "A, B and C"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def quoted(names: Iterable[str]) -> str:
     """List names for a message, shortening a long list.
 
@@ -69,7 +74,7 @@ def quoted(names: Iterable[str]) -> str:
     shown = [f"'{name}'" for name in everything[:_SHOWN_NAMES]]
     if len(everything) > _SHOWN_NAMES:
         shown.append(f"{len(everything) - _SHOWN_NAMES} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return listing(shown)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -114,8 +114,8 @@ export function Payoffs({ diagram, onChange }: StepProps) {
 
 function detailOf(node: SensorNode): string {
   const open = countUnconfirmed(node);
-  const todo = ` · edit it to confirm ${plural(open, "row")} filled in for a new state`;
-  return priceOf(node) + (open > 0 ? todo : "");
+  const reminder = ` · edit it to confirm ${plural(open, "row")} filled in for a new state`;
+  return priceOf(node) + (open > 0 ? reminder : "");
 }
 
 export function Sensors({ diagram, onChange }: StepProps) {

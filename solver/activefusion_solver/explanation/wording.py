@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from activefusion_solver.errors import listing
 from activefusion_solver.explanation.parameters import Parameter
 from activefusion_solver.explanation.schema import DecisionAccount
 from activefusion_solver.figures import figure
@@ -17,11 +18,6 @@ def worth(value: float, unit: Unit, *, estimated: bool = False) -> str:
     number = figure(100 * value if unit == "probability" else value, 3 if estimated else 4)
     text = number + {"probability": " points of accuracy", "bits": " bits"}.get(unit, "")
     return f"about {text}" if estimated else text
-
-
-def listing(items: Sequence[str]) -> str:
-    """Join items as in a sentence: "A, B and C"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def sensor_list(model: AnyModel, sensors: Sequence[str]) -> str:

@@ -13,11 +13,23 @@ _ROUNDING = 1e-13
 
 
 class DiagramValuer(SetValuer):
-    """Values the sets of a reduced diagram. Policies and plans need this kind of valuer."""
+    """Values the sets of a reduced diagram. Policies and plans need this kind of valuer.
 
-    def __init__(self, diagram: ReducedDiagram, options: ProblemOptions, work: WorkBudget) -> None:
+    It gives `exact` values, `sampled` ones, or each where it is affordable.
+    """
+
+    def __init__(
+        self,
+        diagram: ReducedDiagram,
+        options: ProblemOptions,
+        work: WorkBudget,
+        *,
+        exact: bool = True,
+        sampled: bool = False,
+    ) -> None:
         super().__init__(diagram.catalogue, work, options.tolerance)
         self.diagram, self.options = diagram, options
+        self._is_exact, self.reports_samples = exact, sampled
         self.notes += diagram.notes
 
     @cached_property

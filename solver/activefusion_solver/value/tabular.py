@@ -47,8 +47,7 @@ class TabularValuer(DiagramValuer):
         exact: bool = True,
         sampled: bool = True,
     ) -> None:
-        super().__init__(diagram, options, work)
-        self._is_exact, self.reports_samples = exact, sampled
+        super().__init__(diagram, options, work, exact=exact, sampled=sampled)
         self._evaluators = [ExactEvaluator(p, work, len(self.problems)) for p in self.problems]
         self._gains = [Memo(evaluator.gain) for evaluator in self._evaluators]
         self.sample = SampleOfReadings(self._evaluators, options.seed, work)

@@ -54,8 +54,7 @@ class AdditiveValuer(DiagramValuer):
         exact: bool = True,
         sampled: bool = True,
     ) -> None:
-        super().__init__(diagram, options, work)
-        self._is_exact, self.reports_samples = exact, sampled
+        super().__init__(diagram, options, work, exact=exact, sampled=sampled)
         self.additive = AdditiveDiagram(diagram, work)
         self.posterior_sample = PosteriorSample(self.additive, options.seed, work)
         self.sample = self._common_sample()
