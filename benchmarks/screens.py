@@ -10,7 +10,7 @@ from benchmarks.browser import browsing, heap_megabytes, seconds_until
 from benchmarks.harness import Figure, median_time, timed
 from tests.served import until
 
-_FIRST_LOAD_KB = 400
+_MOST_KB = {"the start page": 216, "a model": 385}
 _BUDGETS = list(range(0, 500, 10))
 _TRANSFERRED = """() => performance.getEntries()
     .filter(entry => "encodedBodySize" in entry)
@@ -35,7 +35,7 @@ def _first_loads(page: Page, model: str) -> Iterator[Figure]:
         seconds = seconds_until(lambda path=path: page.goto(path, wait_until="commit"), shown)
         page.wait_for_load_state("networkidle")
         kilobytes = page.evaluate(_TRANSFERRED) / 1000
-        yield Figure(f"First load of {name}, gzipped", kilobytes, "kB", at_most=_FIRST_LOAD_KB)
+        yield Figure(f"First load of {name}, gzipped", kilobytes, "kB", at_most=_MOST_KB[name])
         yield Figure(f"First load of {name}", seconds, "s")
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Lower
 from django.http import FileResponse
+from django.utils.decorators import method_decorator
+from django.views.decorators.gzip import gzip_page
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -103,6 +105,8 @@ def _examples() -> dict[str, Any]:
     return described
 
 
+# The start page waits for this. It holds no secret, which compression could give away.
+@method_decorator(gzip_page, name="dispatch")
 class ExamplesView(APIView):
     @extend_schema(parameters=[ExampleQuerySerializer], responses=ExampleSerializer(many=True))
     def get(self, request: Request) -> Response:

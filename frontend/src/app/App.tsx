@@ -1,7 +1,8 @@
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
-import { Route, Switch } from "wouter";
+import { useEffect } from "react";
+import { matchRoute, Route, Switch, useRouter } from "wouter";
 import { LoginGate } from "../accounts/LoginGate";
 import { ConfirmDialog } from "../ui/confirm";
 import { PageBoundary } from "../ui/PageBoundary";
@@ -11,18 +12,31 @@ import { cssVariables, theme } from "../ui/theme";
 import { Frame } from "./Frame";
 import { NotFound } from "./NotFound";
 import { pages } from "./pages";
+import { loadPage, RoutedPage } from "./RoutedPage";
 
-const toRoute = ({ path, page: Page }: PageRoute) => (
-  <Route key={path} path={path}>
-    <PageBoundary key={path}>
-      <Page />
+const toRoute = (route: PageRoute) => (
+  <Route key={route.path} path={route.path}>
+    <PageBoundary key={route.path}>
+      <RoutedPage route={route} />
     </PageBoundary>
   </Route>
 );
 
 export function App() {
+  const { parser } = useRouter();
+  // The first page's code comes while the server is asked who is logged in.
+  useEffect(() => {
+    const first = pages.find(({ path }) => matchRoute(parser, path, location.pathname)[0]);
+    // If it fails to load, the page says so when it is shown.
+    if (first) loadPage(first).catch(() => {});
+  }, [parser]);
   return (
-    <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={cssVariables}
+      deduplicateCssVariables={false}
+      defaultColorScheme="auto"
+    >
       <QueryClientProvider client={queryClient}>
         <Notifications position="bottom-center" />
         <ConfirmDialog />

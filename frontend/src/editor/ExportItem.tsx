@@ -18,7 +18,7 @@ async function savePicture(format: "svg" | "png") {
 }
 
 /** The export menu of model files, with the diagram as a picture added. */
-export default function ExportItem() {
+export function ExportItem() {
   const modelId = useWorkspace((state) => state.modelId);
   const onlyJson = useWorkspace(
     ({ document }) => Boolean(document.table) || document.nodes.some(isNumeric),

@@ -1,6 +1,4 @@
-import { lazy } from "react";
 import type { HeaderItem } from "../workspace";
+import { ExportItem } from "./ExportItem";
 
-export const headerItems: HeaderItem[] = [
-  { id: "export", order: 50, component: lazy(() => import("./ExportItem")) },
-];
+export const headerItems: HeaderItem[] = [{ id: "export", order: 50, component: ExportItem }];

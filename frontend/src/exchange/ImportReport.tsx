@@ -21,7 +21,7 @@ interface Props {
 }
 
 /** What became of each imported file. */
-export function ImportReport({ entries, onChange, onOpen, onClose }: Props) {
+export default function ImportReport({ entries, onChange, onOpen, onClose }: Props) {
   const redo = useChange(
     LIBRARY,
     async ({ at, encoding, store }: { at: number; encoding?: string; store?: boolean }) => {

@@ -1,11 +1,13 @@
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { useLocation } from "wouter";
 import { LIBRARY } from "../api/library";
 import { useChange } from "../api/useChange";
 import { shelfAddress } from "../ui/shelf";
 import { asModels } from "./files";
-import { type Entry, ImportReport } from "./ImportReport";
+import type { Entry } from "./ImportReport";
 import { importFiles, type Stored } from "./importing";
+
+const ImportReport = lazy(() => import("./ImportReport"));
 
 export interface ImportProps {
   /** Called with the id of the new model that is to be opened. */
@@ -41,7 +43,14 @@ export function useImport({ onImported }: ImportProps) {
   );
 
   const report = entries.length > 0 && (
-    <ImportReport entries={entries} onChange={show} onOpen={open} onClose={() => setEntries([])} />
+    <Suspense>
+      <ImportReport
+        entries={entries}
+        onChange={show}
+        onOpen={open}
+        onClose={() => setEntries([])}
+      />
+    </Suspense>
   );
   return { start: run.mutate, busy: run.isPending, report };
 }

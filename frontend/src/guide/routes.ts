@@ -1,4 +1,3 @@
-import { lazy } from "react";
 import type { PageRoute } from "../ui/pageRoute";
 
-export const routes: PageRoute[] = [{ path: "/new", page: lazy(() => import("./GuidePage")) }];
+export const routes: PageRoute[] = [{ path: "/new", load: () => import("./GuidePage") }];

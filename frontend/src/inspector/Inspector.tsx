@@ -5,9 +5,11 @@ import { isEmpty, type Selection } from "../document/selection";
 import type { Diagram } from "../document/types";
 import { EDITING } from "../editor/commands";
 import { plural } from "../ui/format";
+import { deferred } from "../workspace/deferred";
 import { useWorkspace } from "../workspace/store";
-import { NodeDetails } from "./deferred";
 import { ModelDetails } from "./ModelDetails";
+
+const NodeDetails = deferred(() => import("./NodeDetails"));
 
 function describe(diagram: Diagram, { nodes, notes, arcs }: Selection): string {
   const [arc] = arcs;
@@ -30,7 +32,7 @@ function describe(diagram: Diagram, { nodes, notes, arcs }: Selection): string {
 }
 
 /** The details of the selected node; with nothing selected, of the model. */
-export default function Inspector() {
+export function Inspector() {
   const diagram = useWorkspace((state) => state.document);
   const selection = useWorkspace((state) => state.selection);
   const readOnly = useWorkspace((state) => state.readOnly);

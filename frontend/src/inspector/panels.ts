@@ -1,5 +1,5 @@
-import { lazy } from "react";
 import type { Panel } from "../workspace";
+import { Inspector } from "./Inspector";
 
 export const panels: Panel[] = [
   {
@@ -7,6 +7,6 @@ export const panels: Panel[] = [
     label: "Details",
     order: 10,
     suits: ({ table }) => !table,
-    component: lazy(() => import("./Inspector")),
+    component: Inspector,
   },
 ];

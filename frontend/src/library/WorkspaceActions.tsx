@@ -11,7 +11,7 @@ const HistoryDialog = lazy(() => import("./history/HistoryDialog"));
 const ShareModelDialog = lazy(() => import("./ShareModelDialog"));
 
 /** The library's part of the workspace's header: history, sharing and the model's menu. */
-export default function WorkspaceActions() {
+export function WorkspaceActions() {
   const id = useWorkspace((state) => state.modelId);
   const name = useWorkspace((state) => state.document.name) || "Untitled model";
   const description = useWorkspace((state) => state.document.description) ?? "";

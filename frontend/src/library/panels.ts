@@ -1,6 +1,6 @@
-import { lazy } from "react";
 import type { HeaderItem } from "../workspace";
+import { WorkspaceActions } from "./WorkspaceActions";
 
 export const headerItems: HeaderItem[] = [
-  { id: "library", order: 50, component: lazy(() => import("./WorkspaceActions")) },
+  { id: "library", order: 50, component: WorkspaceActions },
 ];

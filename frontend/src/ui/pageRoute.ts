@@ -5,8 +5,8 @@ import type { ComponentType } from "react";
 export interface PageRoute {
   /** A wouter pattern such as `/models/:id`; the page reads it with `useParams`. */
   path: string;
-  /** Made with `lazy`, so that a page's code loads when it is first opened. */
-  page: ComponentType;
+  /** Fetches the page's code, when it is first opened. */
+  load: () => Promise<{ default: ComponentType }>;
   /** The page's entry in the navigation rail; lower orders come first. */
   nav?: { label: string; icon: LucideIcon; order: number };
   /** Opens without a login, and outside the frame. */

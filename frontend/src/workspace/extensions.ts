@@ -9,7 +9,7 @@ export interface Panel {
   label: string;
   /** Lower orders come first. */
   order: number;
-  /** Made with `lazy`, so that its code loads when the tab is first opened. */
+  /** Made with `lazy`, unless the first view shows it, so that its code loads when it is opened. */
   component: ComponentType;
   /** If given, only these models have the tab. Tabs that suit different ones may share an id. */
   suits?: (diagram: Diagram) => boolean;

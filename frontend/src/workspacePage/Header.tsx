@@ -1,6 +1,5 @@
 import { Badge, Button, Group, Text, Tooltip, VisuallyHidden } from "@mantine/core";
 import { Check, CloudOff, Eye, LoaderCircle, Play, Redo2, Undo2 } from "lucide-react";
-import { Suspense } from "react";
 import { spell } from "../editor/keys";
 import { IconButton } from "../ui/IconButton";
 import { usePageTitle } from "../ui/Page";
@@ -77,9 +76,7 @@ export function Header() {
       <Group gap={8} ml="auto" wrap="nowrap">
         {!readOnly && <UndoButtons />}
         {headerItems.map(({ id, component: Item }) => (
-          <Suspense key={id}>
-            <Item />
-          </Suspense>
+          <Item key={id} />
         ))}
         <Tooltip label={`Rank the sensor sets (${spell("mod+enter")})`}>
           <Button size="xs" px="md" leftSection={<Play size={14} />} onClick={requestSolve}>

@@ -1,7 +1,5 @@
 /** The parts that the page fetches after its first view. */
 
-// Importing it enrols the inspector's part, whichever tab is open.
-import "../inspector/deferred";
 import { deferred, preload } from "../workspace/deferred";
 
 export const SensorDialog = deferred(() => import("../sensors/OpenDialog"));

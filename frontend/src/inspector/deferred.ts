@@ -1,3 +1,0 @@
-import { deferred } from "../workspace/deferred";
-
-export const NodeDetails = deferred(() => import("./NodeDetails"));
