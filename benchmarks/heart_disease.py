@@ -31,7 +31,7 @@ STAKES = (200, 1_000, 5_000)
 def run(full: bool) -> Iterator[Figure]:
     if not FOLDER.is_dir():
         return
-    for structure in ("naive", "tree"):
+    for structure in ("auto", "naive", "tree"):
         totals = np.sum(list(_folds(structure, repeats=5 if full else 1)), axis=0)
         panels = ["every test", *(f"the panel for stakes of {stakes:,}" for stakes in STAKES)]
         for panel, (cases, right, cost, size) in zip(panels, totals.tolist(), strict=True):

@@ -26,7 +26,7 @@ def build(
         ),
     ] = None,
 ) -> None:
-    """Build a naive or tree-augmented Bayes model from a spreadsheet of cases.
+    """Build a model from a spreadsheet of cases.
 
     The target column becomes the hypothesis, and the other columns its candidate sensors.
     """

@@ -52,7 +52,7 @@ def build_model(
     encoding: str | None = None,
     **options: Any,
 ) -> WrittenDocument:
-    """Build a naive or tree-augmented Bayes model of the column `target`. See `BuildOptions`."""
+    """Build a model of the column `target`, with the others as sensors. See `BuildOptions`."""
     sheet = open_sheet(source, [target], encoding=encoding)
     if isinstance(costs, str | os.PathLike):
         costs = read_column_costs(

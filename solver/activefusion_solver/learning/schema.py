@@ -53,8 +53,9 @@ class LearnOptions(LearnSettings, ModelOptions):
 class BuildOptions(CountOptions, CellOptions):
     target: str
     """The column that holds the hypothesis."""
-    structure: Literal["naive", "tree"] = "naive"
-    """Naive Bayes, or tree-augmented: each column may also depend on one other."""
+    structure: Literal["auto", "naive", "tree"] = "auto"
+    """Naive Bayes takes columns to err independently; in a tree each also depends on one other.
+    Auto is naive unless that overrates the columns, and then links those that overlap."""
     bins: int = Field(default=4, ge=2, le=50)
     """How many ranges, of about equal frequency, a numeric column is cut into."""
     categories: list[str] = []

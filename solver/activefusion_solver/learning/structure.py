@@ -1,95 +1,167 @@
-"""Naive and tree-augmented Bayes models, built from a spreadsheet of cases.
-
-The tree is that of Friedman, Geiger and Goldszmidt (1997): the spanning tree of the columns with
-the most mutual information, given the hypothesis.
-"""
+"""Naive Bayes models and their augmented kinds, built from a spreadsheet of cases."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.errors import InputError
+from activefusion_solver.figures import percent
 from activefusion_solver.formats.sheets import Names, Sheet
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.features import Feature, read_features
+from activefusion_solver.learning.interpolation import SensorCounts
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.money import decision_nodes
-from activefusion_solver.learning.optimism import optimism_note
+from activefusion_solver.learning.optimism import BayesCounts, Shortfall, partner_codes, shortfall
+from activefusion_solver.learning.partners import count_with_gaps, forest, tree
 from activefusion_solver.learning.revision import with_tables
 from activefusion_solver.learning.schema import BuildOptions, LearnSettings
 from activefusion_solver.learning.validation import ValidationRows
 from activefusion_solver.learning.weights import WeightSelection
-from activefusion_solver.matching.columns import MISSING, Codes
+from activefusion_solver.matching.columns import MISSING
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.document import WrittenDocument, parse_document
+from activefusion_solver.model.document import CAUTION, WrittenDocument, parse_document
+from activefusion_solver.model.tables import Array
 from activefusion_solver.progress import Monitor
 
-MAX_TREE_COLUMNS = 300
+_Kind = Literal["naive", "tree-augmented", "forest-augmented"]
+
+
+class _Built(NamedTuple):
+    document: WrittenDocument
+    notes: list[str]
+    shortfall: Shortfall | None
 
 
 def build_model(
     sheet: Sheet, options: BuildOptions, monitor: Monitor | None = None
 ) -> WrittenDocument:
     """Return a model in which the target explains every other column, and they are its sensors."""
-    work = WorkBudget(monitor)
     features, notes = read_features(sheet, options)
-    target, *sensors = features
-    codes = np.column_stack([feature.codes for feature in features])
-    labelled = codes[target.codes != MISSING]
-    partners = _tree(labelled, features, work) if options.structure == "tree" else {}
-    costs = _costs(sensors, sheet, options)
-
-    nodes = [_chance_node(target, [])]
-    for variable, sensor in enumerate(sensors, 1):
-        parents = [target, features[partners[variable]]] if variable in partners else [target]
-        node = _chance_node(sensor, parents)
-        nodes.append(
-            node | {"sensor": {"cost": costs[sensor.name]}} if sensor.name in costs else node
+    builder = _Builder(sheet, features, options, WorkBudget(monitor))
+    built = builder.build("tree-augmented" if options.structure == "tree" else "naive")
+    if options.structure == "auto" and built.shortfall:
+        notes.insert(
+            0,
+            "The model allows for columns that overlap and for chance patterns in the rows, since "
+            "naive Bayes overrated them.",
         )
-    payoffs = np.eye(len(target.states))
-    if options.payoffs is not None:
-        nodes += decision_nodes(target, options.payoffs, [feature.name for feature in features])
-        payoffs = np.reshape(nodes[-1]["table"], (len(target.states), -1))
-    kind = "tree-augmented" if options.structure == "tree" else "naive"
-    data = {
-        "name": f"{target.name} from {PurePath(sheet.name).stem}",
-        "description": f"A {kind} Bayes model learned from {len(codes):,} rows of {sheet.name}.",
-        "nodes": nodes,
-        "targets": [] if options.payoffs else [target.name],
-    }
-    model = Model(parse_document(data))
+        built = builder.build("forest-augmented")
+    if built.shortfall:
+        notes.insert(0, _caution(built.shortfall, features))
+    return built.document.model_copy(update={"import_notes": notes + built.notes})
 
-    # A labelled row with gaps still counts in every table whose columns it does show.
-    cells = Cells(model.network, range(len(features)), locked=())
-    anchor = Mixture(cells, cells.count(labelled) + options.smoothing, len(labelled))
-    counts, weight = anchor.anchor, 0.0
-    if len(unlabelled := codes[target.codes == MISSING]):
-        validation = ValidationRows(labelled, sources=(), targets=[0])
-        source = {"the unlabelled rows": DataRows(cells, unlabelled, work)}
-        fit = WeightSelection(
-            anchor, source, validation, LearnSettings(seed=options.seed), work
-        ).fit()
-        counts, weight = fit.counts, fit.stages[0].weight
-        notes.append(
-            f"The {len(unlabelled):,} rows that lack '{target.name}' count as {weight:,.0f}, "
-            "the weight that scored best on held-out labelled rows."
-        )
-    if warning := optimism_note(cells.tables(counts), partners, labelled, payoffs, options.seed):
-        notes.insert(0, warning)
-    shown = labelled != MISSING
-    sizes = {v: max(shown[:, cells.family(v)].all(axis=1).sum() + weight, 1) for v in cells.learned}
-    document = with_tables(
-        model, cells.tables(cells.normalised(counts)), {v: float(n) for v, n in sizes.items()}
+
+def _caution(short: Shortfall, features: Sequence[Feature]) -> str:
+    rounded = round(short.share_kept * 20) / 20
+    share = f"about {percent(rounded, 0)}" if rounded else "next to none"
+    every = short.columns == len(features) - 1
+    read = "every column" if every else f"the {short.columns} most telling columns"
+    return (
+        f"{CAUTION} This model overrates large sets. On rows held out, reading {read} gains "
+        f"{share} of what it expects, because columns overlap or rows are few."
     )
-    return document.model_copy(update={"import_notes": notes})
+
+
+class _Builder:
+    def __init__(
+        self, sheet: Sheet, features: Sequence[Feature], options: BuildOptions, work: WorkBudget
+    ) -> None:
+        self._sheet, self._features, self._options, self._work = sheet, features, options, work
+        self._sizes = [len(feature.states) for feature in features]
+        codes = np.column_stack([feature.codes for feature in features])
+        lacks_target = features[0].codes == MISSING
+        self._labelled, self._unlabelled = codes[~lacks_target], codes[lacks_target]
+
+    def build(self, kind: _Kind) -> _Built:
+        labelled, options = self._labelled, self._options
+        partners = self._partners(kind)
+        model, payoffs = self._blank_model(kind, partners)
+        cells = Cells(model.network, range(len(self._features)), locked=())
+        inferred, weight, notes = self._weigh_unlabelled(cells)
+        prior = count_with_gaps([labelled[:, 0]], self._sizes[:1])[:-1]
+        prior += inferred.pop(0) + options.smoothing
+        sensors = {
+            variable: self._sensor(variable, partners, extra, blend=kind == "forest-augmented")
+            for variable, extra in inferred.items()
+        }
+        tables = {0: prior / prior.sum()}
+        tables |= {v: own.table()[_stated(v, partners)] for v, own in sensors.items()}
+        # A labelled row with gaps still counts in every table whose columns it does show.
+        shown = labelled != MISSING
+        sizes = {v: max(shown[:, cells.family(v)].all(axis=1).sum() + weight, 1) for v in tables}
+        document = with_tables(model, tables, {v: float(n) for v, n in sizes.items()})
+        bayes = BayesCounts(prior, sensors, partners)
+        return _Built(document, notes, shortfall(bayes, labelled, payoffs, options.seed))
+
+    def _partners(self, kind: _Kind) -> dict[int, int]:
+        if kind == "forest-augmented":
+            return forest(self._labelled, self._sizes, self._options.seed, self._work)
+        return tree(self._labelled, self._sizes, self._work) if kind == "tree-augmented" else {}
+
+    def _blank_model(self, kind: _Kind, partners: Mapping[int, int]) -> tuple[Model, Array]:
+        """Return the model with uniform tables, and its payoffs [state of the target, action]."""
+        sheet, features, options = self._sheet, self._features, self._options
+        target, *sensors = features
+        costs = _costs(sensors, sheet, options)
+        nodes = [_chance_node(target, [])]
+        for variable, sensor in enumerate(sensors, 1):
+            parents = [target, features[partners[variable]]] if variable in partners else [target]
+            node = _chance_node(sensor, parents)
+            nodes.append(
+                node | {"sensor": {"cost": costs[sensor.name]}} if sensor.name in costs else node
+            )
+        payoffs = np.eye(len(target.states))
+        if options.payoffs is not None:
+            nodes += decision_nodes(target, options.payoffs, [each.name for each in features])
+            payoffs = np.reshape(nodes[-1]["table"], (len(target.states), -1))
+        rows = len(target.codes)
+        data = {
+            "name": f"{target.name} from {PurePath(sheet.name).stem}",
+            "description": f"A {kind} Bayes model learned from {rows:,} rows of {sheet.name}.",
+            "nodes": nodes,
+            "targets": [] if options.payoffs else [target.name],
+        }
+        return Model(parse_document(data)), payoffs
+
+    def _weigh_unlabelled(self, cells: Cells) -> tuple[dict[int, Array], float, list[str]]:
+        """Return what the rows without a target add to each table, their weight, and a note."""
+        if not len(self._unlabelled):
+            return cells.tables(np.zeros(len(cells))), 0.0, []
+        labelled, options, work = self._labelled, self._options, self._work
+        anchor = Mixture(cells, cells.count(labelled) + options.smoothing, len(labelled))
+        validation = ValidationRows(labelled, sources=(), targets=[0])
+        source = {"the unlabelled rows": DataRows(cells, self._unlabelled, work)}
+        settings = LearnSettings(seed=options.seed)
+        fit = WeightSelection(anchor, source, validation, settings, work).fit()
+        weight = fit.stages[0].weight
+        note = (
+            f"The {len(self._unlabelled):,} rows that lack '{self._features[0].name}' count as "
+            f"{weight:,.0f}, the weight that scored best on held-out labelled rows."
+        )
+        return cells.tables(fit.counts - anchor.anchor), weight, [note]
+
+    def _sensor(
+        self, variable: int, partners: Mapping[int, int], inferred: Array, *, blend: bool
+    ) -> SensorCounts:
+        labelled, sizes = self._labelled, self._sizes
+        rows = count_with_gaps(
+            [labelled[:, 0], partner_codes(partners, variable, labelled), labelled[:, variable]],
+            [sizes[0], sizes[partners[variable]] if variable in partners else 0, sizes[variable]],
+        )[:-1, :, :-1]
+        counts = rows.copy()
+        counts[_stated(variable, partners)] += inferred
+        sensor = SensorCounts(counts, self._options.smoothing)
+        return sensor.blended(rows) if blend else sensor
+
+
+def _stated(variable: int, partners: Mapping[int, int]) -> tuple[slice, slice | int]:
+    """Pick the part of a sensor's counts that has a row in its table."""
+    return slice(None), slice(-1) if variable in partners else -1
 
 
 def _chance_node(feature: Feature, parents: Sequence[Feature]) -> dict[str, Any]:
@@ -108,35 +180,3 @@ def _costs(sensors: Sequence[Feature], sheet: Sheet, options: BuildOptions) -> d
         return {sensor.name: 0.0 for sensor in sensors}
     names = Names(filter(None, sheet.header), what=f"a column of {sheet.name}")
     return {names.match(name, "The costs"): cost for name, cost in options.costs.items()}
-
-
-def _tree(labelled: Codes, features: Sequence[Feature], work: WorkBudget) -> dict[int, int]:
-    """Return the second parent of each sensor but the first, which is the tree's root."""
-    import networkx as nx  # It is slow to import, and a naive model has no use for it.
-
-    size = len(features)
-    if size - 1 > MAX_TREE_COLUMNS:
-        message = (
-            f"A tree-augmented model takes at most {MAX_TREE_COLUMNS} columns, and there are "
-            f"{size - 1:,}. Ignore some, or build a naive one."
-        )
-        raise InputError("too_many_columns", message)
-    columns = [replace(f, codes=labelled[:, v].copy()) for v, f in enumerate(features)]
-    graph = nx.empty_graph(range(1, size))
-    for first, second in combinations(range(1, size), 2):
-        work.check(first / size / 2, "Choosing the tree")
-        information = _information(columns[0], columns[first], columns[second])
-        # Rounding error must not choose between pairs that share the same information.
-        graph.add_edge(first, second, weight=round(information, 14))
-    return dict(sorted(nx.bfs_predecessors(nx.maximum_spanning_tree(graph), 1))) if graph else {}
-
-
-def _information(target: Feature, first: Feature, second: Feature) -> float:
-    """Return I(first; second | target) in the rows that show all three."""
-    shape = [len(feature.states) + 1 for feature in (target, first, second)]
-    flat = np.ravel_multi_index((target.codes, first.codes, second.codes), shape, mode="wrap")
-    counts = np.bincount(flat, minlength=math.prod(shape)).reshape(shape)[:, :-1, :-1]
-    joint, left, right, alone = (
-        xlogy(part := counts.sum(axis=axes), part).sum() for axes in ((), 1, 2, (1, 2))
-    )
-    return float(joint - left - right + alone) / max(int(counts.sum()), 1)

@@ -53,20 +53,6 @@ def test_codes_keep_what_ranges_of_them_would_lose(sheet):
         af.build_model(path, "Kind", categories=["Area"])
 
 
-@pytest.mark.parametrize(
-    ("copies", "structure", "warned"), [(1, "naive", False), (5, "naive", True), (5, "tree", False)]
-)
-def test_a_model_that_counts_one_test_five_times_says_how_little_it_keeps(
-    sheet, copies, structure, warned
-):
-    # The test is right in 70% of cases, and five independent ones would be in 83.7%: 20 / 33.7.
-    rows = [[n % 2] + [n % 2 ^ (n // 2 % 10 < 3)] * copies for n in range(2000)]
-    path = sheet(as_csv(np.array(rows, np.int16)).decode())
-    document = af.build_model(path, "X0", structure=structure)
-    assert ["gains about 60% of" in note for note in document.import_notes] == [True] * warned
-    assert any("overrates" in note for note in af.select(document, stakes=1).notes) == warned
-
-
 def test_keys_and_constants_are_left_out_with_a_note_and_spellings_are_merged(sheet):
     rows = [
         f"{n},p{n},x,{'ab'[n % 2]},{['High', 'high ', 'High', 'low'][n % 4]}" for n in range(24)

@@ -17,10 +17,11 @@ import { ColumnTable } from "./ColumnTable";
 import { buildOptions, type Draft, FIRST_DRAFT, targetStates } from "./draft";
 import { PayoffFields } from "./PayoffFields";
 
-const STRUCTURES = [
-  { value: "naive", label: "Naive Bayes" },
-  { value: "tree", label: "Tree-augmented Bayes" },
-];
+const STRUCTURES: Record<Draft["structure"], { label: string; meaning: string }> = {
+  auto: { label: "Chosen from the data", meaning: "Allows for sensors that overlap." },
+  naive: { label: "Naive Bayes", meaning: "Sensors err independently." },
+  tree: { label: "Tree-augmented Bayes", meaning: "Each may also follow one other." },
+};
 
 export function BuildForm({ dataset }: { dataset: Dataset }) {
   const { id, columns } = dataset;
@@ -85,13 +86,9 @@ export function BuildForm({ dataset }: { dataset: Dataset }) {
               <Group grow align="flex-start" preventGrowOverflow={false} wrap="nowrap">
                 <NativeSelect
                   label="Structure"
-                  description={
-                    draft.structure === "naive"
-                      ? "Sensors err independently."
-                      : "Each may also follow one other."
-                  }
+                  description={STRUCTURES[draft.structure].meaning}
                   inputWrapperOrder={["label", "input", "description"]}
-                  data={STRUCTURES}
+                  data={Object.entries(STRUCTURES).map(([value, { label }]) => ({ value, label }))}
                   value={draft.structure}
                   onChange={({ target }) =>
                     change({ structure: target.value as Draft["structure"] })

@@ -14,7 +14,7 @@ export interface Action {
 
 export interface Draft {
   target: string | null;
-  structure: "naive" | "tree";
+  structure: NonNullable<Schemas["BuildOptions"]["structure"]>;
   bins: number | string;
   ignored: ReadonlySet<string>;
   /** The columns whose numbers stand for categories. */
@@ -29,7 +29,7 @@ export interface Draft {
 
 export const FIRST_DRAFT: Draft = {
   target: null,
-  structure: "naive",
+  structure: "auto",
   bins: 4,
   ignored: new Set(),
   coded: new Set(),
