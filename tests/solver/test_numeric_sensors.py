@@ -185,6 +185,37 @@ def test_a_plan_for_many_markers_beats_the_best_set_and_its_tree_adds_up():
     assert sum(own.probability for own in found.tree.branches) == pytest.approx(1)
 
 
+def test_alike_markers_are_read_in_one_order_between_two_cut_offs():
+    # By symmetry either of the others is as good a second reading, and rounding must not choose.
+    sensors = [marker(f"M{n}", "normal(1, 1)", "normal(0, 1)", cost=5) for n in range(3)]
+    found = af.plan(clinic(*sensors))
+    steps = [own.read or own.actions["Treat"] for own in found.tree.branches]
+    assert (found.tree.read, steps, found.complete) == ("M0", ["no", "M1", "yes"], True)
+
+
+def test_a_prohibitive_price_does_not_make_a_tie_of_the_other_sensors():
+    dear = marker("Dear", "normal(2, 1)", "normal(0, 1)", cost=1e6)
+    weak = marker("Weak", "normal(0.3, 1)", "normal(0, 1)", cost=100)
+    good = marker("Good", "normal(2, 1)", "normal(0, 1)", cost=5)
+    assert af.plan(clinic(dear, weak, good) | {"risk_tolerance": 20_000}).tree.read == "Good"
+
+
+def test_a_plan_forecasts_and_weighs_markers_that_can_drop_out():
+    first = marker("A", "normal(60, 10)", "normal(45, 10)", cost=10, dropout=0.2)
+    second = marker("B", "normal(6, 2)", "normal(8, 2)", cost=40, dropout=0.1)
+    low, *_, silent = af.plan(clinic(first, second)).tree.branches
+    end = float(low.result.split()[2])
+    ratio = PHI((end - 60) / 10) / PHI((end - 45) / 10)
+    assert low.beliefs["Disease"]["yes"] == pytest.approx(posterior(ratio), rel=0.01)
+    assert (silent.probability, silent.read) == (pytest.approx(0.2), "B")
+    assert silent.beliefs["Disease"]["yes"] == pytest.approx(PRIOR)
+    low, *_, silent = silent.branches
+    end = float(low.result.split()[2])
+    ill, well = PHI((end - 6) / 2), PHI((end - 8) / 2)
+    assert low.probability == pytest.approx(0.9 * (PRIOR * ill + (1 - PRIOR) * well), rel=0.01)
+    assert low.beliefs["Disease"]["yes"] == pytest.approx(posterior(ill / well), rel=0.01)
+
+
 def test_a_catalogue_describes_a_sensor_by_its_auc(tmp_path):
     path = tmp_path / "tests.csv"
     path.write_text("Test;Cost;AUC\nScore;5;0,85\n")

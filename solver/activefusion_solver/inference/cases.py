@@ -37,7 +37,10 @@ def known_variables(cases: Cases) -> list[int]:
 
 
 def likelihoods(
-    network: Network, cases: Cases, variables: Iterable[int], apart: Collection[int] = ()
+    network: Network,
+    cases: Cases,
+    variables: Iterable[int],
+    apart: Mapping[int, Factor] | None = None,
 ) -> list[Factor]:
     """Return a factor [state, case] for each variable: 0 where the case rules the state out.
 
@@ -49,11 +52,11 @@ def likelihoods(
             scope, table = network.logged[variable]
             factors.append(Factor((*scope, BATCH), table.take(cases[:, variable], axis=-1)))
             continue
-        if variable in apart:
-            table = network.tables[variable]
+        if apart and variable in apart:
+            scope, table = apart[variable]
             padded = np.concatenate([table, np.ones_like(table[..., :1])], axis=-1)
             own = padded.take(cases[:, variable], axis=-1)
-            factors.append(Factor((*network.parents[variable], BATCH), own))
+            factors.append(Factor((*scope[:-1], BATCH), own))
             continue
         column, states = cases[:, variable], np.arange(network.cards[variable])[:, None]
         possible = (column == states) | (column == UNKNOWN)
@@ -61,14 +64,30 @@ def likelihoods(
     return factors
 
 
-def _apart(network: Network, needed: Iterable[int], findings: Mapping[int, int] | None) -> set[int]:
-    """Return the numbers whose hundreds of ranges need no axis: nothing else is asked of them."""
+def _apart(
+    network: Network, known: Collection[int], needed: Iterable[int], findings: Mapping[int, int]
+) -> dict[int, Factor]:
+    """Return the CPTs of known numbers whose hundreds of ranges need no axis.
+
+    Nothing else is asked of these. A number that can drop out is known through its reading, whose
+    CPT is then given on the number's own parents.
+    """
     if not network.cuts:
-        return set()
-    found = (findings or {}).keys()
-    causes = {parent for variable in network.tables for parent in network.parents[variable]}
-    free = network.cuts.keys() - causes - found - set(needed)
-    return {variable for variable in free if found.isdisjoint(network.parents[variable])}
+        return {}
+    taken, tables = {*needed, *findings}, {}
+    for variable in known:
+        number, parents = variable, network.parents[variable]
+        if variable in taken or not network.tables.keys().isdisjoint(network.effects[variable]):
+            continue
+        if variable in network.tables and len(parents) == 1 and parents[0] in network.cuts:
+            (number,) = parents
+            if number in taken or number in known or network.effects[number] != [variable]:
+                continue
+        if number in network.cuts and findings.keys().isdisjoint(network.parents[number]):
+            table = network.tables[number]
+            table = table if number == variable else table @ network.tables[variable]
+            tables[variable] = Factor((*network.parents[number], variable), table)
+    return tables
 
 
 def _scopes(factors: Iterable[Factor]) -> list[int]:
@@ -85,9 +104,10 @@ def case_probabilities(
     """Return P(keep, case, findings) times `extra`, as a table (*keep, case) and its log scale."""
     known = known_variables(cases)
     wanted = [*keep, *known, *_scopes(extra)]
+    apart = _apart(network, known, [*keep, *_scopes(extra)], findings or {})
     factors = [
         *network.factors(wanted, findings or {}),
-        *likelihoods(network, cases, known, _apart(network, [*keep, *_scopes(extra)], findings)),
+        *likelihoods(network, cases, known, apart),
         *extra,
         Factor((BATCH,), np.ones(len(cases))),
     ]
@@ -104,8 +124,9 @@ def beliefs(
     """Return the posterior [case, state] of each of `variables`, which have no finding."""
     if not variables:
         return []
-    asked = list(dict.fromkeys([*variables, *known_variables(cases)]))
-    apart = _apart(network, [*variables, *_scopes(extra)], findings)
+    known = known_variables(cases)
+    asked = list(dict.fromkeys([*variables, *known]))
+    apart = _apart(network, known, [*variables, *_scopes(extra)], findings or {})
     evidence = likelihoods(network, cases, asked, apart)
     factors = [*evidence, *network.factors(asked, findings or {}), *extra]
     parts = []

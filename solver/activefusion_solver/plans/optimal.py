@@ -38,7 +38,9 @@ from activefusion_solver.search.sets import (
 _STOP = -1
 _SHORT_STRIDE = 8
 _TIE_CHARGE = 1e-14
-"""A charge of this share of the values, just supersets rounding, sends ties to the cheaper plan."""
+"""A charge of this share of the values, just above rounding, sends ties to the cheaper plan."""
+_ROUNDING = 3e-15
+"""Moves that differ by this share of their values are as good. It is less than the tie charge."""
 
 
 @lru_cache(maxsize=64)
@@ -232,9 +234,15 @@ class OptimalPolicy(ReadingPolicy):
             best = values[read]
             choice = np.full(len(best), _STOP, dtype=np.min_scalar_type(_STOP - len(moves)))
             self._moves_taken[phase, read] = choice
+            # Of moves that are as good, the first is taken, not the one that rounding favours.
+            goes_on = np.zeros(len(best), dtype=bool)
             for number, (_, to) in reversed(list(enumerate(moves))):
-                choice[self._summed(values[to], to, read) >= best] = number
-            choice[best == 0] = _STOP  # These results are impossible.
+                worth = self._summed(values[to], to, read)
+                goes_on |= worth >= best
+                if number < len(moves) - 1:
+                    worth += _ROUNDING * self._summed(np.abs(values[to]), to, read)
+                choice[worth >= best] = number
+            choice[~goes_on | (best == 0)] = _STOP  # Results that are worth 0 are impossible.
         return self._moves_taken[phase, read]
 
     def _rolled_back(self, values: Array, read: SensorSet, events: Scope) -> Array:
