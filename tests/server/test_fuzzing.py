@@ -46,6 +46,7 @@ def test_no_request_is_a_server_error_and_answers_fit_the_schema(api, world, app
     Worker.objects.create(name="one", lane="batch", seen=timezone.now() + timedelta(days=1))
     bodies = dict(requests_naming(things))
     headers = {"Authorization": f"Token {ApiToken.issue(api.user).secret}"}
+    headers["Accept-Encoding"] = "identity"  # This client does not decompress what it asks for.
     schema = schemathesis.openapi.from_dict(json.loads(openapi_json()))
     schema.app = application
 

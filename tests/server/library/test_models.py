@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -125,6 +126,11 @@ def test_every_example_opens_without_flaws(api):
     assert [example["name"] for example in examples] == list(NAMES)
     for example in examples:
         assert created(api.post("/api/models/", {"document": example["document"]}))["flaws"] == []
+
+
+def test_examples_are_compressed_for_a_browser(api):
+    packed = api.get("/api/examples/", headers={"Accept-Encoding": "gzip"})
+    assert gzip.decompress(packed.content) == api.get("/api/examples/").content
 
 
 @pytest.mark.parametrize(("wanted", "given"), [("none", []), ("pump", ["pump"])])
