@@ -6,7 +6,7 @@ of the diagram with no sensor bought, plus the best net value.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import count, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from activefusion_solver.model.criteria import unpriced_effect
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import Question, Sensor, parse_document
 from activefusion_solver.model.findings import settled
+from activefusion_solver.model.new_names import unused_name
 
 MAX_SENSORS = 300
 MAX_LIMITED_SENSORS = 16
@@ -46,7 +47,7 @@ class _Additions:
         }
 
     def add(self, name: str, kind: str, parents: list[str], **fields: object) -> str:
-        name = _unused(name, self._taken)
+        name = unused_name(name, self._taken, "_")
         self._taken.add(name)
         self.nodes.append({"id": name, "kind": kind, "parents": parents, **fields})
         return name
@@ -65,11 +66,6 @@ class _Additions:
             table = [-amount if is_due else 0.0 for is_due in dues]
             self.add(name, "utility", [self.buys[sensor] for sensor in chosen], table=table)
         return all(dues)
-
-
-def _unused(name: str, taken: Iterable[str]) -> str:
-    candidates = (f"{name}_{number}" if number > 1 else name for number in count(1))
-    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def expand(model: Model) -> Model:
@@ -174,7 +170,7 @@ def _reading(model: Model, new: _Additions, name: str, sensor: Sensor) -> str:
     if name in new.buys:
         unread = np.broadcast_to(nothing, rows.shape)
         rows, parents = np.vstack([rows, unread][: len(new.options[name])]), [new.buys[name], name]
-    states.append(_unused("no_reading", states))
+    states.append(unused_name("no_reading", states, "_"))
     return new.add(f"Reading_{name}", "chance", parents, states=states, table=rows.tolist())
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -16,6 +15,7 @@ from activefusion_solver.formulas.distributions import parse_distribution
 from activefusion_solver.formulas.families import FAMILIES
 from activefusion_solver.formulas.language import FormulaError, name_in_formula, parse_formula
 from activefusion_solver.model.document import Cell, WrittenDocument, parse_document
+from activefusion_solver.model.new_names import unused_name
 
 Payoffs = Sequence[str] | Mapping[str, Cell] | Mapping[str, Mapping[str, Cell] | Sequence[str]]
 """A column for each action; or each action's column or formula; or either for each decision."""
@@ -46,9 +46,10 @@ def scenario_document(
     decisions = _decisions(payoffs)
     taken = {*table.columns, *(node["id"] for node in nodes), *filter(None, decisions)}
     for decision, actions in decisions.items():
-        name = decision or _unused("Decision", taken)
+        name = decision or unused_name("Decision", taken)
         cells = [_payoff(cell, action, columns) for action, cell in actions.items()]
-        utility = _unused(f"Payoff of {name}" if len(decisions) > 1 else "Payoff", taken)
+        utility = unused_name(f"Payoff of {name}" if len(decisions) > 1 else "Payoff", taken)
+        taken |= {name, utility}
         nodes.append({"id": name, "kind": "decision", "states": list(actions)})
         nodes.append({"id": utility, "kind": "utility", "parents": [name], "table": cells})
     data: dict[str, Any] = {"name": stem(table.name or "Scenarios"), "nodes": nodes}
@@ -181,9 +182,3 @@ def _picked(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     """Turn NumPy's numbers into Python's."""
     return float(value) if isinstance(value, Real) and not isinstance(value, bool) else value
-
-
-def _unused(name: str, taken: set[str]) -> str:
-    names = (f"{name} {number}" if number > 1 else name for number in count(1))
-    taken.add(found := next(own for own in names if own not in taken))
-    return found
