@@ -5,6 +5,7 @@ with the table beside it. Both are held to the cases in `tests/twins/figures.jso
 """
 
 import math
+from collections.abc import Sequence
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 
 _ROUNDING = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
@@ -41,6 +42,16 @@ def figure(value: float, digits: int = 4) -> str:
     if not 1e-5 <= size < 1e15:
         return f"{value:z.{digits}g}".replace("e-0", "e-")
     return fixed(value, decimals_for(size, digits), padded=False)
+
+
+def roundest(above: float, at_most: float, near: Sequence[float]) -> float:
+    """Return a threshold between two numbers: the first of `near` to fit, in the fewest digits.
+
+    >>> roundest(0.312, 0.487, [0.3995]), roundest(14, 15, [14.5, 15])
+    (0.4, 15.0)
+    """
+    rounded = (float(f"{number:.{digits}e}") for digits in range(16) for number in near)
+    return next((number for number in rounded if above < number <= at_most), at_most)
 
 
 def percent(share: float, decimals: int = 1, *, padded: bool = False) -> str:

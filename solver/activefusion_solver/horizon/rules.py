@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from activefusion_solver.effort import WorkBudget
+from activefusion_solver.figures import roundest
 from activefusion_solver.horizon.framing import Frame
 from activefusion_solver.horizon.graphs import PolicyGraph
 from activefusion_solver.horizon.iteration import usual_length
@@ -93,14 +94,21 @@ def _questions(frame: Frame, stage: Stage, beliefs: Array, steps: Indices | None
         for run in [*runs, *(slice(n, n + 1) for n in range(1, len(states) - 1))]:
             name, earlier = model.ids[node], node != variable
             conditions.append(Condition(node=name, states=states[run], earlier=earlier, at_least=0))
-            answers.append(chances[:, run].sum(axis=1).round(9))
+            answers.append(_readable(chances[:, run].sum(axis=1)))
             appeal.append(_APPEAL_OF_A_MIDDLE_STATE if run.stop else 1.0)
     if steps is not None:
         conditions.append(Condition(node=None, states=[], at_least=0))
-        answers.append(steps)
+        answers.append(steps.astype(float))
         appeal.append(1.0)
     table = np.array(answers, dtype=float).reshape(-1, len(beliefs)).T
     return _Questions(conditions, table, appeal)
+
+
+def _readable(chances: Array) -> Array:
+    """Round down to thresholds that a reader can hold, such as 0.123%, 45.6% and 99.87%."""
+    nearness = np.floor(np.log10(np.minimum(chances, 10 * (1 - chances)).clip(1e-6, 0.5)))
+    scale = 10 ** (2 - nearness)
+    return np.asarray(np.floor(chances * scale + 1e-6) / scale)
 
 
 def _fitted(
@@ -153,13 +161,6 @@ def _best_split(answers: Array, appeal: list[float], marks: Array) -> tuple[floa
         # Of two splits that are as good, the one with more room around its threshold is safer.
         gains *= appeal[question] * (1 + 0.01 * np.minimum(np.diff(ordered), 1))
         if gains[place := gains.argmax()] > best[0] + 1e-6:
-            best = float(gains[place]), question, _roundest(*ordered[place : place + 2])
+            low, high = ordered[place : place + 2].tolist()
+            best = float(gains[place]), question, roundest(low, high, [(low + high) / 2, high])
     return best
-
-
-def _roundest(below: float, above: float) -> float:
-    """Return the number with the fewest decimals near the middle that parts two answers."""
-    if above > 1:
-        return float(above)
-    middles = (round(float(below + above) / 2, decimals) for decimals in range(1, 11))
-    return next((middle for middle in middles if below < middle <= above), float(above))

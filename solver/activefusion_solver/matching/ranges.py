@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activefusion_solver.figures import roundest
 from activefusion_solver.model.tables import Array
 
 _NUMBER = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)"
@@ -46,15 +47,8 @@ def cut_points(numbers: Array, rows: Array, bins: int) -> list[float]:
     below = np.cumsum(np.bincount(which, rows))
     wanted = below[-1] * np.arange(1, bins) / bins
     gaps = {int(np.abs(below[:-1] - share).argmin()) for share in wanted}
-    return [_roundest(float(values[gap]), float(values[gap + 1])) for gap in sorted(gaps)]
-
-
-def _roundest(above: float, at_most: float) -> float:
-    for digits in range(16):
-        for number in (at_most, above / 2 + at_most / 2):
-            if above < (rounded := float(f"{number:.{digits}e}")) <= at_most:
-                return rounded
-    return at_most
+    ends = (map(float, values[gap : gap + 2]) for gap in sorted(gaps))
+    return [roundest(low, high, [high, low / 2 + high / 2]) for low, high in ends]
 
 
 def range_names(cuts: Sequence[float]) -> list[str]:

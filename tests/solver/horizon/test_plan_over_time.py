@@ -205,6 +205,13 @@ def test_rules_give_the_threshold_at_which_to_act():
     assert acting.agreement == 1
 
 
+def test_thresholds_of_rules_have_few_digits():
+    plan = af.plan_over_time(af.example("pipeline"), 13)
+    asked = [c.at_least for own in plan.rules for rule in own.rules for c in rule.when if c.node]
+    assert asked
+    assert all(float(f"{chance:.3g}") == chance for chance in asked if chance < 0.9)
+
+
 def test_a_cancel_leaves_a_true_answer():
     plan = af.plan_over_time(watched_part(0), monitor=lambda now: "Improving" in now.message)
     assert plan.cut_short
