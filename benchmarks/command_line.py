@@ -13,12 +13,12 @@ SENSORS = (8, 40, 400)
 
 def run(full: bool) -> Iterator[Figure]:
     repeat = 9 if full else 3
-    yield Figure("--help", run_cli("--help", repeat=9).seconds, "s", at_most=0.3)
+    yield Figure("--help", run_cli("--help", repeat=9).seconds, "s", at_most=0.1)
     with tempfile.TemporaryDirectory() as folder:
         pump = Path(folder, "pump.json")
         run_cli("example", "pump", pump, repeat=1)
         small = run_cli("select", pump, repeat=repeat)
-        yield Figure("select, the pump example", small.seconds, "s", at_most=1.5)
+        yield Figure("select, the pump example", small.seconds, "s", at_most=0.5)
         for count in SENSORS:
             document, model = independent_sensors(0, count), Path(folder, f"{count}.json")
             model.write_text(json.dumps(document))
