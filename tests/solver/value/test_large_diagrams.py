@@ -10,6 +10,7 @@ import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.inference import product
 from activefusion_solver.value import untabulated
+from activefusion_solver.value.additive.problem import TermGroup
 from activefusion_solver.value.additive.sample import PosteriorSample
 from activefusion_solver.value.many_decisions.policy_trial import PolicyTrial
 from activefusion_solver.value.sequence import process
@@ -193,3 +194,13 @@ def test_a_set_that_is_too_large_is_refused_before_the_evpi_is_sought(monkeypatc
     with pytest.raises(af.InputError, match="too many to value here"):
         af.voi(document, sensor_ids(document))
     assert not evpis
+
+
+def test_a_few_sensors_among_many_faults_leave_the_other_faults_alone(monkeypatch):
+    sweeps = spy(monkeypatch, TermGroup, "_work_out")
+    alarms, missed = np.arange(4), 0.1 * 0.02 / (1 - 0.9 * 0.02)
+    expected_loss = np.minimum(1000 * (alarms + (3 - alarms) * missed + 57 * 0.02), 1500)
+    truth = 60 * 0.02 * 1000 - binom.pmf(alarms, 3, 0.9 * 0.02) @ expected_loss
+    found = af.voi(alike_faults(60, 0.02, 1000, 1500), ["S0", "S7", "S59"])
+    assert (found.gross, found.method) == (pytest.approx(truth), "exact")
+    assert len(sweeps) == 3

@@ -5,7 +5,7 @@ the sum of its terms' expectations, so no table over all the chance nodes is eve
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -25,6 +25,8 @@ from activefusion_solver.search.sets import NO_SENSORS, SensorSet, members
 _MOST_CASES_TABULATED = 2**10
 _CELLS_AT_ONCE = 2**20
 _MOST_CASES = 2**32
+_CELLS_FOR_A_PRIOR = 50
+"""An unobserved group takes as long to add as this many cells."""
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,15 @@ class TermGroup:
         self.tables = Memo(self._tabulate, lambda table: table.advantages.size, 2**20)
         """By observed variables: the expectations in every case."""
 
+    def beforehand(self) -> Expectations:
+        """Return the one case in which nothing is observed."""
+        return self._expecting(np.zeros(1), [term.prior[:, None] for term in self.terms])
+
     def own(self, observed: Scope) -> Scope:
         return tuple(variable for variable in observed if variable in self.subnetwork.variables)
 
     def expectations(self, observed: Scope, states: Draws, size: int) -> Expectations:
-        """Return the expectations in `size` cases, each different one worked out once."""
-        observed = self.own(observed)
-        if not observed:
-            return self.tables[observed]  # One case, which broadcasts.
+        """Return the expectations in `size` cases of its own variables, each worked out once."""
         if outcomes(self._cards, observed) <= min(size, _MOST_CASES_TABULATED):
             return self.tables[observed].at(case_numbers(self._cards, observed, states, size))
         cases = np.stack([states[variable] for variable in observed], axis=1)
@@ -115,16 +118,20 @@ class TermGroup:
         return self._work_out(observed, np.indices(shape).reshape(len(shape), math.prod(shape)))
 
     def _work_out(self, observed: Scope, states: np.ndarray) -> Expectations:
-        row_of = {choice: row for row, choice in enumerate(self.choices)}
-        actions, batches = len(self.terms[0].advantages), []
-        for log_chances, posteriors in self.subnetwork.posteriors(observed, states):
-            size = len(log_chances)
-            advantages, boosts = np.zeros((len(row_of), actions, size)), np.zeros(size)
-            for term, posterior in zip(self.terms, posteriors, strict=True):
-                advantages[row_of[term.choice]] += term.advantages @ posterior
-                boosts += term.boost @ posterior
-            batches.append((log_chances - self._log_evidence, advantages, boosts))
+        batches = [
+            self._expecting(log_chances - self._log_evidence, posteriors)
+            for log_chances, posteriors in self.subnetwork.posteriors(observed, states)
+        ]
         return Expectations(*(np.concatenate(own, axis=-1) for own in zip(*batches, strict=True)))
+
+    def _expecting(self, log_chances: Array, posteriors: Sequence[Array]) -> Expectations:
+        row_of = {choice: row for row, choice in enumerate(self.choices)}
+        actions, size = len(self.terms[0].advantages), len(log_chances)
+        advantages, boosts = np.zeros((len(row_of), actions, size)), np.zeros(size)
+        for term, posterior in zip(self.terms, posteriors, strict=True):
+            advantages[row_of[term.choice]] += term.advantages @ posterior
+            boosts += term.boost @ posterior
+        return Expectations(log_chances, advantages, boosts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,15 +165,35 @@ class AdditiveProblem:
         return tuple(sorted({*audience.seen, *read}))
 
     def expectations(self, observed: Scope, states: Draws, size: int) -> Expectations:
-        total = Expectations(np.zeros(size), np.zeros((*self.shape, size)), np.zeros(size))
-        for group in self.groups:
+        by_group: dict[TermGroup, list[int]] = {}
+        for variable in observed:
+            by_group.setdefault(self.group_of[variable], []).append(variable)
+        # The groups of which nothing is observed are the same in every case, so are added once.
+        is_unobserved = np.array([group not in by_group for group in self.groups])
+        groups, choices, advantages, boosts = self._beforehand
+        rest, rows = np.zeros((*self.shape, 1)), is_unobserved[groups]
+        np.add.at(rest, choices[rows], advantages[rows])
+        boost = boosts[is_unobserved].sum()
+        total = Expectations(np.zeros(size), rest.repeat(size, axis=-1), np.full(size, boost))
+        for group, own in by_group.items():
             self.work.check()
-            own = group.expectations(observed, states, size)
-            total.log_chances[:] += own.log_chances
-            total.advantages[group.choices] += own.advantages
-            total.boosts[:] += own.boosts
-        self.work.spent += self._effort_of_adding(size)
+            found = group.expectations(tuple(own), states, size)
+            total.log_chances[:] += found.log_chances
+            total.advantages[group.choices] += found.advantages
+            total.boosts[:] += found.boosts
+        self.work.spent += self._effort_of_adding(by_group, size)
         return total
+
+    @cached_property
+    def _beforehand(self) -> tuple[np.ndarray, np.ndarray, Array, Array]:
+        """The group, cluster and expected advantages of all groups' rows; each group's boost."""
+        found = [group.beforehand() for group in self.groups]
+        return (
+            np.repeat(np.arange(len(found)), [len(group.choices) for group in self.groups]),
+            np.concatenate([group.choices for group in self.groups]),
+            np.concatenate([own.advantages for own in found]),
+            np.concatenate([own.boosts for own in found]),
+        )
 
     def effort_of(self, observed: Scope, size: float) -> float:
         """Forecast the effort of `expectations`, leaving out the small tables that are kept."""
@@ -174,7 +201,9 @@ class AdditiveProblem:
             return math.inf
         groups = dict.fromkeys(self.group_of[variable] for variable in observed)
         sweeps = (group.effort_of(observed, size) for group in groups)
-        return self._effort_of_adding(size) + sum(own for own in sweeps if own > effort.QUICK)
+        return self._effort_of_adding(groups, size) + sum(
+            own for own in sweeps if own > effort.QUICK
+        )
 
     def exact_gain(self, sensors: SensorSet) -> float:
         """Return the gain from `sensors` and all that is seen anyway, over every case."""
@@ -227,12 +256,10 @@ class AdditiveProblem:
     def cases_at_once(self) -> int:
         return max(_MOST_CASES_TABULATED, _CELLS_AT_ONCE // math.prod(self.shape))
 
-    def _effort_of_adding(self, size: float) -> float:
-        return effort.ADDED_GROUP * len(self.groups) + effort.ADDED_CELL * self._rows * size
-
-    @cached_property
-    def _rows(self) -> int:
-        return sum(len(group.choices) * self.shape[1] + 2 for group in self.groups)
+    def _effort_of_adding(self, observed: Collection[TermGroup], size: float) -> float:
+        rows = sum(len(group.choices) * self.shape[1] + 2 for group in observed)
+        cells = max(rows, math.prod(self.shape) + 2) * size + _CELLS_FOR_A_PRIOR * len(self.groups)
+        return effort.ADDED_GROUP * max(len(observed), 1) + effort.ADDED_CELL * cells
 
 
 def gain_by_case(advantages: Array) -> Array:

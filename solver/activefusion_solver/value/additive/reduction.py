@@ -57,6 +57,9 @@ class AdditiveDiagram:
             self._owners += [number] * len(own)
         self._observable = {*diagram.readings, *(v for own in diagram.clusters for v in own.seen)}
         scopes = [term.hypothesis for term in self._terms]
+        self._drawn = self._observable.union(*scopes)
+        self.width = max(len(self._drawn), 1)
+        """About how many variables a draw holds."""
         self._subnetworks = subnetworks(
             self._network, self._findings, scopes, self._observable, work
         )
@@ -87,8 +90,7 @@ class AdditiveDiagram:
             scope, boost = self._terms[position].hypothesis, self._boost(position)
             boosts.append(Factor(scope, boost.reshape([cards[variable] for variable in scope])))
             shares.append(float(self._priors[position] @ boost))
-        variables = self._observable.union(*(term.hypothesis for term in self._terms))
-        return JointSampler(self._network, self._findings, variables, boosts, shares, self._work)
+        return JointSampler(self._network, self._findings, self._drawn, boosts, shares, self._work)
 
     @cached_property
     def largest_draw(self) -> float:

@@ -27,6 +27,8 @@ from activefusion_solver.value.sampled import MAX_DRAWS, margin
 
 _MOST_DRAWS, _FEWEST_DRAWS = 2**13, 2**8
 _CELLS_IN_A_BATCH = 2**21
+_SHARE_FOR_A_BATCH = 0.1
+"""Of the time limit. A short limit gets rougher values, so that it gets any."""
 _COMMON_STREAM = 12
 
 
@@ -34,7 +36,8 @@ class PosteriorSample:
     def __init__(self, additive: AdditiveDiagram, seed: int, work: WorkBudget) -> None:
         self._additive, self._seed, self._work = additive, seed, work
         widest = max((np.prod(problem.shape) for problem in additive.problems), default=1)
-        fitting = 1 << int(_CELLS_IN_A_BATCH // widest).bit_length() >> 1
+        in_time = work.allowance(_SHARE_FOR_A_BATCH) / (effort.DRAWN_STATE * additive.width)
+        fitting = 1 << int(min(_CELLS_IN_A_BATCH // widest, in_time)).bit_length() >> 1
         self.size = min(max(fitting, _FEWEST_DRAWS), _MOST_DRAWS)
         self.cases = Memo(self._cases, lambda cases: 4 * cases.advantages.size)
         """By problem and observed variables: every case if they are few, and else the draws."""
