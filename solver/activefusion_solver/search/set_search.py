@@ -255,9 +255,14 @@ class SetSearch:
             self._greedy(size)
             self.name, self._tried_all = "local search", True
             return
-        local = self._climb(hints)
+        self._offer_first_sets()
+        local = self._climb([*hints, *self.board.sampled_sets[:1]])
         local.improve(min(self._valuer.search_effort, self._work.allowance()))
         self._enter_finalists(local)
+
+    def _offer_first_sets(self) -> None:
+        for sensors, estimate in self._valuer.first_sets(self.catalogue):
+            self.board.offer(sensors, estimate)
 
     def _optimise(self, hints: Sequence[SensorSet], *, insist: bool) -> None:
         """Seek a proof. With `insist`, do so however much effort it is forecast to take."""
@@ -268,8 +273,7 @@ class SetSearch:
             if proof_is_quick(catalogue):
                 self._branch(Bounds(self._valuer))
                 return
-        for sensors, estimate in valuer.first_sets(catalogue):
-            self.board.offer(sensors, estimate)
+        self._offer_first_sets()
         began, allowance = self._work.spent, self._work.allowance()
         for_proof = math.inf if insist else allowance
         is_large = catalogue.optional.bit_count() > _MOST_SENSORS_WITHOUT_A_CLIMB

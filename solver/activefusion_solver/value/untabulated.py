@@ -6,6 +6,7 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.graph import components
 from activefusion_solver.value.additive.valuer import AdditiveValuer
 from activefusion_solver.value.diagram_valuer import DiagramValuer
+from activefusion_solver.value.many_decisions.tied_valuer import tied_decisions_valuer
 from activefusion_solver.value.many_decisions.valuer import ManyDecisionsValuer
 from activefusion_solver.value.reduction import ReducedDiagram
 from activefusion_solver.value.schema import ProblemOptions
@@ -59,6 +60,8 @@ def valuer_of_steps(
             return valuer
     if sampled and (sequence := sequence_valuer(valuer)):
         return sequence
+    if sampled and (tied := tied_decisions_valuer(valuer)):
+        return tied
     if not exact and not valuer.reports_samples:
         valuer.notes.append("This diagram is solved whole for each set, so values are exact.")
     return valuer

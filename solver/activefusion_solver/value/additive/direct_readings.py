@@ -5,7 +5,7 @@ best policies heed every reading, so they gain at least as much.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -19,14 +19,21 @@ from activefusion_solver.value.additive.reduction import AdditiveDiagram
 
 
 def buy_direct_readings(
-    additive: AdditiveDiagram, network: Network, catalogue: SensorCatalogue, work: WorkBudget
+    decisions: Iterable[tuple[AdvantageTerm, SensorSet]],
+    sensor_of: Mapping[int, SensorIndex],
+    network: Network,
+    catalogue: SensorCatalogue,
+    work: WorkBudget,
 ) -> tuple[SensorSet, float]:
-    """Return an allowed set of sensors that pay in this way, and a lower bound on its EVSI."""
+    """Return an allowed set of sensors that pay in this way, and a lower bound on its EVSI.
+
+    Each of `decisions` comes with the sensors that are read in time for it.
+    """
     served: dict[SensorIndex, dict[int, float]] = {}
-    for decision, (term, in_time) in enumerate(_simple_decisions(additive)):
+    for decision, (term, in_time) in enumerate(decisions):
         work.check()
         for reading in {child for v in term.hypothesis for child in network.effects[v]}:
-            sensor = additive.sensor_of.get(reading)
+            sensor = sensor_of.get(reading)
             is_direct = set(network.causes[reading]) <= set(term.hypothesis)
             if sensor is not None and holds(in_time, sensor) and is_direct:
                 served.setdefault(sensor, {})[decision] = _gain(term, network, reading)
@@ -52,7 +59,7 @@ def buy_direct_readings(
     return chosen, math.fsum(gains.values())
 
 
-def _simple_decisions(additive: AdditiveDiagram) -> Iterator[tuple[AdvantageTerm, SensorSet]]:
+def simple_decisions(additive: AdditiveDiagram) -> Iterator[tuple[AdvantageTerm, SensorSet]]:
     """Yield those with one term that see nothing anyway, each with the sensors read in time."""
     for problem in additive.problems:
         terms_of: dict[int, list[AdvantageTerm]] = {}

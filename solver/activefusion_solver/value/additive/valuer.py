@@ -20,7 +20,7 @@ from activefusion_solver.model.network import Factor, Scope
 from activefusion_solver.search.catalogue import SensorCatalogue
 from activefusion_solver.search.sets import NO_SENSORS, SensorIndex, SensorSet, members
 from activefusion_solver.search.valuer import CommonSample, Estimate, Hints
-from activefusion_solver.value.additive.direct_readings import buy_direct_readings
+from activefusion_solver.value.additive.direct_readings import buy_direct_readings, simple_decisions
 from activefusion_solver.value.additive.problem import (
     AdditiveProblem,
     AdvantageTerm,
@@ -128,8 +128,10 @@ class AdditiveValuer(DiagramValuer):
         """Among many decisions even the first draws take seconds, so begin without any."""
         if len(self.diagram.clusters) < _MANY_DECISIONS or not self.reports_samples:
             return
-        network = self.diagram.timeline.network
-        chosen, least = buy_direct_readings(self.additive, network, catalogue, self.work)
+        additive, network = self.additive, self.diagram.timeline.network
+        chosen, least = buy_direct_readings(
+            simple_decisions(additive), additive.sensor_of, network, catalogue, self.work
+        )
         if chosen != catalogue.required:
             unknown = max(self.evpi.gross + self.evpi.margin - least, 0.0)
             yield chosen, Estimate(least, unknown, "sampled", only_above=unknown)
