@@ -72,6 +72,7 @@ def test_from_a_ranking_to_its_reasons(page, user):
     page.get_by_label("Draws").fill("10")
     page.get_by_role("button", name="Simulate").click()
     expect(page.get_by_text(af.uncertainty(model, 500, draws=10).summary)).to_be_visible()
+    expect(page.get_by_text("policy that is best for the tables as they stand")).to_be_visible()
 
 
 def test_results_outlive_a_reload_go_stale_and_export_names_as_text(page, user):

@@ -9,6 +9,10 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
   const counts = Object.entries({ parameter: parameters, table: uncertain });
   const drawn = counts.flatMap(([noun, own]) => (own.length > 0 ? plural(own.length, noun) : []));
   const numbers = parameters.length > 0 ? "numbers" : "tables";
+  // Only a result that release 0.1.0 stored has no list of parameters.
+  const policies = result.parameters
+    ? `Each set keeps the policy that is best for the ${numbers} as they stand.`
+    : "Version 0.1.0 gave each draw a policy of its own, which overrates the sets. Run this again.";
   const amount = amounts(Math.max(...sets.flatMap((set) => set.net_range.map(Math.abs))));
   const like = { name: "First", sensors: sets[0]?.sensors ?? [] };
   return (
@@ -52,9 +56,7 @@ export function UncertaintyView({ result, diagram, ...choice }: ViewProps<"uncer
       <p className="quiet">
         Estimated from {plural(draws, "draw")} of {drawn.join(" and ") || "0 tables"}; chances are
         good to ± {formatPercent(margin, 0)}. Regret is the value given up, on average, by choosing
-        a set over the best one for the true {numbers}. Each set keeps the policy that is best for
-        the
-        {numbers} as they stand.
+        a set over the best one for the true {numbers}. {policies}
       </p>
     </ResultFrame>
   );
