@@ -96,7 +96,7 @@ class ExampleQuerySerializer(serializers.Serializer[Any]):
 def _examples() -> dict[str, Any]:
     described = {}
     for example in examples.list_examples():
-        document = examples.example(example.name).document
+        document = examples.example(example.name).written
         data = document.as_data()
         if document.table:
             data["table"]["data"] = "".join(native.encoded_table(document.table))

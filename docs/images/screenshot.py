@@ -7,7 +7,7 @@ from benchmarks.browser import browsing
 
 with browsing() as (page, user):
     page.set_viewport_size({"width": 1440, "height": 900})
-    page.goto(f"/models/{user.create_model(af.example('test-panel').document.as_data())}")
+    page.goto(f"/models/{user.create_model(af.example('test-panel').written.as_data())}")
     page.get_by_role("button", name="Solve").click()
     page.get_by_text("Proven", exact=True).wait_for()
     page.locator("[data-lit]").first.wait_for()

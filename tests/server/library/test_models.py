@@ -1,5 +1,6 @@
 import gzip
 import json
+from importlib.resources import files
 
 import pytest
 
@@ -126,6 +127,18 @@ def test_every_example_opens_without_flaws(api):
     assert [example["name"] for example in examples] == list(NAMES)
     for example in examples:
         assert created(api.post("/api/models/", {"document": example["document"]}))["flaws"] == []
+
+
+def test_an_example_keeps_its_formulas(api):
+    bundled = files("activefusion_solver.examples") / "targeted-therapy.json"
+    [given] = (
+        example["document"]
+        for example in api.get("/api/examples/").json()
+        if example["name"] == "targeted-therapy"
+    )
+    tables = [node.get("table") for node in given["nodes"]]
+    assert tables == [node.get("table") for node in json.loads(bundled.read_bytes())["nodes"]]
+    assert tables[0][0][0] == "=prevalence"
 
 
 def test_examples_are_compressed_for_a_browser(api):
