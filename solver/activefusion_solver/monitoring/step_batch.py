@@ -4,26 +4,44 @@ The belief is carried forward by exact filtering. The posteriors and best action
 are then found in one batched elimination, which is far faster than solving each step's diagram.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from activefusion_solver.decision.hypothesis import inputs_of
 from activefusion_solver.decision.policy import best_policy
-from activefusion_solver.decision.remaining import BestOption, remaining_decisions
+from activefusion_solver.decision.remaining import (
+    BestOption,
+    RemainingDecisions,
+    remaining_decisions,
+)
 from activefusion_solver.decision.timeline import Timeline
 from activefusion_solver.dynamic.dynamics import Dynamics
 from activefusion_solver.dynamic.filtering import Belief, advance, prior_factor, priors
 from activefusion_solver.dynamic.present import StepStart, acting_now, posteriors_in
 from activefusion_solver.dynamic.smoothing import SmoothedChain
 from activefusion_solver.graph import reachable
-from activefusion_solver.inference.cases import UNKNOWN, Cases, beliefs, blank_cases
+from activefusion_solver.inference.cases import (
+    UNKNOWN,
+    Cases,
+    beliefs,
+    blank_cases,
+    case_probabilities,
+)
+from activefusion_solver.inference.engine import ratio
+from activefusion_solver.inference.plan import BATCH
 from activefusion_solver.model.diagram import Model
-from activefusion_solver.model.network import Network
+from activefusion_solver.model.network import Factor, Network, Scope
 from activefusion_solver.model.tables import Array
 from activefusion_solver.monitoring.log import at_step, evidence_in, log_cases
 from activefusion_solver.monitoring.look_ahead import LookAhead
 from activefusion_solver.monitoring.schema import Readings
+
+_MOST_STATES_MIXED = 256
+_STATES_FOR_A_STEP = 0.25
+"""With more states of the hypothesis for each step of a batch, mixing saves nothing."""
 
 
 class StepBatch:
@@ -50,6 +68,8 @@ class StepBatch:
         before = [np.vstack([b, a[:-1]]) for b, a in zip(belief or (), self.after, strict=False)]
         weights = priors(dynamics, before, self.cases) if belief else []
         self._priors = list(map(prior_factor, dynamics.chains, weights))
+        self._beliefs: dict[Scope, Array] = {}
+        """By hypothesis: [joint state, step], before the step's decisions."""
 
     @cached_property
     def choices(self) -> dict[int, BestOption]:
@@ -113,11 +133,32 @@ class StepBatch:
     def _choices_in(self, model: Model) -> dict[int, BestOption]:
         timeline = acting_now(model, {})
         remaining = remaining_decisions(timeline.network, {}, timeline.stages)
-        known = blank_cases(timeline.network, len(self.cases))
-        known[:, : self.cases.shape[1]] = self.cases
-        known[:, sorted(timeline.influenced(timeline.decisions))] = UNKNOWN
-        found = remaining.choices(remaining.given(known, self._priors))
+        found = remaining.choices(self._payoffs(timeline, remaining))
         return {d: best for d, best in found.items() if d in self._dynamics.first.decisions}
+
+    def _payoffs(self, timeline: Timeline, remaining: RemainingDecisions) -> list[Array]:
+        """Return the tables of the `remaining` decisions, given what each step knew beforehand.
+
+        The readings bear on them only through the hypothesis. If that has few states, the tables
+        are found for each state, and mixed by each step's belief.
+        """
+        network, count = timeline.network, len(self.cases)
+        influenced = timeline.influenced(timeline.decisions)
+        known = blank_cases(network, count)
+        known[:, : self.cases.shape[1]] = self.cases
+        known[:, sorted(influenced)] = UNKNOWN
+        seen = {v for part in remaining.parts for v in part.events} - influenced
+        hypothesis = tuple(sorted(seen | inputs_of(network, influenced | set(network.utilities))))
+        shape = [network.cards[variable] for variable in hypothesis]
+        if (states := math.prod(shape)) > min(_MOST_STATES_MIXED, _STATES_FOR_A_STEP * count):
+            return remaining.given(known, self._priors)
+        each_state = Factor((*hypothesis, BATCH), np.eye(states).reshape(*shape, states))
+        tables = remaining.given(blank_cases(network, states), [each_state])
+        if hypothesis not in self._beliefs:
+            joint, _ = case_probabilities(network, known, hypothesis, extra=self._priors)
+            joint = joint.reshape(states, count)
+            self._beliefs[hypothesis] = ratio(joint, joint.sum(axis=0))
+        return [table @ self._beliefs[hypothesis] for table in tables]
 
     def _following_advice(self, variables: list[int]) -> tuple[Cases, list[int]]:
         """Fill in the unnamed actions. List the rows in which that takes a solve of their own."""

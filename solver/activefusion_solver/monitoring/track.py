@@ -3,8 +3,10 @@
 On request it also revises those beliefs by the later readings, and projects the last one forward.
 """
 
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import repeat
 from typing import TypeVar
 
@@ -59,7 +61,8 @@ def track(model: Model, options: TrackOptions, monitor: Monitor | None = None) -
         if model.network.decisions:
             ahead = look_ahead_in_a_replay(dynamics, options, monitor)
         for batch in _batches(dynamics, ahead, log, options.times, work):
-            steps += _described(model, batch, reported)
+            with _without_collecting():
+                steps += _described(model, batch, reported)
             batches[len(batches) if options.hindsight else 0 :] = [batch]
         if options.hindsight and log:
             hindsight, changes = _in_hindsight(dynamics, batches, reported, work)
@@ -113,7 +116,8 @@ def _in_hindsight(
     revised: list[Posteriors] = []
     for batch in batches:
         work.check(1.0, f"Revising step {len(revised) + 1:,} of {len(cases):,}")
-        revised += _by_name(model, batch.in_hindsight(reported, chains))
+        with _without_collecting():
+            revised += _by_name(model, batch.in_hindsight(reported, chains))
     changes = [
         onset
         for smoothed in chains
@@ -162,6 +166,18 @@ def _reported(dynamics: Dynamics, options: TrackOptions) -> list[int]:
         )
         raise InputError("too_large", message)
     return variables
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Pause the search for reference cycles, which each few hundred new dicts would set off."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _described(model: Model, batch: StepBatch, reported: list[int]) -> Iterator[TrackedStep]:

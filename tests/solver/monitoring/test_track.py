@@ -1,7 +1,10 @@
+import gc
+
 import numpy as np
 import pytest
 
 import activefusion_solver as af
+from activefusion_solver.monitoring import step_batch
 from tests import oracle
 from tests.oracle.agrum import as_pyagrum, gum
 from tests.oracle.joint import ancestors, nodes_of
@@ -47,7 +50,9 @@ def test_filtering_equals_the_unrolled_network(seed):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_decision_is_the_best_one_in_the_unrolled_diagram(seed):
+@pytest.mark.parametrize("states_mixed", [0, 1000])
+def test_the_decision_is_the_best_one_in_the_unrolled_diagram(seed, states_mixed, monkeypatch):
+    monkeypatch.setattr(step_batch, "_STATES_FOR_A_STEP", states_mixed)
     document = random_model_over_time(seed, decisions=1 + seed % 2)
     log = random_log(document, 2, seed)
     steps = af.track(document, log, steps=1).steps
@@ -59,6 +64,19 @@ def test_the_decision_is_the_best_one_in_the_unrolled_diagram(seed):
     assert steps[-1].margin == pytest.approx(best - second, abs=1e-9)
     unnamed = af.track(document, [*log[:-1], known], steps=1).steps[-1]
     assert_beliefs(unnamed.posteriors, oracle.posteriors(whole, evidence, unnamed.posteriors))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_payoffs_mixed_over_the_hypothesis_equal_those_of_each_step(seed, monkeypatch):
+    document = random_model_over_time(seed, decisions=1 + seed % 2)
+    document |= {"risk_tolerance": 40} if seed % 3 == 0 else {}
+    log, found = random_log(document, 8, seed), []
+    for states_mixed in (0, 1000):
+        monkeypatch.setattr(step_batch, "_STATES_FOR_A_STEP", states_mixed)
+        steps = af.track(document, log, steps=2).steps
+        found.append([(step.margin, step.margin_now) for step in steps])
+    assert np.array(found[1]) == pytest.approx(np.array(found[0]), abs=1e-9)
+    assert gc.isenabled()
 
 
 def linked_faults(count):
