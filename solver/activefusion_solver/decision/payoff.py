@@ -20,6 +20,9 @@ from activefusion_solver.decision.rollback import (
 from activefusion_solver.model.tables import Array
 
 _MOST_ACTIONS_COMPARED = 64
+_MOST_CELLS_COMPARED = 2**18
+"""With few states, more actions are compared: up to this many pairs times states."""
+_CELLS_IN_CACHE, _FEWEST_COLUMNS = 2**16, 512
 
 
 class Payoff(ABC):
@@ -58,7 +61,11 @@ class SingleDecision(Payoff):
         self.regret = self.gains.max(axis=0, initial=0)
 
     def gain(self, joint: Array) -> Array:
-        return (self.gains @ joint).max(axis=0, initial=0)
+        length = max(_CELLS_IN_CACHE // max(len(self.gains), 1), _FEWEST_COLUMNS)
+        if joint.shape[-1] <= length:
+            return (self.gains @ joint).max(axis=0, initial=0)
+        starts = range(0, joint.shape[-1], length)
+        return np.concatenate([self.gain(joint[:, start : start + length]) for start in starts])
 
     def act(self, joint: Array) -> np.ndarray:
         return first_best(self._utilities.T @ joint)
@@ -83,7 +90,8 @@ class SingleDecision(Payoff):
 
 def _undominated(gains: Array) -> Array:
     """Drop each action that another matches or beats in every state; of equals, keep one."""
-    if not 1 < len(gains) <= _MOST_ACTIONS_COMPARED:
+    is_few = len(gains) <= _MOST_ACTIONS_COMPARED or len(gains) * gains.size <= _MOST_CELLS_COMPARED
+    if len(gains) < 2 or not is_few:
         return gains
     covers = (gains[:, None] >= gains).all(axis=2)
     beaten = covers & (~covers.T | np.tri(len(gains), k=-1, dtype=bool).T)

@@ -91,10 +91,10 @@ class SampleOfReadings:
         Sensors that are independent of `base` given θ are done in one pass. Each of the others
         needs its own predictive distribution, given the drawn readings of its group.
         """
-        groups, payoff = batch.problem.groups, batch.problem.payoff
+        groups = batch.problem.groups
         base |= batch.problem.seen
         joint = batch.joint(base)
-        before = payoff.gain(joint).sum()
+        before = streamer.total_of(joint)
         after = np.full(len(sensors), before)
         alone, tables = [], []
         for place, sensor in enumerate(sensors):
@@ -105,7 +105,7 @@ class SampleOfReadings:
             elif group:
                 self._work.check()
                 extended = joint[:, None, :] * batch.predict(group, sensor)
-                after[place] = payoff.gain(extended.reshape(len(joint), -1)).sum()
+                after[place] = streamer.total_of(extended.reshape(len(joint), -1))
         if tables:
             after[alone] = streamer.totals_with_each(tables, joint)
         return after - before

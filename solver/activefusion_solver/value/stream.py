@@ -22,7 +22,7 @@ from activefusion_solver.inference.engine import ratio
 from activefusion_solver.model.tables import Array
 
 _CELLS_IN_CACHE = 2**16
-_PAIRS_AT_ONCE = 2**21
+_EFFORT_AT_ONCE = effort.COMPILED_PAIR * 2**21
 """Up to here the compiled kernel is quicker even than sorting."""
 
 
@@ -38,9 +38,9 @@ class Streamer:
         self._states = len(payoff.regret)
         self._decision = payoff if isinstance(payoff, SingleDecision) else None
         self._sortable = self._decision is not None and self._states == 2
-        self._compiled = (
-            compiled and self._decision is not None and max(self._decision.gains.shape) <= 3
-        )
+        self._compiled = compiled and self._decision is not None and self._states <= 3
+        actions = len(self._decision.gains) if self._decision is not None else 0
+        self._compiled_pair = effort.COMPILED_PAIR * max(actions / 3, 1)
 
     def effort_of(self, left: int, right: int, width: int = 1) -> float:
         """Return the effort for halves with these numbers of columns."""
@@ -53,7 +53,7 @@ class Streamer:
 
     def _effort_per_pair(self, width: int) -> float:
         if self._compiled and width == 1:
-            return effort.COMPILED_PAIR
+            return self._compiled_pair
         if self._decision is not None:
             return 0.5 + len(self._decision.gains) * (0.6 + 0.06 * self._states * width)
         if isinstance(self._payoff, DecisionSequence):
@@ -63,12 +63,19 @@ class Streamer:
 
     def total(self, left: Array, right: Array) -> float:
         """Return the sum of `totals`. A proof asks for many, so small ones go to the kernel."""
-        pairs = left.shape[2] * right.shape[2]
-        if self._compiled and pairs <= _PAIRS_AT_ONCE and left.shape[1] == 1:
+        needed = self._compiled_pair * left.shape[2] * right.shape[2]
+        if self._compiled and needed <= _EFFORT_AT_ONCE and left.shape[1] == 1:
             assert self._decision is not None
-            self._work.spent += effort.COMPILED_PAIR * pairs
+            self._work.spent += needed
             return self._kernels.total_of_three(self._decision.gains, left, right)
         return float(self.totals(left, right).sum())
+
+    def total_of(self, joint: Array) -> float:
+        """Return the gain of all the columns of `joint[θ, n]`."""
+        if not self._compiled:
+            return float(self._payoff.gain(joint).sum())
+        whole = np.ascontiguousarray(joint[:, None, :])
+        return float(self._directly(np.ones((self._states, 1, 1)), whole)[0])
 
     def totals(self, left: Array, right: Array) -> Array:
         """Return, for each column of `left`, its gains added over the columns of `right`."""

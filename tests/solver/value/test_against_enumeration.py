@@ -1,11 +1,15 @@
 """Every evaluator against the plain enumerator, on diagrams with every feature mixed in."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 import activefusion_solver as af
 from activefusion_solver import effort
 from activefusion_solver.decision import clusters
+from activefusion_solver.decision.payoff import SingleDecision
+from activefusion_solver.effort import WorkBudget
 from activefusion_solver.value import (
     exact,
     groups,
@@ -72,6 +76,24 @@ def test_the_paths_meant_for_large_problems(path, monkeypatch):
         if calls:
             taken += 1
     assert taken >= 5
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_many_actions_gain_what_the_best_of_them_does(compiled):
+    rng = np.random.default_rng(0)
+    for states, actions in product((2, 3), (2, 5, 6, 7, 8, 200)):
+        # Many points of a sphere are best somewhere. Copies and lowered copies add nothing.
+        utilities = rng.normal(size=(states, actions))
+        utilities /= np.linalg.norm(utilities, axis=0)
+        utilities = np.hstack([utilities, utilities[:, :3], utilities[:, :3] - 1])
+        prior = rng.dirichlet(np.ones(states))
+        left, right = (rng.random((states, 1, size)) ** 4 for size in (3, 1100))
+        joint = (left.transpose(0, 2, 1) * right).reshape(states, -1)
+        scores = utilities.T @ joint
+        truth = (scores.max(axis=0) - scores[(prior @ utilities).argmax()]).sum()
+        streamer = Streamer(SingleDecision(prior, utilities), WorkBudget(), compiled=compiled)
+        assert streamer.total(left, right) == pytest.approx(truth)
+        assert streamer.total_of(joint) == pytest.approx(truth)
 
 
 def test_solving_the_whole_diagram_for_each_set(monkeypatch):
