@@ -107,7 +107,7 @@ def _peak(table: Array, axes: tuple[int, ...]) -> Array:
         folded = cells[: cells.size - cells.size % width].reshape(-1, width)
         ends = [folded.max(axis=0), folded.min(axis=0), cells[folded.size :]]
         table, axes = np.concatenate(ends).reshape(-1, table.shape[-1]), (0,)
-    return np.asarray(np.maximum(np.max(table, axis=axes), -np.min(table, axis=axes)))
+    return np.asarray(np.maximum(table.max(axis=axes), -table.min(axis=axes)))
 
 
 def _rescaled(factor: Factor, work: WorkBudget | None) -> tuple[Array, Array]:

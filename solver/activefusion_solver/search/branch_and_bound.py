@@ -117,6 +117,8 @@ class BranchAndBound:
             if self._dive:
                 children.sort(reverse=True)
                 self._dive = children.pop() if children else None
+            elif children:
+                heapq.heapreplace(self._open, children.pop())
             else:
                 heapq.heappop(self._open)
             for child in children:
@@ -128,12 +130,18 @@ class BranchAndBound:
         if not self._guide and (completions := self._completions(node)):
             return self._complete(node, completions)
         if not (tight or self._bounds.net):
-            gross = min(gross, self._bounds.upper(chosen | free, free))
-            return self._node(chosen, free, start, cost, gross, chosen | free)
+            return self._tightened(chosen, free, start, cost, gross)
         if free:
             return self._divide(node)
         self._bounds.settle(chosen, self._board)
         return []
+
+    def _tightened(
+        self, chosen: SensorSet, free: SensorSet, start: int, cost: float, gross: float
+    ) -> list[_Node]:
+        """Return a node with a bound of its own, in place of the inherited `gross`."""
+        gross = min(gross, self._bounds.upper(chosen | free, free))
+        return self._node(chosen, free, start, cost, gross, chosen | free)
 
     def _completions(self, node: _Node) -> dict[SensorIndex, float]:
         """If a node has room for just one of many sensors, return its EVSI with each of them.
@@ -172,7 +180,10 @@ class BranchAndBound:
                 place += 1
             sensor = self._order[place]
         rest = free & ~self._catalogue.dependants[sensor]
-        without = self._node(chosen, rest, place + 1, cost, gross, valued)
+        if self._bounds.net or self._parts.parts:
+            without = self._node(chosen, rest, place + 1, cost, gross, valued)
+        else:  # It would inherit the highest bound, and so be opened next in any case.
+            without = self._tightened(chosen, rest, place + 1, cost, gross)
         return without + self._take(sensor, chosen, free, place + 1, cost, gross, valued)
 
     def _take(

@@ -156,15 +156,16 @@ class Streamer:
         # Each run's mass is summed from the end at which it is small, so that a rare state with a
         # huge loss is not lost in the rounding of the other's.
         below, above = np.zeros((2, 2, len(order) + 1))
-        np.cumsum(right[:, order], axis=1, out=below[:, 1:])
-        np.cumsum(right[:, order[::-1]], axis=1, out=above[:, -2::-1])
-        cuts = np.searchsorted(odds[order], needed, side="right")
+        ranked = right.take(order, axis=1)
+        ranked.cumsum(axis=1, out=below[:, 1:])
+        ranked[:, ::-1].cumsum(axis=1, out=above[:, -2::-1])
+        cuts = odds.take(order).searchsorted(needed, side="right")
         # The status quo gains nothing, but where it is best at a single point rounding may leave
         # it off the envelope; then a neighbour is the action that the steps start from.
         status_quo = np.abs(gains).sum(axis=1).argmin()
         totals: Array = gains[status_quo] @ (left * below[:, -1:])
         for switch, (cut, step) in enumerate(zip(cuts, np.diff(gains, axis=0), strict=True)):
-            mass = -below[:, cut] if switch < status_quo else above[:, cut]
+            mass = -below.take(cut, axis=1) if switch < status_quo else above.take(cut, axis=1)
             totals += step @ (left * mass)
         return totals
 
