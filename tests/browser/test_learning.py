@@ -10,6 +10,18 @@ def file(name, content):
     return {"name": name, "mimeType": "text/csv", "buffer": content}
 
 
+def test_the_layout_of_a_file_is_still_explained_after_an_upload(page):
+    page.goto("/data")
+    layouts = page.get_by_role("region", name="How to lay out a file")
+    example = layouts.locator("pre", has_text="scenario,sensor,impact").inner_text()
+    page.get_by_label("Spreadsheets of cases").set_input_files(file("leaks.csv", example.encode()))
+    expect(page.get_by_role("button", name="Find the best sites")).to_be_visible()
+    page.get_by_role("link", name="Data sets").click()
+    expect(page.get_by_role("link", name="leaks", exact=False).first).to_be_visible()
+    expect(layouts).to_contain_text("A row for each case")
+    assert_accessible(page)
+
+
 def test_from_a_spreadsheet_to_ranked_sensors(page):
     cases = b"Ill,Scan,Mood\n" + b"yes,+,up\nyes,+,down\nno,-,up\nno,-,down\n" * 10
     page.goto("/data")

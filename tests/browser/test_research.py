@@ -50,6 +50,15 @@ def test_from_a_proposed_study_to_the_report(page, user, tmp_path):
     expect(table(page, "Ranked sets")).to_be_visible()
     assert "Survey, n = 100" in downloaded(page, "Download a printable report")
 
+    # A refused analysis keeps its section, which gives the reason.
+    averse = uncertain_clinic(question={"research": plan}, risk_tolerance=50_000)
+    solve(page, user, averse)
+    expect(table(page, "Ranked sets")).to_be_visible()
+    report = downloaded(page, "Download a printable report")
+    section = report.split("What research would be worth")[1].split("</section>")[0]
+    assert "could not be computed" in section
+    assert "Remove the risk tolerance." in section
+
     # A sample of parameters has no sensors to rank, and its report is about research alone.
     uploaded = af.from_scenarios(sample(300), PAYOFFS, parameters={"wtp": 1_000})
     af.save(uploaded, path := tmp_path / "sample.json")

@@ -1,3 +1,4 @@
+import { LayoutHelp } from "./LayoutHelp";
 import { Anchor, Button, Card, Stack } from "@mantine/core";
 import { Sheet } from "lucide-react";
 import { useState } from "react";
@@ -12,35 +13,27 @@ import { type Dataset, describeDataset, useDatasets } from "./datasets";
 import { UploadButton } from "./UploadButton";
 
 const PAGE_SIZE = 25;
-const PRIVATE = "It stays private until you share it.";
-const OF_CASES = {
-  description: "Build a model from one, or refit a model's tables from several in its Learn tab.",
-  hint: `Upload a CSV or Excel file with a row for each case and a column for each test or sensor. Cells may be empty. A simulator’s table does as well. ${PRIVATE}`,
-};
-const OF_SIMULATIONS = {
-  description:
-    "Upload a simulator’s table of scenarios, or of the impacts of events, to rank sensors.",
-  hint: `A scenario table has a row for each run, with the payoffs and what could be read. An impact table has the columns scenario, sensor and impact, or is an .impact file. ${PRIVATE}`,
-};
+const OF_CASES = "Build a model from one, or refit a model's tables from several in its Learn tab.";
+const OF_SIMULATIONS =
+  "Upload a simulator’s table of scenarios, or of the impacts of events, to rank sensors.";
 
 export default function DatasetsPage() {
   const [page, setPage] = useState(1);
   const [, navigate] = useLocation();
   const use = useSearchParams()[0].get("use");
-  const { description, hint } = use === "simulated" ? OF_SIMULATIONS : OF_CASES;
   const openIfOne = ([first, second]: Dataset[]) =>
     first && !second ? navigate(`/data/${first.id}${location.search}`) : setPage(1);
   return (
     <Page
       title="Data sets"
-      description={description}
+      description={use === "simulated" ? OF_SIMULATIONS : OF_CASES}
       actions={<UploadButton onUploaded={openIfOne}>Upload data</UploadButton>}
     >
       <Loaded query={useDatasets(page, PAGE_SIZE)}>
         {({ count, results }) => (
-          <Card padding="md">
+<><Card padding="md">
             {count === 0 ? (
-              <Empty icon={Sheet} title="No data sets yet" hint={hint} />
+              <Empty icon={Sheet} title="No data sets yet" hint="What you upload stays private until you share it." />
             ) : (
               <Stack>
                 <Rows>
@@ -51,7 +44,7 @@ export default function DatasetsPage() {
                 <Pager page={page} size={PAGE_SIZE} count={count} onChange={setPage} />
               </Stack>
             )}
-          </Card>
+</Card><LayoutHelp use={use} /></>
         )}
       </Loaded>
     </Page>

@@ -56,7 +56,7 @@ export interface ReportPart<A extends AnalysisName> {
   options?: (best: string[], last?: OptionsOf<A>) => Partial<OptionsOf<A>>;
   /**
    * For a slow section that the analyst must have shown an interest in: its options, or nothing if
-   * it is not wanted. The report goes without it if the solver refuses.
+   * it is not wanted. If the solver refuses, the section gives the reason.
    */
   ifWanted?: (question: Question, wasOpened: boolean) => Partial<OptionsOf<A>> | undefined;
   /** If given, it is printed only for such models, and for a question about their decisions. */

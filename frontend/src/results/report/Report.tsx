@@ -37,16 +37,23 @@ export interface ReportContent extends Parts {
   solver: string;
   ranking: ResultOf<"select">;
   explanation: ResultOf<"explain">;
+  /** The solver's reason for each section that was wanted and could not be computed. */
+  refusals: { [A in Reported]?: string };
 }
 
-/** The section of each analysis that the report has a result of, in the order of printing. */
+/** The section of each analysis that has a result or was refused, in the order of printing. */
 export function loadSections(content: ReportContent): Promise<ReactNode[]> {
   async function section<A extends Reported>(analysis: A, result?: ResultOf<A>) {
-    if (!result) return null;
+    const refusal = content.refusals[analysis];
+    if (!result && !refusal) return null;
     const View = await ANALYSES[analysis].view();
     return (
       <Section key={analysis} title={reportPartOf(analysis).heading}>
-        <View result={result} diagram={content.diagram} />
+        {result ? (
+          <View result={result} diagram={content.diagram} />
+        ) : (
+          <p className="refusal">This section could not be computed. {refusal}</p>
+        )}
       </Section>
     );
   }

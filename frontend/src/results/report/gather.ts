@@ -38,15 +38,18 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
     return { job, result: job.result as ResultOf<A> };
   }
 
-  async function reuseOrTry<A extends Tabulated>(
+  const refusals: ReportContent["refusals"] = {};
+
+  async function reuseOrTry<A extends Reported>(
     kept: KeptAnalysis<A>,
     details: Partial<OptionsOf<A>>,
   ) {
     const answer = current(kept);
     if (answer && includesOptions(answer.job.options, details)) return answer;
     return run(kept.analysis, details).catch((failure) => {
-      if (failure instanceof ApiError && failure.status === 400) return undefined;
-      throw failure;
+      if (!(failure instanceof ApiError && failure.status === 400)) throw failure;
+      refusals[kept.analysis] = failure.message;
+      return undefined;
     });
   }
 
@@ -62,11 +65,12 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
     const { suits, options: optionsFor, ifWanted } = reportPartOf(analysis);
     const isAboutDecisions = question.objective === "decision" && question.target === null;
     const applies = offers(diagram, analysis) && (!suits || (isAboutDecisions && suits(diagram)));
-    if (!applies) return [analysis, undefined] as const;
     if (ifWanted) {
-      const wanted = ifWanted(question, Boolean(kept.answer));
+      // What the model itself asks for is tried even where it cannot apply: the solver says why.
+      const wanted = ifWanted(question, applies && Boolean(kept.asked));
       return [analysis, wanted && (await reuseOrTry(kept, wanted))?.result] as const;
     }
+    if (!applies) return [analysis, undefined] as const;
     const options = optionsFor?.(sensors, kept.answer?.job.options);
     const answer = options ? await run(analysis, options) : current(kept);
     return [analysis, answer?.result] as const;
@@ -88,5 +92,6 @@ export async function gather(analyses: Analyses): Promise<ReportContent> {
     explanation: explanation.result,
     ...Object.fromEntries(parts),
     frontier: frontier.result,
+    refusals,
   });
 }
