@@ -1,4 +1,4 @@
-import { Menu, TextInput } from "@mantine/core";
+import { Menu } from "@mantine/core";
 import { Download, Ellipsis, Pencil, Share2, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
@@ -6,8 +6,9 @@ import { api, byId, ok } from "../api/client";
 import { useChange } from "../api/useChange";
 import { ShareDialog } from "../library/ShareDialog";
 import { confirm } from "../ui/confirm";
-import { FormDialog, type Typed } from "../ui/Form";
+import type { Typed } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
+import { RenameDialog } from "../ui/RenameDialog";
 import { DATASETS, type Dataset } from "./datasets";
 
 export function DatasetActions({ dataset: { id, name, role } }: { dataset: Dataset }) {
@@ -65,16 +66,7 @@ export function DatasetActions({ dataset: { id, name, role } }: { dataset: Datas
       </Menu>
       {dialog === "share" && <ShareDialog kind="datasets" id={id} name={name} onClose={close} />}
       {dialog === "rename" && (
-        <FormDialog title="Rename the data set" action="Rename" change={rename} onCancel={close}>
-          <TextInput
-            name="name"
-            label="Name"
-            defaultValue={name}
-            maxLength={200}
-            required
-            data-autofocus
-          />
-        </FormDialog>
+        <RenameDialog noun="data set" name={name} change={rename} onCancel={close} />
       )}
     </>
   );

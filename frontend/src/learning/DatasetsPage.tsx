@@ -1,4 +1,3 @@
-import { LayoutHelp } from "./LayoutHelp";
 import { Anchor, Button, Card, Stack } from "@mantine/core";
 import { Sheet } from "lucide-react";
 import { useState } from "react";
@@ -10,6 +9,7 @@ import { Row, Rows } from "../ui/Rows";
 import { Empty, Loaded } from "../ui/states";
 import { DatasetActions } from "./DatasetActions";
 import { type Dataset, describeDataset, useDatasets } from "./datasets";
+import { LayoutHelp } from "./LayoutHelp";
 import { UploadButton } from "./UploadButton";
 
 const PAGE_SIZE = 25;
@@ -31,20 +31,27 @@ export default function DatasetsPage() {
     >
       <Loaded query={useDatasets(page, PAGE_SIZE)}>
         {({ count, results }) => (
-<><Card padding="md">
-            {count === 0 ? (
-              <Empty icon={Sheet} title="No data sets yet" hint="What you upload stays private until you share it." />
-            ) : (
-              <Stack>
-                <Rows>
-                  {results.map((dataset) => (
-                    <DatasetRow key={dataset.id} dataset={dataset} />
-                  ))}
-                </Rows>
-                <Pager page={page} size={PAGE_SIZE} count={count} onChange={setPage} />
-              </Stack>
-            )}
-</Card><LayoutHelp use={use} /></>
+          <>
+            <Card padding="md">
+              {count === 0 ? (
+                <Empty
+                  icon={Sheet}
+                  title="No data sets yet"
+                  hint="What you upload stays private until you share it."
+                />
+              ) : (
+                <Stack>
+                  <Rows>
+                    {results.map((dataset) => (
+                      <DatasetRow key={dataset.id} dataset={dataset} />
+                    ))}
+                  </Rows>
+                  <Pager page={page} size={PAGE_SIZE} count={count} onChange={setPage} />
+                </Stack>
+              )}
+            </Card>
+            <LayoutHelp use={use} />
+          </>
         )}
       </Loaded>
     </Page>

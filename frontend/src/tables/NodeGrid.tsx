@@ -8,12 +8,19 @@ import { type ChanceNode, type Diagram, type DiagramNode, EditError } from "../d
 import { useComputed } from "../workspace/computed";
 import { edit, editOrThrow } from "../workspace/history";
 import { useWorkspace } from "../workspace/store";
-import { Grid } from "./Grid";
+import { Grid, type GridProps } from "./Grid";
 import type { Nameable } from "./MakeParameter";
 import { type MarkedTable, NumberGrid, type Numbers } from "./NumberGrid";
 import { inField, type NodeTable } from "./nodeTables";
-import { fitted, labelCells, labelColumns, labelsOfParents, withFormula } from "./numberSheet";
-import type { Entry, Place, Sheet } from "./sheet";
+import {
+  fitted,
+  type Labels,
+  labelCells,
+  labelColumns,
+  labelsOfParents,
+  withFormula,
+} from "./numberSheet";
+import type { Cell, Column, Entry, Place, Sheet } from "./sheet";
 import { marksLeft, UnconfirmedNotice, withMarks } from "./Unconfirmed";
 
 /** The row of the flaw that the user asked to see, if it lies in this table of this node. */
@@ -74,52 +81,47 @@ export function NodeGrid<Node extends DiagramNode>({ node, label, table, derived
   );
 }
 
-/** The state that a deterministic node takes for each combination of its parents' states. */
-export function OutcomeGrid({ diagram, node }: { diagram: Diagram; node: ChanceNode }) {
+interface TextProps extends Pick<GridProps, "label" | "formulas"> {
+  node: ChanceNode;
+  /** The field that holds a text for each row. */
+  field: "outcomes" | "formula" | "distribution";
+  texts: string[];
+  labels: Labels;
+  column: Column;
+  shown: (text: string, row: number) => Cell;
+  /** What is stored for a typed text. */
+  read: (text: string, row: number) => string;
+}
+
+/** One text of a node for each combination of its parents' states. */
+function TextGrid({ node, field, texts, labels, column, shown, read, ...grid }: TextProps) {
   const readOnly = useWorkspace((state) => state.readOnly);
-  const sought = useSought(node, inField("outcomes", "unconfirmed"));
+  const sought = useSought(node, inField(field, "unconfirmed"));
   const marks = node.unconfirmed ?? [];
   const markOf = ({ row }: Place) => row;
-  const labels = labelsOfParents(diagram, node.parents);
-  const titles = stateTitles(node);
   const sheet: Sheet = {
-    columns: [
-      ...labelColumns(labels),
-      { ...fitted(titleOf(node), "text", titles), choices: titles },
-    ],
+    columns: [...labelColumns(labels), column],
     rowCount: labels.count,
-    cells(row) {
-      const outcome = node.outcomes?.[row] ?? "";
-      const title = titles[node.states.indexOf(outcome)];
-      return [...labelCells(labels, row), title ? { text: title } : { text: outcome, tone: "bad" }];
-    },
+    cells: (row) => [...labelCells(labels, row), shown(texts[row] ?? "", row)],
   };
 
-  function stateCalled(text: string, row: number): string {
-    const names = [...titles, ...node.states];
-    const loosely = names.findIndex((name) => name.toLowerCase() === text.toLowerCase());
-    const index = names.includes(text) ? names.indexOf(text) : loosely;
-    if (index >= 0) return at(node.states, index % titles.length);
-    throw new EditError(
-      `Row ${row + 1}: “${text}” is not a state. Choose one of ${titles.join(", ")}.`,
-    );
-  }
-
   function onWrite(entries: Entry[]) {
-    const outcomes = range(labels.count).map((row) => node.outcomes?.[row] ?? "");
-    for (const { row, text } of entries) outcomes[row] = stateCalled(text, row);
+    const written = range(labels.count).map((row) => texts[row] ?? "");
+    for (const { row, text } of entries) written[row] = read(text, row);
     const unconfirmed = marksLeft(marks, entries, markOf);
-    editOrThrow("Edit outcomes", (diagram) => updateNode(diagram, node, { outcomes, unconfirmed }));
+    editOrThrow(`Edit ${field}`, (now) => updateNode(now, node, { [field]: written, unconfirmed }));
   }
 
   const confirm = () =>
-    edit("Confirm outcomes", (diagram) => updateNode(diagram, node, { unconfirmed: undefined }));
+    edit(`Confirm ${grid.label.toLowerCase()}`, (now) =>
+      updateNode(now, node, { unconfirmed: undefined }),
+    );
 
   if (labels.count > MAX_TABLE_CELLS) return null;
   return (
     <Grid
       key={node.id}
-      label="Outcomes"
+      {...grid}
       sheet={withMarks(sheet, marks, markOf)}
       footer={() => (
         <UnconfirmedNotice
@@ -134,53 +136,61 @@ export function OutcomeGrid({ diagram, node }: { diagram: Diagram; node: ChanceN
   );
 }
 
-/** A numeric node's distribution or formula for each combination of its parents' states. */
-export function DefinitionGrid({ diagram, node }: { diagram: Diagram; node: ChanceNode }) {
-  const readOnly = useWorkspace((state) => state.readOnly);
-  const computed = useComputed();
-  const field = fieldOf(node);
-  const sought = useSought(node, inField(field, "unconfirmed"));
-  const title = field === "formula" ? "Formula" : "Distribution";
-  const texts = definitionsOf(node);
-  const marks = node.unconfirmed ?? [];
-  const markOf = ({ row }: Place) => row;
-  const labels = labelsOfParents(diagram, node.parents);
-  const sheet: Sheet = {
-    columns: [...labelColumns(labels), { title, kind: "text", width: 220 }],
-    rowCount: labels.count,
-    cells(row) {
-      const text = texts[row] ?? "";
-      const hint = computed?.of(text, { node: node.id, field, row }).mistake;
-      return [...labelCells(labels, row), { text, hint, tone: hint ? "bad" : undefined }];
-    },
-  };
+/** The state that a deterministic node takes for each combination of its parents' states. */
+export function OutcomeGrid({ diagram, node }: { diagram: Diagram; node: ChanceNode }) {
+  const titles = stateTitles(node);
 
-  function onWrite(entries: Entry[]) {
-    const written = range(labels.count).map((row) => texts[row] ?? "");
-    for (const { row, text } of entries) written[row] = formulaIn(text) ?? text.trim();
-    const unconfirmed = marksLeft(marks, entries, markOf);
-    editOrThrow(`Edit ${field}`, (now) => updateNode(now, node, { [field]: written, unconfirmed }));
+  function shown(outcome: string): Cell {
+    const title = titles[node.states.indexOf(outcome)];
+    return title ? { text: title } : { text: outcome, tone: "bad" };
   }
 
-  const confirm = () =>
-    edit(`Confirm ${field}s`, (now) => updateNode(now, node, { unconfirmed: undefined }));
+  function stateCalled(text: string, row: number): string {
+    const names = [...titles, ...node.states];
+    const loosely = names.findIndex((name) => name.toLowerCase() === text.toLowerCase());
+    const index = names.includes(text) ? names.indexOf(text) : loosely;
+    if (index >= 0) return at(node.states, index % titles.length);
+    throw new EditError(
+      `Row ${row + 1}: “${text}” is not a state. Choose one of ${titles.join(", ")}.`,
+    );
+  }
 
-  if (labels.count > MAX_TABLE_CELLS) return null;
   return (
-    <Grid
-      key={node.id}
+    <TextGrid
+      node={node}
+      label="Outcomes"
+      field="outcomes"
+      texts={node.outcomes ?? []}
+      labels={labelsOfParents(diagram, node.parents)}
+      column={{ ...fitted(titleOf(node), "text", titles), choices: titles }}
+      shown={shown}
+      read={stateCalled}
+    />
+  );
+}
+
+/** A numeric node's distribution or formula for each combination of its parents' states. */
+export function DefinitionGrid({ diagram, node }: { diagram: Diagram; node: ChanceNode }) {
+  const computed = useComputed();
+  const field = fieldOf(node);
+  const title = field === "formula" ? "Formula" : "Distribution";
+
+  function shown(text: string, row: number): Cell {
+    const hint = computed?.of(text, { node: node.id, field, row }).mistake;
+    return { text, hint, tone: hint ? "bad" : undefined };
+  }
+
+  return (
+    <TextGrid
+      node={node}
       label={`${title}s`}
-      sheet={withMarks(sheet, marks, markOf)}
-      footer={() => (
-        <UnconfirmedNotice
-          count={marks.length}
-          noun="row"
-          onConfirm={readOnly ? undefined : confirm}
-        />
-      )}
-      sought={sought}
+      field={field}
+      texts={definitionsOf(node)}
+      labels={labelsOfParents(diagram, node.parents)}
+      column={{ title, kind: "text", width: 220 }}
+      shown={shown}
+      read={(text) => formulaIn(text) ?? text.trim()}
       formulas={() => ({ parents: node.parents, distribution: field === "distribution" })}
-      onWrite={readOnly ? undefined : onWrite}
     />
   );
 }

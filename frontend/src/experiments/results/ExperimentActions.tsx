@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Menu, TextInput } from "@mantine/core";
+import { ActionIcon, Button, Menu } from "@mantine/core";
 import { Copy, Download, Ellipsis, Pencil, RotateCw, Square, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
@@ -6,8 +6,9 @@ import { api, byId, ok } from "../../api/client";
 import { useChange } from "../../api/useChange";
 import { ShareButton } from "../../library/ShareDialog";
 import { confirm } from "../../ui/confirm";
-import { FormDialog, type Typed } from "../../ui/Form";
+import type { Typed } from "../../ui/Form";
 import { plural } from "../../ui/format";
+import { RenameDialog } from "../../ui/RenameDialog";
 import { EXPERIMENTS, type Experiment } from "../types";
 
 export function ExperimentActions({ id, name, role, counts, finished }: Experiment) {
@@ -111,21 +112,12 @@ export function ExperimentActions({ id, name, role, counts, finished }: Experime
         </Menu.Dropdown>
       </Menu>
       {renaming && (
-        <FormDialog
-          title="Rename experiment"
-          action="Save"
+        <RenameDialog
+          noun="experiment"
+          name={name}
           change={rename}
           onCancel={() => setRenaming(false)}
-        >
-          <TextInput
-            name="name"
-            label="Name"
-            defaultValue={name}
-            maxLength={200}
-            required
-            data-autofocus
-          />
-        </FormDialog>
+        />
       )}
     </>
   );

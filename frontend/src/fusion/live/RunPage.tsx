@@ -1,4 +1,4 @@
-import { Anchor, Button, Grid, Stack, TextInput } from "@mantine/core";
+import { Anchor, Button, Grid, Stack } from "@mantine/core";
 import { useQueryClient } from "@tanstack/react-query";
 import { Download, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
@@ -7,10 +7,11 @@ import { api, byId, ok } from "../../api/client";
 import { useChange } from "../../api/useChange";
 import { ShareButton } from "../../library/ShareDialog";
 import { confirm } from "../../ui/confirm";
-import { FormDialog, type Typed } from "../../ui/Form";
+import type { Typed } from "../../ui/Form";
 import { formatNumber } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { Page } from "../../ui/Page";
+import { RenameDialog } from "../../ui/RenameDialog";
 import { ErrorNotice, Loaded } from "../../ui/states";
 import { ActionCard } from "./ActionCard";
 import { History } from "./History";
@@ -132,14 +133,7 @@ function RunActions({ run: { id, name, role } }: { run: Run }) {
       </Button>
       {role === "owner" && <ShareButton kind="runs" id={id} name={name} />}
       {renaming && (
-        <FormDialog
-          title="Rename the run"
-          action="Rename"
-          change={rename}
-          onCancel={() => setRenaming(false)}
-        >
-          <TextInput name="name" label="Name" defaultValue={name} required data-autofocus />
-        </FormDialog>
+        <RenameDialog noun="run" name={name} change={rename} onCancel={() => setRenaming(false)} />
       )}
     </>
   );

@@ -16,6 +16,7 @@ interface Props {
 /** Enters what a sensor showed, or that it showed nothing. */
 export function StateButtons({ node, prominent, disabled, onRead }: Props) {
   const size = prominent ? "sm" : "compact-xs";
+  const quiet = { size, variant: "subtle", color: "gray", fw: 400, disabled };
   const [unsure, setUnsure] = useState(false);
   const options = node.states.map((value) => ({ value, label: stateLabel(node, value) }));
   return (
@@ -63,11 +64,7 @@ export function StateButtons({ node, prominent, disabled, onRead }: Props) {
       )}
       {!node.numeric && node.role !== "sensor" && !prominent && (
         <Button
-          size={size}
-          variant="subtle"
-          color="gray"
-          fw={400}
-          disabled={disabled}
+          {...quiet}
           title="Say how likely what you saw is in each state, as in 4 : 1"
           onClick={() => setUnsure(!unsure)}
         >
@@ -75,14 +72,7 @@ export function StateButtons({ node, prominent, disabled, onRead }: Props) {
         </Button>
       )}
       {(prominent || node.role === "sensor") && (
-        <Button
-          size={size}
-          variant="subtle"
-          color="gray"
-          fw={400}
-          disabled={disabled}
-          onClick={() => onRead(null)}
-        >
+        <Button {...quiet} onClick={() => onRead(null)}>
           No reading
         </Button>
       )}

@@ -1,15 +1,5 @@
-import {
-  Autocomplete,
-  Button,
-  Group,
-  MultiSelect,
-  NativeSelect,
-  Select,
-  Stack,
-  Text,
-} from "@mantine/core";
+import { Autocomplete, Group, MultiSelect, NativeSelect, Select, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Schemas } from "../../api/types";
 import { entry } from "../../document/framing";
@@ -17,6 +7,7 @@ import { identityOf, identityOfState } from "../../document/identity";
 import { statesOf, titleOfId, titleOfState } from "../../document/lookup";
 import { Pairing, ValuePairings } from "../../matching/Pairing";
 import { onScreen } from "../../matching/wording";
+import { FoldButton } from "../../ui/FoldButton";
 import { plural } from "../../ui/format";
 import { useWorkspace } from "../../workspace";
 import type { Draft, Reading } from "./draft";
@@ -153,16 +144,9 @@ export function ReadingFields({ log, draft, onChange }: Props) {
       {problems((field) => !names.includes(field))}
       {names.filter((name) => asked.includes(name)).map(group)}
       <Group justify="space-between" gap="xs">
-        <Button
-          variant="subtle"
-          color="gray"
-          size="compact-xs"
-          leftSection={more ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
-          aria-expanded={more}
-          onClick={toggle}
-        >
+        <FoldButton open={more} onClick={toggle}>
           Times and actions
-        </Button>
+        </FoldButton>
         {log.steps !== null && (
           <Text size="xs" c="dimmed">
             {plural(log.steps, "step")}

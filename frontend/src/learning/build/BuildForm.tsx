@@ -1,4 +1,4 @@
-import { Button, Grid, Group, NativeSelect, NumberInput, Select, Stack } from "@mantine/core";
+import { Button, Group, NativeSelect, NumberInput, Select } from "@mantine/core";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, byId, ok } from "../../api/client";
@@ -10,9 +10,9 @@ import { withoutOptionNames } from "../../matching/wording";
 import { plural } from "../../ui/format";
 import { JobProgress } from "../../ui/JobProgress";
 import { notify } from "../../ui/notify";
-import { Section } from "../../ui/Section";
 import { ErrorNotice } from "../../ui/states";
 import type { Dataset } from "../datasets";
+import { FormBesideColumns } from "../FormBesideColumns";
 import { ColumnTable } from "./ColumnTable";
 import { buildOptions, type Draft, FIRST_DRAFT, targetStates } from "./draft";
 import { PayoffFields } from "./PayoffFields";
@@ -60,74 +60,54 @@ export function BuildForm({ dataset }: { dataset: Dataset }) {
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (options) void build(options);
-      }}
+    <FormBesideColumns
+      title="Build a model"
+      description="The other columns become its sensors, ranked by what they are worth."
+      onSubmit={() => options && build(options)}
+      columns={<ColumnTable dataset={dataset} draft={draft} onChange={change} />}
     >
-      <Grid gap="lg">
-        <Grid.Col span={{ base: 12, md: 5 }}>
-          <Section
-            title="Build a model"
-            description="The other columns become its sensors, ranked by what they are worth."
-          >
-            <Stack gap="sm">
-              <Select
-                label="Hypothesis"
-                placeholder="The column that you want to know"
-                searchable
-                limit={200}
-                allowDeselect={false}
-                data={columns.map(({ name }) => name)}
-                value={draft.target}
-                onChange={(target) => change({ target, actions: null })}
-              />
-              <Group grow align="flex-start" preventGrowOverflow={false} wrap="nowrap">
-                <NativeSelect
-                  label="Structure"
-                  description={STRUCTURES[draft.structure].meaning}
-                  inputWrapperOrder={["label", "input", "description"]}
-                  data={Object.entries(STRUCTURES).map(([value, { label }]) => ({ value, label }))}
-                  value={draft.structure}
-                  onChange={({ target }) =>
-                    change({ structure: target.value as Draft["structure"] })
-                  }
-                />
-                <NumberInput
-                  label="Bins"
-                  description="For numeric columns."
-                  inputWrapperOrder={["label", "input", "description"]}
-                  maw={140}
-                  min={2}
-                  max={50}
-                  required
-                  withAsterisk={false}
-                  allowDecimal={false}
-                  value={draft.bins}
-                  onChange={(bins) => change({ bins })}
-                />
-              </Group>
-              <MissingField value={draft.missing} onChange={markMissing} />
-              {draft.target && (
-                <PayoffFields
-                  draft={draft}
-                  states={targetStates(draft, columns)}
-                  onChange={change}
-                />
-              )}
-              <ErrorNotice error={run.error ?? create.error} reword={withoutOptionNames} />
-              <JobProgress run={run} label="Building" />
-              <Button disabled={!options} loading={run.running || create.isPending} type="submit">
-                Build and rank sensors
-              </Button>
-            </Stack>
-          </Section>
-        </Grid.Col>
-        <Grid.Col span={{ base: 12, md: 7 }}>
-          <ColumnTable dataset={dataset} draft={draft} onChange={change} />
-        </Grid.Col>
-      </Grid>
-    </form>
+      <Select
+        label="Hypothesis"
+        placeholder="The column that you want to know"
+        searchable
+        limit={200}
+        allowDeselect={false}
+        data={columns.map(({ name }) => name)}
+        value={draft.target}
+        onChange={(target) => change({ target, actions: null })}
+      />
+      <Group grow align="flex-start" preventGrowOverflow={false} wrap="nowrap">
+        <NativeSelect
+          label="Structure"
+          description={STRUCTURES[draft.structure].meaning}
+          inputWrapperOrder={["label", "input", "description"]}
+          data={Object.entries(STRUCTURES).map(([value, { label }]) => ({ value, label }))}
+          value={draft.structure}
+          onChange={({ target }) => change({ structure: target.value as Draft["structure"] })}
+        />
+        <NumberInput
+          label="Bins"
+          description="For numeric columns."
+          inputWrapperOrder={["label", "input", "description"]}
+          maw={140}
+          min={2}
+          max={50}
+          required
+          withAsterisk={false}
+          allowDecimal={false}
+          value={draft.bins}
+          onChange={(bins) => change({ bins })}
+        />
+      </Group>
+      <MissingField value={draft.missing} onChange={markMissing} />
+      {draft.target && (
+        <PayoffFields draft={draft} states={targetStates(draft, columns)} onChange={change} />
+      )}
+      <ErrorNotice error={run.error ?? create.error} reword={withoutOptionNames} />
+      <JobProgress run={run} label="Building" />
+      <Button disabled={!options} loading={run.running || create.isPending} type="submit">
+        Build and rank sensors
+      </Button>
+    </FormBesideColumns>
   );
 }

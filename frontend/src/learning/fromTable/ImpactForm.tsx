@@ -1,4 +1,4 @@
-import { Button, FileInput, Grid, Group, Stack, Table, Text } from "@mantine/core";
+import { Button, FileInput, Group, Table, Text } from "@mantine/core";
 import { Upload } from "lucide-react";
 import { useState } from "react";
 import { api, byId, multipart, ok } from "../../api/client";
@@ -9,6 +9,7 @@ import { EncodingSelect } from "../../ui/EncodingSelect";
 import { Section } from "../../ui/Section";
 import { ErrorNotice } from "../../ui/states";
 import { type Dataset, describeValues } from "../datasets";
+import { FormBesideColumns } from "../FormBesideColumns";
 import { useMakeModel } from "./useMakeModel";
 
 const COLUMNS_LISTED = 20;
@@ -45,90 +46,82 @@ export function ImpactForm({ dataset: { id, columns } }: { dataset: Dataset }) {
     onChange: (file: File | null) => setLists({ ...lists, [name]: file ?? undefined }),
   });
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        make.mutate();
-      }}
+    <FormBesideColumns
+      title="Place sensors"
+      description="The best sites leave the least mean impact, when each event stops at its first detection."
+      onSubmit={() => make.mutate()}
+      columns={<Columns columns={columns} />}
     >
-      <Grid gap="lg">
-        <Grid.Col span={{ base: 12, md: 5 }}>
-          <Section
-            title="Place sensors"
-            description="The best sites leave the least mean impact, when each event stops at its first detection."
-          >
-            <Stack gap="sm">
-              <Group gap="sm">
-                <OptionalNumber
-                  {...number("max_size")}
-                  label="Most sensors"
-                  placeholder="No limit"
-                  allowDecimal={false}
-                />
-                <OptionalNumber {...number("budget")} label="Budget" placeholder="No limit" />
-              </Group>
-              <Group gap="sm">
-                <OptionalNumber
-                  {...number("cost")}
-                  label="Cost of a sensor"
-                  description="The same at every site."
-                  placeholder={lists.costs ? "As listed" : "0"}
-                  disabled={Boolean(lists.costs)}
-                />
-                <OptionalNumber
-                  {...number("stakes")}
-                  label="Stakes"
-                  description="What a unit of impact is worth."
-                  placeholder="1"
-                  allowZero={false}
-                />
-              </Group>
-              <FileInput
-                {...list("costs", "Costs by site")}
-                description="Optional: site and cost. Only these sites are then candidates."
-              />
-              <FileInput
-                {...list("sites", "Coordinates of the sites")}
-                description="Optional, for a map: name, and x and y or longitude and latitude."
-              />
-              <FileInput
-                {...list("events", "Coordinates of the events")}
-                description="Optional, to show those that are missed."
-              />
-              <ErrorNotice error={make.error} />
-              {(encoding || needsEncoding(make.error)) && (
-                <EncodingSelect value={encoding} onChange={setEncoding} />
-              )}
-              <Button loading={make.isPending} type="submit">
-                Find the best sites
-              </Button>
-            </Stack>
-          </Section>
-        </Grid.Col>
-        <Grid.Col span={{ base: 12, md: 7 }}>
-          <Section
-            title="Columns"
-            description="It needs scenario, sensor and impact, and may have weight. A row with no sensor gives the impact if nothing detects its scenario."
-          >
-            <Table aria-label="Columns" verticalSpacing={4} layout="fixed">
-              <Table.Tbody>
-                {columns.slice(0, COLUMNS_LISTED).map((column) => (
-                  <Table.Tr key={column.name}>
-                    <Table.Th scope="row" w="30%" style={{ overflowWrap: "anywhere" }}>
-                      {column.name}
-                    </Table.Th>
-                    <Table.Td>
-                      <Text size="xs" c="dimmed" truncate>
-                        {describeValues(column)}
-                      </Text>
-                    </Table.Td>
-                  </Table.Tr>
-                ))}
-              </Table.Tbody>
-            </Table>
-          </Section>
-        </Grid.Col>
-      </Grid>
-    </form>
+      <Group gap="sm">
+        <OptionalNumber
+          {...number("max_size")}
+          label="Most sensors"
+          placeholder="No limit"
+          allowDecimal={false}
+        />
+        <OptionalNumber {...number("budget")} label="Budget" placeholder="No limit" />
+      </Group>
+      <Group gap="sm">
+        <OptionalNumber
+          {...number("cost")}
+          label="Cost of a sensor"
+          description="The same at every site."
+          placeholder={lists.costs ? "As listed" : "0"}
+          disabled={Boolean(lists.costs)}
+        />
+        <OptionalNumber
+          {...number("stakes")}
+          label="Stakes"
+          description="What a unit of impact is worth."
+          placeholder="1"
+          allowZero={false}
+        />
+      </Group>
+      <FileInput
+        {...list("costs", "Costs by site")}
+        description="Optional: site and cost. Only these sites are then candidates."
+      />
+      <FileInput
+        {...list("sites", "Coordinates of the sites")}
+        description="Optional, for a map: name, and x and y or longitude and latitude."
+      />
+      <FileInput
+        {...list("events", "Coordinates of the events")}
+        description="Optional, to show those that are missed."
+      />
+      <ErrorNotice error={make.error} />
+      {(encoding || needsEncoding(make.error)) && (
+        <EncodingSelect value={encoding} onChange={setEncoding} />
+      )}
+      <Button loading={make.isPending} type="submit">
+        Find the best sites
+      </Button>
+    </FormBesideColumns>
+  );
+}
+
+function Columns({ columns }: Pick<Dataset, "columns">) {
+  return (
+    <Section
+      title="Columns"
+      description="It needs scenario, sensor and impact, and may have weight. A row with no sensor gives the impact if nothing detects its scenario."
+    >
+      <Table aria-label="Columns" verticalSpacing={4} layout="fixed">
+        <Table.Tbody>
+          {columns.slice(0, COLUMNS_LISTED).map((column) => (
+            <Table.Tr key={column.name}>
+              <Table.Th scope="row" w="30%" style={{ overflowWrap: "anywhere" }}>
+                {column.name}
+              </Table.Th>
+              <Table.Td>
+                <Text size="xs" c="dimmed" truncate>
+                  {describeValues(column)}
+                </Text>
+              </Table.Td>
+            </Table.Tr>
+          ))}
+        </Table.Tbody>
+      </Table>
+    </Section>
   );
 }

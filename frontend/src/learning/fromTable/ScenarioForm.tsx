@@ -1,10 +1,10 @@
-import { Button, Grid, Stack } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { api, byId, ok } from "../../api/client";
 import { WeightSelect } from "../../tableModel/WeightSelect";
-import { Section } from "../../ui/Section";
 import { ErrorNotice } from "../../ui/states";
 import type { Dataset } from "../datasets";
+import { FormBesideColumns } from "../FormBesideColumns";
 import { ActionFields } from "./ActionFields";
 import { ColumnTerms } from "./ColumnTerms";
 import { type Draft, firstDraft, numericColumns, requestOf } from "./draft";
@@ -19,36 +19,22 @@ export function ScenarioForm({ dataset: { id, rows, columns: all } }: { dataset:
     ok(api.POST("/api/datasets/{id}/from_scenarios/", { ...byId(id), body })),
   );
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (request) make.mutate(request);
-      }}
+    <FormBesideColumns
+      title="Actions and their payoffs"
+      description="What could you do, and what would it pay in each scenario? Use the money of the sensors’ costs."
+      onSubmit={() => request && make.mutate(request)}
+      columns={<ColumnTerms dataset={id} columns={all} draft={draft} onChange={change} />}
     >
-      <Grid gap="lg">
-        <Grid.Col span={{ base: 12, md: 5 }}>
-          <Section
-            title="Actions and their payoffs"
-            description="What could you do, and what would it pay in each scenario? Use the money of the sensors’ costs."
-          >
-            <Stack gap="sm">
-              <ActionFields draft={draft} columns={names} onChange={change} />
-              <WeightSelect
-                columns={names}
-                value={draft.weight}
-                onChange={(weight) => change({ weight })}
-              />
-              <ErrorNotice error={make.error} />
-              <Button disabled={!request} loading={make.isPending} type="submit">
-                Build and rank sensors
-              </Button>
-            </Stack>
-          </Section>
-        </Grid.Col>
-        <Grid.Col span={{ base: 12, md: 7 }}>
-          <ColumnTerms dataset={id} columns={all} draft={draft} onChange={change} />
-        </Grid.Col>
-      </Grid>
-    </form>
+      <ActionFields draft={draft} columns={names} onChange={change} />
+      <WeightSelect
+        columns={names}
+        value={draft.weight}
+        onChange={(weight) => change({ weight })}
+      />
+      <ErrorNotice error={make.error} />
+      <Button disabled={!request} loading={make.isPending} type="submit">
+        Build and rank sensors
+      </Button>
+    </FormBesideColumns>
   );
 }

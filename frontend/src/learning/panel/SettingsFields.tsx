@@ -1,10 +1,10 @@
-import { Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
+import { Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { ChevronDown, ChevronRight } from "lucide-react";
 import type { Schemas } from "../../api/types";
 import { identityOf } from "../../document/identity";
 import { asOptions } from "../../document/lookup";
 import { OptionalNumber } from "../../results/panel/fields";
+import { FoldButton } from "../../ui/FoldButton";
 import { useWorkspace } from "../../workspace";
 
 type Settings = Schemas["LearnSettings"];
@@ -41,7 +41,7 @@ export function SettingsFields({ settings, onChange }: Props) {
   );
   return (
     <Stack gap={6}>
-      <Group grow>
+      <Group grow align="flex-end">
         <NativeSelect
           label="Weight of incomplete rows"
           data={Object.entries(RULES).map(([value, { label }]) => ({ value, label }))}
@@ -59,18 +59,9 @@ export function SettingsFields({ settings, onChange }: Props) {
       <Text size="xs" c="dimmed">
         {RULES[rule].meaning}
       </Text>
-      <Group>
-        <Button
-          variant="subtle"
-          color="gray"
-          size="compact-xs"
-          leftSection={more ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
-          aria-expanded={more}
-          onClick={toggle}
-        >
-          More settings
-        </Button>
-      </Group>
+      <FoldButton open={more} onClick={toggle}>
+        More settings
+      </FoldButton>
       {more && (
         <Group grow align="flex-end" gap="xs">
           <OptionalNumber
