@@ -166,12 +166,20 @@ def test_the_guide_leads_to_a_ranking_by_keyboard_alone(page, user):
     best = page.get_by_role("table", name="Ranked sets").get_by_role("row", name="Sniffer")
     expect(best.locator("td.strong")).to_have_text(re.compile(r"^40(\.0*)?$"))
 
+    page.reload()
+    expect(best).to_be_visible()
+
     editor.press("ControlOrMeta+k")
     expect(page.get_by_role("combobox", name="Name of the node")).to_be_focused()
     page.keyboard.type("snif")
     editor.press("Enter")
     page.get_by_role("tab", name="Details").press("Enter")
-    advance("Describe")
+    over_time = page.get_by_role("radiogroup", name="Over time")
+    expect(editor.button("More settings")).to_be_visible()
+    expect(over_time).to_be_hidden()
+    editor.button("More settings").press("Enter")
+    expect(over_time).to_be_visible()
+    editor.button("Describe").press("Enter")
     expect(editor.grid("Counts").get_by_role("gridcell")).to_have_text(["45", "5", "20", "80"])
 
 

@@ -159,3 +159,8 @@ export function moved<Item>(items: readonly Item[], from: number, to: number): I
   const rest = items.filter((_, index) => index !== from);
   return [...rest.slice(0, to), at(items, from), ...rest.slice(to)];
 }
+
+/** Whether any node depends on the time step before. */
+export function carriesOver({ nodes }: Diagram): boolean {
+  return nodes.some((node) => node.kind === "chance" && node.previous);
+}

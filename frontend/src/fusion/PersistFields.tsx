@@ -1,9 +1,9 @@
 import { Alert, Group, MultiSelect, NumberInput, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { findByIdentity, identityOf } from "../document/identity";
-import { asOptions, titleOfId } from "../document/lookup";
+import { asOptions, carriesOver, titleOfId } from "../document/lookup";
 import type { Diagram } from "../document/types";
-import { carriesOver, type Persist, suggestedPersist } from "./persistence";
+import { type Persist, suggestedPersist } from "./persistence";
 
 /** The choice of what persists: the suggestion until it is changed, and nothing if none is needed. */
 export function usePersist(diagram: Diagram) {
@@ -33,7 +33,7 @@ export function PersistFields({ diagram, value, onChange }: ReturnType<typeof us
         <Text size="xs">
           This model describes one moment. Choose what carries over to the next step; all else is
           drawn afresh from its table. For a repair to mend a fault, select the fault and set Over
-          time to Changes.
+          time to Changes, under More settings.
         </Text>
         <MultiSelect
           size="xs"

@@ -1,11 +1,8 @@
+import { carriesOver } from "../document/lookup";
 import type { Diagram } from "../document/types";
 
 /** For each node that carries over, its chance of keeping its state for a step. */
 export type Persist = Record<string, number>;
-
-export function carriesOver({ nodes }: Diagram): boolean {
-  return nodes.some((node) => node.kind === "chance" && node.previous);
-}
 
 /** What a one-step model is offered: its hypotheses stay as they are. Nothing for any other model. */
 export function suggestedPersist(diagram: Diagram): Persist {

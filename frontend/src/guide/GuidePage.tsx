@@ -91,7 +91,7 @@ export default function GuidePage() {
       }
     >
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
-        <Card padding="lg" mih={480}>
+        <Card padding="lg" pb="xs" mih={480} style={{ overflow: "visible" }}>
           <Stack gap="md" flex={1}>
             <Stepper
               size="xs"
@@ -119,7 +119,16 @@ export default function GuidePage() {
                 setRefusal(null);
               }}
             />
-            <Group gap="xs" mt="auto" wrap="nowrap">
+            {/* The way on stays in sight below a long list of sensors. */}
+            <Group
+              gap="xs"
+              mt="auto"
+              wrap="nowrap"
+              pos="sticky"
+              bottom={0}
+              py="xs"
+              bg="var(--af-surface)"
+            >
               {last ? (
                 <TextInput
                   flex={1}

@@ -15,6 +15,8 @@ import { isOff } from "../tables/numberSheet";
 
 const STEP = { across: 180, down: 150 };
 const SENSORS_IN_A_ROW = 5;
+/** How far above the hypothesis a row must be for its arcs to clear the payoff. */
+const ABOVE = 270;
 
 export const OUTLINE: Diagram = asDiagram({
   name: "",
@@ -68,15 +70,20 @@ export function finished(diagram: Diagram): Diagram {
   return { ...diagram, nodes, name: diagram.name.trim() || partsOf(diagram).hypothesis.id };
 }
 
-/** Sensors in tidy rows under the hypothesis. */
+/**
+ * Sensors in tidy rows of even length. The second row goes above the hypothesis, since an arc that
+ * passed behind a sensor of the first would seem to come from it.
+ */
 export function withSensorsInRows(diagram: Diagram): Diagram {
   const { sensors, hypothesis } = partsOf(diagram);
-  const down = STEP.down + 17 * Math.max(0, hypothesis.states.length - 2);
+  const below = 20 + STEP.down + 17 * Math.max(0, hypothesis.states.length - 2);
+  const length = Math.ceil(sensors.length / Math.ceil(sensors.length / SENSORS_IN_A_ROW));
   const places = sensors.map(({ id }, index) => {
-    const row = Math.floor(index / SENSORS_IN_A_ROW);
-    const inRow = Math.min(SENSORS_IN_A_ROW, sensors.length - row * SENSORS_IN_A_ROW);
-    const x = ((index % SENSORS_IN_A_ROW) - (inRow - 1) / 2) * STEP.across;
-    return [id, { x, y: 20 + down + row * STEP.down }] as const;
+    const row = Math.floor(index / length);
+    const inRow = Math.min(length, sensors.length - row * length);
+    const x = ((index % length) - (inRow - 1) / 2) * STEP.across;
+    const further = Math.floor(row / 2) * STEP.down;
+    return [id, { x, y: row % 2 ? -ABOVE - further : below + further }] as const;
   });
   return placeNodes(diagram, new Map(places));
 }

@@ -9,6 +9,7 @@ import { asDiagram, type ChanceNode, type Diagram } from "../document/types";
 import { countUnconfirmed } from "../document/unconfirmed";
 import { priceOf } from "../drawing/figures";
 import { CatalogueButton } from "../sensors/CatalogueButton";
+import { accuracyOf, asForm } from "../sensors/forms";
 import { SensorFormDialog } from "../sensors/SensorFormDialog";
 import { NumberGrid } from "../tables/NumberGrid";
 import { chanceTable, payoffTable } from "../tables/nodeTables";
@@ -115,7 +116,12 @@ export function Payoffs({ diagram, onChange }: StepProps) {
 function detailOf(node: SensorNode): string {
   const open = countUnconfirmed(node);
   const reminder = ` · edit it to confirm ${plural(open, "row")} filled in for a new state`;
-  return priceOf(node) + (open > 0 ? reminder : "");
+  const accuracy = Object.entries(accuracyOf(asForm(node.sensor.form))).flatMap(([name, figure]) =>
+    figure ? `${name} ${figure}` : [],
+  );
+  return (
+    [priceOf(node).replace("cost", "Cost"), ...accuracy].join(" · ") + (open > 0 ? reminder : "")
+  );
 }
 
 export function Sensors({ diagram, onChange }: StepProps) {
@@ -127,18 +133,6 @@ export function Sensors({ diagram, onChange }: StepProps) {
   }
   return (
     <>
-      <Rows empty="No sensors yet. You can also add them later, on the diagram.">
-        {sensors.map((node) => (
-          <Row key={node.id} icon={Radar} title={node.id} detail={detailOf(node)}>
-            <IconButton label={`Edit ${node.id}`} icon={Pencil} onClick={() => setSubject(node)} />
-            <IconButton
-              label={`Remove ${node.id}`}
-              icon={X}
-              onClick={() => change(removeNodes(diagram, new Set([node.id])))}
-            />
-          </Row>
-        ))}
-      </Rows>
       <Group gap="xs">
         <Button
           size="xs"
@@ -151,6 +145,18 @@ export function Sensors({ diagram, onChange }: StepProps) {
         </Button>
         <CatalogueButton document={diagram} onApply={(document) => change(asDiagram(document))} />
       </Group>
+      <Rows empty="No sensors yet. You can also add them later, on the diagram.">
+        {sensors.map((node) => (
+          <Row key={node.id} icon={Radar} title={node.id} detail={detailOf(node)}>
+            <IconButton label={`Edit ${node.id}`} icon={Pencil} onClick={() => setSubject(node)} />
+            <IconButton
+              label={`Remove ${node.id}`}
+              icon={X}
+              onClick={() => change(removeNodes(diagram, new Set([node.id])))}
+            />
+          </Row>
+        ))}
+      </Rows>
       {subject !== undefined && (
         <SensorFormDialog
           diagram={diagram}

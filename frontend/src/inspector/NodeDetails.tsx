@@ -13,14 +13,13 @@ import { editOrThrow } from "../workspace/history";
 import { Part } from "../workspace/Part";
 import { useWorkspace } from "../workspace/store";
 import { FindingField } from "./FindingField";
-import { Certainty, Probabilities } from "./Numbers";
-import { Conversion, NumericDefinition } from "./NumericDefinition";
-import { OverTime } from "./OverTime";
+import { MoreSettings } from "./MoreSettings";
+import { Probabilities } from "./Numbers";
+import { NumericDefinition } from "./NumericDefinition";
 import { Parents } from "./Parents";
 import { Payoffs } from "./Payoffs";
 import { SensorDetails, SensorOffer } from "./SensorDetails";
 import { States } from "./States";
-import { Values } from "./Values";
 
 const KIND_NAMES = { chance: "Chance", decision: "Decision", utility: "Utility", sensor: "Sensor" };
 const MOST_FLAWS_SHOWN = 3;
@@ -88,14 +87,7 @@ export default function NodeDetails({ diagram, node }: NodeProps) {
       <Flaws node={node} />
       {node.kind === "chance" && numeric && <FindingField key={node.id} node={node} />}
       {node.kind === "chance" && !node.sensor && !readOnly && <SensorOffer node={node} />}
-      {node.kind === "chance" && !numeric && (
-        <>
-          <OverTime diagram={diagram} node={node} />
-          <Certainty node={node} />
-        </>
-      )}
-      {node.kind !== "utility" && !numeric && <Values diagram={diagram} node={node} />}
-      {node.kind === "chance" && !readOnly && <Conversion node={node} />}
+      {node.kind !== "utility" && <MoreSettings diagram={diagram} node={node} />}
       <Part title="Wording">
         <CommitInput
           aria-label="Label"

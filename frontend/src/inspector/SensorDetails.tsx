@@ -82,7 +82,7 @@ export function SensorDetails({ diagram, node }: NodeProps<SensorNode>) {
   const buttons = (
     <Group gap={4}>
       <Button size="compact-xs" variant="subtle" color="gray" onClick={() => unmakeSensor(node)}>
-        Not a sensor
+        Unmark as a sensor
       </Button>
       {hasForm(diagram, node) && (
         <Button

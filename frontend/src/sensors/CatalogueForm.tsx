@@ -1,5 +1,5 @@
 import { Box, Button, Code, FileButton, Group, Stack, Table, Text, Textarea } from "@mantine/core";
-import { useDebouncedCallback } from "@mantine/hooks";
+import { clamp, useDebouncedCallback } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { FileSpreadsheet } from "lucide-react";
 import { useRef, useState } from "react";
@@ -9,10 +9,11 @@ import { formatCell, formatChance } from "../document/cells";
 import { isSensor, type SensorNode, titleOfId } from "../document/lookup";
 import { asDiagram, type Diagram } from "../document/types";
 import { NoteList } from "../exchange/NoteList";
+import { parseRange } from "../tables/clipboard";
 import { EncodingSelect } from "../ui/EncodingSelect";
 import { plural } from "../ui/format";
 import { ErrorNotice } from "../ui/states";
-import { asForm } from "./forms";
+import { accuracyOf, asForm } from "./forms";
 
 export interface CatalogueProps {
   document: ModelDocument;
@@ -29,6 +30,17 @@ const EXAMPLE =
   "sensor\tcost\tsensitivity\tspecificity\nAntigen\t12\t85%\t97%\nCulture\t40\t95%\t99%";
 const PAUSE_MS = 300;
 const SHOWN_ROWS = 200;
+const TAB_STOP = { least: 14, most: 28 };
+
+/** The distance between tab stops at which pasted cells line up. A title has no say in it. */
+function tabSizeFor(text: string): number {
+  const rows = parseRange(text)
+    .slice(0, SHOWN_ROWS)
+    .map((row) => row.filter(Boolean));
+  const widths = rows.flatMap((row) => row.slice(0, -1).map((cell) => cell.length + 2));
+  const widest = widths.reduce((most, width) => Math.max(most, width), TAB_STOP.least);
+  return Math.min(widest, TAB_STOP.most);
+}
 
 export function CatalogueForm({ document, onApply }: CatalogueProps) {
   const [text, setText] = useState("");
@@ -74,11 +86,17 @@ export function CatalogueForm({ document, onApply }: CatalogueProps) {
         label="Cells copied from a spreadsheet"
         description="Optional columns: measures, detects, status, dropout, setup, setup cost, requires, excludes"
         placeholder={EXAMPLE}
-        rows={result ? 3 : 6}
+        rows={result ? 3 : clamp(text.split("\n").length, 6, 12)}
         wrap="off"
         spellCheck={false}
-        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", tabSize: 14 } }}
+        styles={{
+          input: { fontFamily: "var(--mantine-font-family-monospace)", tabSize: tabSizeFor(text) },
+        }}
         value={text}
+        onPaste={({ currentTarget: box }) => {
+          // The headings are what a refusal is most often about, so they stay in sight.
+          if (!text) requestAnimationFrame(() => box.scrollTo(0, 0));
+        }}
         onChange={(event) => type(event.currentTarget.value)}
       />
       <ErrorNotice error={reading.error} />
@@ -114,17 +132,13 @@ export function CatalogueForm({ document, onApply }: CatalogueProps) {
 /** The cells that the catalogue fills, by heading. A column that stays blank is left out. */
 function termsOf(diagram: Diagram, node: SensorNode): Record<string, string> {
   const { cost = 0, status = "candidate", dropout, requires = [] } = node.sensor;
-  const form = asForm(node.sensor.form);
   const titles = (ids: string[]) => ids.map((id) => titleOfId(diagram, id)).join(", ");
-  const [sensitivity = "", specificity = ""] = form?.kind === "accuracy" ? form.cells.flat() : [];
   const rivals = diagram.exclusive.filter((ids) => ids.includes(node.id)).flat();
   const setups = diagram.setups.filter(({ sensors }) => sensors.includes(node.id));
   return {
     Cost: formatCell(cost, 6),
     Measures: titles(node.parents),
-    Sensitivity: sensitivity,
-    Specificity: specificity,
-    AUC: form?.kind === "auc" ? form.cells.join() : "",
+    ...accuracyOf(asForm(node.sensor.form)),
     Status: status === "candidate" ? "" : status,
     Dropout: dropout ? formatChance(dropout) : "",
     "Set-up": setups.map(({ id, cost }) => `${id} (${formatCell(cost, 6)})`).join(", "),
@@ -150,7 +164,7 @@ function Preview({ document, added, updated, notes }: Schemas["Catalogued"]) {
   const head = Object.keys(rows[0] ?? {}).filter((heading) => rows.some((row) => row[heading]));
   const body = rows.map((row) => head.map((heading) => row[heading]));
   return (
-    <Box role="region" aria-label="Preview" tabIndex={0} mah="34vh" style={{ overflow: "auto" }}>
+    <Box role="region" aria-label="Preview" tabIndex={0} mah="44vh" style={{ overflow: "auto" }}>
       <NoteList notes={notes} />
       <Table
         aria-label="What will change"

@@ -58,6 +58,12 @@ export function asForm(data: unknown): SensorForm | null {
   return sound ? { kind, states, cells, thresholds } : null;
 }
 
+/** The figures by which a yes/no test was described, by name. Those not given are blank. */
+export function accuracyOf(form: SensorForm | null): Record<string, string> {
+  const [Sensitivity = "", Specificity = ""] = form?.kind === "accuracy" ? form.cells.flat() : [];
+  return { Sensitivity, Specificity, AUC: form?.kind === "auc" ? form.cells.join() : "" };
+}
+
 /** `form` with a row for each of `states`, in their order; a new state's row is blank. */
 export function alignedTo(form: SensorForm, states: string[]): SensorForm {
   if (detects(form.kind)) {

@@ -14,10 +14,10 @@ import { type MarkedTable, NumberGrid, type Numbers } from "./NumberGrid";
 import { inField, type NodeTable } from "./nodeTables";
 import {
   fitted,
-  type Labels,
   labelCells,
   labelColumns,
   labelsOfParents,
+  type RowLabels,
   withFormula,
 } from "./numberSheet";
 import type { Cell, Column, Entry, Place, Sheet } from "./sheet";
@@ -86,7 +86,7 @@ interface TextProps extends Pick<GridProps, "label" | "formulas"> {
   /** The field that holds a text for each row. */
   field: "outcomes" | "formula" | "distribution";
   texts: string[];
-  labels: Labels;
+  labels: RowLabels;
   column: Column;
   shown: (text: string, row: number) => Cell;
   /** What is stored for a typed text. */

@@ -17,7 +17,8 @@ export function Panes() {
   });
   const narrow = useMediaQuery("(max-width: 48em)", false, { getInitialValueInEffect: false });
   const hasTable = useWorkspace(({ document }) => Boolean(document.table));
-  const [front, setFront] = useState("diagram");
+  const linkedToTab = useWorkspace.getState().tab !== useWorkspace.getInitialState().tab;
+  const [front, setFront] = useState(linkedToTab ? "panel" : "diagram");
   useEffect(
     () =>
       useWorkspace.subscribe((now, before) => {

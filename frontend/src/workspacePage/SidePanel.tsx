@@ -1,5 +1,5 @@
 import { Tabs } from "@mantine/core";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { PageBoundary } from "../ui/PageBoundary";
 import { openTab, useWorkspace } from "../workspace/store";
@@ -15,6 +15,8 @@ export function SidePanel() {
   );
   const [visited, setVisited] = useState([tab]);
   if (!visited.includes(tab)) setVisited([...visited, tab]);
+  // The browser's history keeps the tab, for a reload or a step back.
+  useEffect(() => history.replaceState({ ...history.state, tab }, ""), [tab]);
   return (
     <Tabs
       value={tab}

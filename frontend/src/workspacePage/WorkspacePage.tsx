@@ -17,13 +17,14 @@ import { Panes } from "./Panes";
 import { panels } from "./registry";
 import classes from "./Workspace.module.css";
 
-/** `?tab=learn` opens that tab and `?solve` presses Solve, once: a reload does neither again. */
+/** `?tab=learn` opens that tab and `?solve` presses Solve, once. A reload keeps the open tab. */
 function followLink() {
   const query = new URLSearchParams(location.search);
-  const panel = panels.find(({ id }) => id === query.get("tab"));
-  if (panel) openTab(panel.id);
+  const tab = query.get("tab") ?? history.state?.tab;
+  if (panels.some(({ id }) => id === tab)) openTab(tab);
   if (query.has("solve")) requestSolve();
-  if (panel || query.has("solve")) history.replaceState(history.state, "", location.pathname);
+  if (query.has("tab") || query.has("solve"))
+    history.replaceState(history.state, "", location.pathname);
 }
 
 function Dialogs() {
@@ -40,7 +41,6 @@ function Dialogs() {
 
 function Workspace({ onReopen }: { onReopen: () => void }) {
   useEffect(preloadParts, []);
-  useEffect(followLink, []);
   useWindowEvent("beforeunload", (event) => secure() || event.preventDefault());
   useWindowEvent("pagehide", secure);
   useWindowEvent("visibilitychange", () => document.hidden && secure());
@@ -60,7 +60,11 @@ function Opening({ id, onReopen }: { id: string; onReopen: () => void }) {
   useEffect(() => {
     let wanted = true;
     openModel(id).then(
-      () => wanted && setOutcome("open"),
+      () => {
+        if (!wanted) return;
+        followLink();
+        setOutcome("open");
+      },
       (error) => wanted && setOutcome(error),
     );
     return () => {

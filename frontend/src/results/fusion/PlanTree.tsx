@@ -88,12 +88,11 @@ function Step({ node, diagram, after }: Pick<Props, "node" | "diagram" | "after"
 }
 
 function likeliest(diagram: Diagram, beliefs: Node["beliefs"]): string {
-  const named = Object.keys(beliefs).length > 1;
   return Object.entries(beliefs)
     .map(([id, belief]) => {
       const [state, chance] = Object.entries(belief).reduce((a, b) => (b[1] > a[1] ? b : a));
-      const text = `${stateTitle(diagram, id, state)} ${formatPercent(chance, 0)}`;
-      return named ? `${titleOfId(diagram, id)} ${text}` : text;
+      const finding = `${titleOfId(diagram, id)} is ${stateTitle(diagram, id, state)}`;
+      return `${finding} (${formatPercent(chance, 0)})`;
     })
     .join(" · ");
 }

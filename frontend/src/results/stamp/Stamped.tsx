@@ -46,7 +46,10 @@ export function Stamped({ job, outdated, onUpdate, updating, table, children }: 
           {provisional ? (
             " · Best so far"
           ) : (
-            <span className="controls"> · Solved {formatAgo(job.created)}</span>
+            <span className="controls">
+              {" · "}
+              <span style={{ whiteSpace: "nowrap" }}>Solved {formatAgo(job.created)}</span>
+            </span>
           )}
         </Stamp>
         {table && (
