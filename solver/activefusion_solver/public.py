@@ -75,9 +75,9 @@ if TYPE_CHECKING:
     )
     from activefusion_solver.formats.scenarios import columns_named, scenario_document
     from activefusion_solver.formats.sheets import Names, Sheet, read_sheet, write_csv
+    from activefusion_solver.formats.sheets.headings import bare_heading, other_unit
     from activefusion_solver.formats.sheets.names import fold
     from activefusion_solver.formats.sheets.numbers import parse_number
-    from activefusion_solver.formats.sheets.sheet import bare_heading, other_unit
     from activefusion_solver.formats.table_views import (
         TableColumn,
         TableRows,

@@ -42,6 +42,7 @@ _COLUMNS = {
 }
 HEADINGS = [heading for headings in _COLUMNS.values() for heading in headings]
 _STATUSES = Names(get_args(Status), what="a status", code="bad_sheet")
+_SPEAKS_OF_MONEY = re.compile(r"\b(?:cost|price|fee|tariff|charge)s?\b|[$£€]")
 _AFFIRMATIVE = ("yes", "true", "present", "positive")
 
 
@@ -131,6 +132,7 @@ def apply_catalogue(document: WrittenDocument, sheet: Sheet) -> Catalogued:
     if exclusive:
         data["exclusive"] = list(exclusive.values())
     if free := [name for name in sensors if "cost" not in nodes[name]["sensor"]]:
+        _refuse_unread_costs(sheet, columns)
         notes.append(f"No cost is given for {quoted(free)}, so 0 is used.")
     if unused := [h for at, h in enumerate(sheet.header) if h and at not in columns.values()]:
         notes.append(f"The columns {quoted(unused)} were not used.")
@@ -138,6 +140,16 @@ def apply_catalogue(document: WrittenDocument, sheet: Sheet) -> Catalogued:
     # The JSON form only points at a table, so the one that holds the numbers is put back.
     changed = parse_document(data).model_copy(update={"table": document.table})
     return Catalogued(changed, added, updated, list(dict.fromkeys(notes)))
+
+
+def _refuse_unread_costs(sheet: Sheet, columns: dict[str, int]) -> None:
+    """Sensors are not taken to be free while a column that was not read seems to price them."""
+    if "cost" in columns:
+        return
+    for at, heading in enumerate(sheet.header):
+        if at not in columns.values() and _SPEAKS_OF_MONEY.search(fold(heading)):
+            fault = f"is '{heading}' what each sensor costs? If so, head it 'cost'."
+            raise sheet.error("missing_column", None, at, f"{fault} If not, add such a column.")
 
 
 def _rows(sheet: Sheet, columns: dict[str, int]) -> list[_Row]:

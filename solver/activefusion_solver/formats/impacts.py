@@ -12,8 +12,8 @@ from activefusion_solver.formats.costs import read_costs
 from activefusion_solver.formats.places import Places, located
 from activefusion_solver.formats.reading import IMPACT_FILE, stem
 from activefusion_solver.formats.sheets import Categories, Names, Sheet, read_sheet
+from activefusion_solver.formats.sheets.headings import bare_heading
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
-from activefusion_solver.formats.sheets.sheet import bare_heading
 from activefusion_solver.formats.text import MAX_FILE_BYTES, decoded, unpacked
 from activefusion_solver.model.document import (
     LARGEST_AMOUNT,

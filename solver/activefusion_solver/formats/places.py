@@ -8,7 +8,7 @@ import numpy as np
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.sheets import Names, Sheet
 from activefusion_solver.formats.sheets.axes import AXIS_PAIRS, unit_lengths
-from activefusion_solver.formats.sheets.sheet import bare_heading
+from activefusion_solver.formats.sheets.headings import bare_heading
 from activefusion_solver.model.document import LARGEST_AMOUNT
 from activefusion_solver.model.tables import Array
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from activefusion_solver.errors import Flaw, did_you_mean
 from activefusion_solver.formats.sheets import Names, Sheet
+from activefusion_solver.formats.sheets.headings import bare_heading, other_unit
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.sheet import bare_heading, other_unit
 from activefusion_solver.matching.columns import MISSING, Codes, Column, missing_texts, read_columns
 from activefusion_solver.matching.schema import ColumnMatch, MatchOptions, SourceMatch
 from activefusion_solver.matching.values import MatchedColumn

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from activefusion_solver.errors import InputError, quoted
 from activefusion_solver.formats.sheets import Sheet
 from activefusion_solver.formats.sheets.axes import AXIS_PAIRS, LATITUDE, LONGITUDE
+from activefusion_solver.formats.sheets.headings import bare_heading
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
 from activefusion_solver.formats.sheets.numbers import Quantity, parse_number
-from activefusion_solver.formats.sheets.sheet import Categories, bare_heading
+from activefusion_solver.formats.sheets.sheet import Categories
 from activefusion_solver.multiresolution.hierarchy import Floats
 from activefusion_solver.multiresolution.items import MAX_ITEMS, Items
 

@@ -40,6 +40,20 @@ def test_a_pasted_catalogue_adds_prices_and_constrains_sensors():
     assert applied(PASTED, document).document == document
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Test name\tUnit cost\tSensitivity %\tSpecificity %",
+        "Sensor\tCost per test (£)\tSens.\tSpec.",
+        "Sensor ID\tPrice in EUR\tSens%\tSpec. [%]",
+        "Test\tCost £ each\tSensitivity*\tSpecificity, %",
+    ],
+)
+def test_headings_as_people_write_them(header):
+    clean = applied("sensor,cost,sensitivity,specificity\nProbe,5,90,80")
+    assert applied(f"Tests on offer\n{header}\nProbe\t5\t90\t80") == clean
+
+
 def test_a_new_test_is_worth_what_its_accuracy_says():
     document = applied("test,cost,sens,spec\nProbe,5,90,80").document
     assert af.voi(document, ["Probe"]).net == pytest.approx(40)
@@ -61,6 +75,8 @@ def test_a_group_of_which_one_may_be_used():
     ("text", "words"),
     [
         ("sensor,cost\nNoice,1", "A2: .* Did you mean 'Noise'"),
+        ("sensor,lab fee,sens,spec\nA,5,.9,.9", "B1: is 'lab fee' what each sensor costs"),
+        ("sensor,cost €,cost $\nNoise,1,2", "C1: a second column is headed 'cost'"),
         ("sensor,cost\nAct,1", "A2: 'Act' is no chance node"),
         ("sensor,cost\nNoise,1\nnoise,1", "A3: 'Noise' is listed twice"),
         ("sensor,status\nNoise,instaled", "B2: .* Did you mean 'installed'"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from activefusion_solver.formats.sheets.sheet import bare_heading
+from activefusion_solver.formats.sheets.headings import bare_heading
 from activefusion_solver.model.tables import Array
 
 LONGITUDE = ("lon", "long", "lng", "longitude")

@@ -20,20 +20,20 @@ probabilities may be fractions: in a column of data, "120/80" and "1/3" mean som
 """
 _WITH_FRACTIONS = ("amount", "probability")
 
-_CURRENCY = (
+CURRENCY = (
     r"(?:[A-Z]{0,2}[$£¥฿₠-₿]|USD|EUR(?:OS?)?|GBP|CHF|JPY|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|PLN|CZK"
     r"|HUF|BRL|MXN|ZAR|kr\.?|Fr\.|zł|Kč)"
 )
 _SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "EURO": "€", "EUROS": "€", "GBP": "£"}
 _NUMBER = re.compile(
-    rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-?) ?"
+    rf"(?P<sign>[+-]?) ?(?P<before>{CURRENCY})? ?(?P<inner_sign>-?) ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)"
     r"(?:(?P<exponent>e[+-]?[0-9]{1,3})| ?/ ?(?P<divisor>[1-9][0-9]*)|(?<=[.,])--?)?"
-    rf" ?(?P<after>%|{_CURRENCY})?",
+    rf" ?(?P<after>%|{CURRENCY})?",
     re.IGNORECASE,
 )
 _ACCOUNTING_NEGATIVE = re.compile(r"([^(0-9]*)\((.*)\)([^)0-9]*)")
-_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} ?-|- ?{_CURRENCY}", re.IGNORECASE)
+_ACCOUNTING_ZERO = re.compile(rf"{CURRENCY} ?-|- ?{CURRENCY}", re.IGNORECASE)
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _WITH_MARK = {
     ".": re.compile(

@@ -13,8 +13,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from activefusion_solver.errors import InputError
+from activefusion_solver.formats.sheets.headings import SPELLINGS
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.sheet import Sheet, bare_heading, cleaned, records
+from activefusion_solver.formats.sheets.sheet import Sheet, cleaned, records
 from activefusion_solver.formats.text import MAX_FILE_BYTES, as_utf8, unpacked
 
 MAX_COLUMNS = 20_000
@@ -110,7 +111,7 @@ def _find_header(text: bytes, delimiter: str, wanted: Set[str]) -> _Header | Non
     def rank(number: int) -> tuple[int, bool]:
         cells = sample[number]
         texts = set(cells) if wanted else set()
-        known = sum(fold(cell) in wanted or bare_heading(cell) in wanted for cell in texts)
+        known = sum(any(read(cell) in wanted for read in SPELLINGS) for cell in texts)
         # A title is narrower than the table; a header may only lack the heading of an index.
         has_index = filled[number] > 1 and not cells[0]
         room = filled[number] + 1 if has_index else filled[number]

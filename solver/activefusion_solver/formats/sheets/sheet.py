@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
+from activefusion_solver.formats.sheets.headings import SPELLINGS, bare_heading
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
 from activefusion_solver.formats.sheets.numbers import (
     Quantity,
@@ -127,7 +128,7 @@ class Sheet:
 
     def column(self, *headings: str) -> int | None:
         """Find the column with the earliest of `headings`; "Cost (€)" counts as "cost"."""
-        for key in (fold, bare_heading):
+        for key in SPELLINGS:
             keys = list(map(key, self.header))
             for heading in map(fold, headings):
                 found = [column for column, other in enumerate(keys) if other == heading]
@@ -366,26 +367,6 @@ class Sheet:
 
 def cleaned(text: str) -> str:
     return unguarded(text).strip().replace("\N{NO-BREAK SPACE}", " ")
-
-
-def bare_heading(heading: str) -> str:
-    """Fold a heading and drop a unit in brackets, or a colon, after it."""
-    return fold(re.split(r"[(\[:]", heading, maxsplit=1)[0])
-
-
-def other_unit(heading: str, unit: str | None) -> str | None:
-    """Return the unit in a heading's brackets, if it is not just another spelling of `unit`.
-
-    >>> other_unit("CRP (mg/dL)", "mg/L"), other_unit("Heat [deg C]", "°C")
-    ('mg/dL', None)
-    """
-
-    def plain(text: str) -> str:
-        text = re.sub(r"^in |deg(?:rees?)?|[ °^]", "", fold(text).replace(" per ", "/"))
-        return text.replace("μ", "u").replace("mcg", "ug")
-
-    written = re.search(r"[(\[](.+)[)\]]\s*$", heading)
-    return written[1] if written and unit and plain(written[1]) != plain(unit) else None
 
 
 def _plain_numbers(cells: Sequence[str], marks: Set[str]) -> list[float] | None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError
+from activefusion_solver.formats.sheets.headings import bare_heading
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.sheet import bare_heading
 from activefusion_solver.matching.columns import Column
 from activefusion_solver.matching.matching import setting_for
 from activefusion_solver.matching.values import MatchedColumn

@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from activefusion_solver.formats.sheets.headings import bare_heading
 from activefusion_solver.formats.sheets.names import fold
-from activefusion_solver.formats.sheets.sheet import bare_heading
 from activefusion_solver.inference.lookup import Indices
 from activefusion_solver.matching.columns import Column
 from activefusion_solver.model.tables import Array
