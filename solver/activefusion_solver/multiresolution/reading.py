@@ -34,7 +34,7 @@ def read_items(sheet: Sheet) -> Items:
     """Cluster by `path`, or else by coordinates, or else by the other columns."""
     id_column = sheet.require(*_ID)
     ids = _ids(sheet, id_column)
-    prior, cost, path = sheet.column(*_PRIOR), sheet.column("cost"), sheet.column("path")
+    prior, cost, path = _column(sheet, *_PRIOR), _column(sheet, "cost"), _column(sheet, "path")
     axes = _axes(sheet)
     others = [
         column
@@ -73,6 +73,11 @@ def read_items(sheet: Sheet) -> Items:
     return Items.at_points(ids, points, [sheet.header[axis] for axis in axes], **shared)
 
 
+def _column(sheet: Sheet, *headings: str) -> int | None:
+    """Any column can be a feature, so one such as "Weight per unit" is not taken for the prior."""
+    return sheet.column(*headings, among_any=True)
+
+
 def _check_bare(
     sheet: Sheet, ids: list[str], bare: NDArray[np.bool_], lacking: str, notes: list[str]
 ) -> None:
@@ -93,10 +98,10 @@ def _check_bare(
 def _axes(sheet: Sheet) -> list[int]:
     """Find the columns of the first whole pair of axes, or else of half of one; and the height."""
     pairs = (
-        [column for headings in pair if (column := sheet.column(*headings)) is not None]
+        [column for headings in pair if (column := _column(sheet, *headings)) is not None]
         for pair in AXIS_PAIRS
     )
-    height = sheet.column("z")
+    height = _column(sheet, "z")
     return max(pairs, key=len) + ([] if height is None else [height])
 
 

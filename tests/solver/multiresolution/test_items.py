@@ -127,3 +127,13 @@ def test_stored_items_come_back_whole(name):
     assert np.array_equal(again.prior, items.prior)
     assert np.array_equal(again.addressable, items.addressable)
     assert all(again.name(node) == items.name(node) for node in range(0, len(items.tree), 7))
+
+
+@pytest.mark.parametrize("heading", ["Cost per night", "Weight %", "Path ID", "Z name"])
+@pytest.mark.parametrize("others", ["x,y", "rooms,stars"])
+def test_a_heading_that_only_begins_like_a_known_one_is_any_other_column(sheet, heading, others):
+    rows = [f"u{n},{n},{n * n % 5},{n % 3}" for n in range(9)]
+    plain, found = (open_items(sheet(f"id,{others},{own}", *rows)) for own in ("Size", heading))
+    assert found.costs is None
+    assert list(map(set, clusters(found))) == list(map(set, clusters(plain)))
+    assert found.notes == [note.replace("Size", heading) for note in plain.notes]

@@ -27,7 +27,8 @@ def heading_stem(heading: str) -> str:
     return bare if len(bare) > _LONGEST else _EXTRAS.sub("", bare).rstrip(".")
 
 
-SPELLINGS = (fold, bare_heading, heading_stem)
+CLOSE_SPELLINGS = (fold, bare_heading)
+SPELLINGS = (*CLOSE_SPELLINGS, heading_stem)
 """The ways of reading a heading, from the strictest to the most lenient."""
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from activefusion_solver.errors import InputError, did_you_mean, quoted
-from activefusion_solver.formats.sheets.headings import SPELLINGS, bare_heading
+from activefusion_solver.formats.sheets.headings import CLOSE_SPELLINGS, SPELLINGS, bare_heading
 from activefusion_solver.formats.sheets.names import MISSING_TEXTS, fold
 from activefusion_solver.formats.sheets.numbers import (
     Quantity,
@@ -126,9 +126,12 @@ class Sheet:
     ) -> InputError:
         return InputError(code, f"{self.place(row, column)}: {fault}", node)
 
-    def column(self, *headings: str) -> int | None:
-        """Find the column with the earliest of `headings`; "Cost (€)" counts as "cost"."""
-        for key in SPELLINGS:
+    def column(self, *headings: str, among_any: bool = False) -> int | None:
+        """Find the column with the earliest of `headings`; "Cost (€)" counts as "cost".
+
+        So does "Cost per night", except `among_any` other columns, where it may be one of those.
+        """
+        for key in CLOSE_SPELLINGS if among_any else SPELLINGS:
             keys = list(map(key, self.header))
             for heading in map(fold, headings):
                 found = [column for column, other in enumerate(keys) if other == heading]
