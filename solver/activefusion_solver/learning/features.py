@@ -45,9 +45,7 @@ class _UnusableError(Exception):
 
 def read_features(sheet: Sheet, options: BuildOptions) -> tuple[list[Feature], list[str]]:
     """Return the target and then the other usable columns, with notes on what was done to them."""
-    columns = read_columns(sheet, options.ignore)
-    for name in options.ignore:
-        sheet.require(name)
+    columns = read_columns(sheet, [sheet.header[sheet.require(name)] for name in options.ignore])
     position, missing = sheet.require(options.target), missing_texts(options.missing)
     columns.sort(key=lambda column: column.position != position)
     if not columns or columns[0].position != position:

@@ -143,3 +143,10 @@ def test_a_full_stop_after_a_value_makes_no_new_state(sheet):
     built = af.build_model(cases, "Ill")
     assert built.nodes[0].states == ["no", "yes"]
     assert af.learn(built, cases).sources[0].complete_rows == 4
+
+
+@pytest.mark.parametrize("heading", ["Diagnosis", "Diagnosis (code)", "Diagnosis ID"])
+def test_an_ignored_column_is_left_out_however_its_heading_ends(sheet, heading):
+    lines = [f"{CASES[0]},{heading}", *(f"{row},{row[0]}" for row in CASES[1:])]
+    document = af.build_model(sheet(*lines), "Ill", ignore=["Diagnosis"])
+    assert [own.id for own in document.nodes] == ["Ill", "Test"]
