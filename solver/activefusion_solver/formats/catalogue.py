@@ -1,6 +1,5 @@
 """A sensor catalogue: a spreadsheet with a row for each sensor, applied to a model."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from activefusion_solver.errors import InputError, quoted
-from activefusion_solver.formats.column_sensors import NOISE_HEADINGS, noises
+from activefusion_solver.formats.column_sensors import NOISE_HEADINGS, chances, noises
 from activefusion_solver.formats.costs import COST_HEADINGS, SENSOR_HEADINGS, listed, money
 from activefusion_solver.formats.scenario_table import column_names
 from activefusion_solver.formats.sheets import Names, Sheet
@@ -163,7 +162,7 @@ def _rows(sheet: Sheet, columns: dict[str, int]) -> list[_Row]:
         _Row(sheet, columns, index, dict(zip(columns, texts, strict=True)))
         for index, texts in enumerate(cells)
     ]
-    readers = dict.fromkeys(["dropout", "sensitivity", "specificity", "auc"], _chances)
+    readers = dict.fromkeys(["dropout", "sensitivity", "specificity", "auc"], chances)
     readers |= {"cost": money, "setup cost": money, "noise": noises}
     for key, read in readers.items():
         for row, value in zip(
@@ -172,20 +171,6 @@ def _rows(sheet: Sheet, columns: dict[str, int]) -> list[_Row]:
             if value is not None:
                 row.numbers[key] = value
     return rows
-
-
-def _chances(sheet: Sheet, column: int) -> list[float | None]:
-    """Read shares of 1. Bare numbers are percentages if the heading says so, or all exceed 1."""
-    values = sheet.numbers([column], "probability")[:, 0]
-    bare = np.array(["%" not in text for text in sheet.texts(column)]) & (values > 0)
-    if sheet.workbook and column in sheet.workbook.percent_columns:
-        bare &= values > 1  # The workbook stores what it shows as 5% as 0.05.
-    if "%" in sheet.header[column] or (values[bare] > 1).all():
-        values = np.where(bare, values / 100, values)
-    for row in np.flatnonzero((values < 0) | (values > 1))[:1].tolist():
-        fault = f"{values[row]:g} is not a chance. Write 0 to 1, or a percentage with its % sign."
-        raise sheet.error("bad_number", row, column, fault)
-    return [None if math.isnan(value) else value for value in values.tolist()]
 
 
 def _set_accuracy(document: WrittenDocument, node: dict[str, Any], row: _Row) -> str:

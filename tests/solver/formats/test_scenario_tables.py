@@ -155,3 +155,19 @@ def test_the_command_the_call_and_a_sheet_of_sensors_make_one_model(tmp_path):
         assert CliRunner().invoke(app, [*command, *sensors]).exit_code == 0
         assert af.load(output).written.as_data() == expected.written.as_data()
         assert af.load(output).table == expected.table
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "dropout"),
+    [("Dropout %", "0.5", 0.005), ("Dropout (%)", "5", 0.05), ("Dropout", "0.5", 0.5)],
+)
+def test_a_heading_makes_percentages_of_the_dropouts(sheet, heading, cell, dropout):
+    model = af.from_scenarios(FRAME, ACTIONS, sheet(f"sensor,cost,{heading}", f"Depth,1,{cell}"))
+    [sensor] = (own["sensor"] for own in model.written.as_data()["nodes"] if "sensor" in own)
+    assert sensor["dropout"] == pytest.approx(dropout)
+
+
+@pytest.mark.parametrize("heading", ["Error %", "Noise (%)"])
+def test_an_error_in_percent_is_not_taken_for_one_in_the_readings_unit(sheet, heading):
+    with pytest.raises(af.InputError, match="C1: give errors as standard deviations"):
+        af.from_scenarios(FRAME, ACTIONS, sheet(f"sensor,cost,{heading}", "Depth,1,2"))
