@@ -31,6 +31,8 @@ class PlainConsole(Console):
         super().__init__(stderr=stderr, width=_PIPED_WIDTH if piped else None)
 
     def render_str(self, text: str, **settings: Any) -> Text:
+        if not self.encoding.startswith("utf"):
+            text = text.replace("→", "->")
         shown = printable(text).encode(self.encoding, "backslashreplace").decode(self.encoding)
         settings.update(markup=False, emoji=False, highlight=False, highlighter=None)
         return super().render_str(shown, **settings)

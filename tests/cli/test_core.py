@@ -205,3 +205,8 @@ def test_a_name_that_the_pipe_cannot_spell_is_escaped(folder, arguments):
     (folder / "żółw.json").write_text(json.dumps(pump(sensor="żółw")))
     done = in_its_own_process(*arguments, PYTHONIOENCODING="cp1252")
     assert "\\u017có\\u0142w" in (done.stdout + done.stderr).decode("cp1252")
+
+
+def test_a_plan_keeps_its_arrows_in_a_pipe_that_has_none(folder):
+    printed = in_its_own_process("plan", "pump.json", PYTHONIOENCODING="cp1252").stdout
+    assert b"high (27.00%) -> Action: repair" in printed
