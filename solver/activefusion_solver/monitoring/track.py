@@ -171,13 +171,14 @@ def _reported(dynamics: Dynamics, options: TrackOptions) -> list[int]:
 @contextmanager
 def _without_collecting() -> Iterator[None]:
     """Pause the search for reference cycles, which each few hundred new dicts would set off."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # Whoever paused it, perhaps on another thread, will resume it.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 def _described(model: Model, batch: StepBatch, reported: list[int]) -> Iterator[TrackedStep]:
