@@ -26,6 +26,8 @@ def run(full: bool) -> Iterator[Figure]:
         name = f"Gap to the bound, {count:,} sensors of two states"
         yield Figure(name, _gap(found), "% of EVPI", at_most=3, note=f"in {seconds:.1f} s")
     yield from _a_thousand()
+    if full:
+        yield from _reach(seeds[:3])
     for states in (2, 3):
         model = af.load(paper_style(FIRST_SEED, 12, states))
         seconds = timed(af.uncertainty, model, sample_size=500)[0]
@@ -50,6 +52,15 @@ def _forty(states: int, seeds: range) -> Iterator[Figure]:
             "  best set proven", 100 * fmean(f.proven_sets > 0 for f in found), "%", note=widest
         )
         yield Figure("  all ten proven", 100 * fmean(f.optimality == "proven" for f in found), "%")
+
+
+def _reach(seeds: range) -> Iterator[Figure]:
+    """Measure the rows of "How far proofs reach" in the manual that lie beyond those above."""
+    for count, states in (100, 3), (13, 4), (20, 4), (40, 4), (40, 5):
+        generate = independent_sensors if states == 3 else paper_style
+        found = [af.select(af.load(generate(seed, count, states))) for seed in seeds]
+        name, verdicts = f"Gap, {count} sensors, {states} states", [f.optimality for f in found]
+        yield Figure(name, median(map(_gap, found)), "% of EVPI", note=", ".join(verdicts))
 
 
 def _a_thousand() -> Iterator[Figure]:
