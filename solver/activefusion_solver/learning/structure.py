@@ -30,6 +30,9 @@ from activefusion_solver.progress import Monitor
 
 _Kind = Literal["naive", "tree-augmented", "forest-augmented"]
 
+_ROWS_TO_TRUST = 100
+"""With fewer, a model can overrate its sensors by half and still pass the held-out check."""
+
 
 class _Built(NamedTuple):
     document: WrittenDocument
@@ -53,6 +56,12 @@ def build_model(
         built = builder.build("forest-augmented")
     if built.shortfall:
         notes.insert(0, _caution(built.shortfall, features))
+    elif (rows := int((features[0].codes != MISSING).sum())) < _ROWS_TO_TRUST:
+        notes.insert(
+            0,
+            f"{CAUTION} The values rest on only {rows} labelled rows, so they are rough, and those "
+            "of the best sets tend to be too high.",
+        )
     return built.document.model_copy(update={"import_notes": notes + built.notes})
 
 

@@ -39,6 +39,12 @@ def test_a_model_that_counts_one_test_five_times_says_how_little_it_keeps(
     assert any("overrates" in note for note in af.select(document, stakes=1).notes) == warned
 
 
+@pytest.mark.parametrize(("rows", "warned"), [(20, True), (60, True), (200, False)])
+def test_a_ranking_says_when_its_model_rests_on_few_rows(build, rows, warned):
+    notes = af.select(build(copies_of_one_test(1)[:rows]), stakes=1).notes
+    assert any(f"only {rows} labelled rows" in note for note in notes) == warned
+
+
 @pytest.mark.parametrize("gaps", [0, 0.2])
 def test_by_default_five_copies_of_a_test_are_worth_one(build, gaps):
     rows = copies_of_one_test(5)

@@ -62,7 +62,9 @@ def test_keys_and_constants_are_left_out_with_a_note_and_spellings_are_merged(sh
         ("Kind", ["a", "b"]),
         ("Level", ["High", "low"]),
     ]
-    assert [note.split("'")[1] for note in document.import_notes] == ["No", "Name", "Site"]
+    caution, *notes = document.import_notes
+    assert "only 24 labelled rows" in caution
+    assert [note.split("'")[1] for note in notes] == ["No", "Name", "Site"]
 
 
 def test_a_stray_text_among_numbers_is_named_or_may_be_declared_missing(sheet):
@@ -73,7 +75,7 @@ def test_a_stray_text_among_numbers_is_named_or_may_be_declared_missing(sheet):
 
 
 def test_a_slip_is_pointed_out_and_a_row_of_totals_is_refused(sheet):
-    [note] = af.build_model(sheet(*CASES, "no,--"), "Ill").import_notes
+    _caution, note = af.build_model(sheet(*CASES, "no,--"), "Ill").import_notes
     assert note == "Check 'Test' for slips, from row 22: a single row made a state of '--'."
     with pytest.raises(af.InputError, match="row 22: only this last row has 'Total'"):
         af.build_model(sheet(*CASES, "Total,20"), "Ill")
@@ -96,7 +98,7 @@ def test_unlabelled_rows_are_weighed_and_used(sheet):
         for rows in (labelled, np.vstack([labelled, log[:600]]))
     )
     assert error_rate(both, problem.test) < error_rate(alone, problem.test) - 8
-    assert "The 600 rows that lack 'X0' count as" in both["import_notes"][0]
+    assert "The 600 rows that lack 'X0' count as" in both["import_notes"][1]
 
 
 @pytest.mark.parametrize(
