@@ -43,6 +43,21 @@ def test_the_question_and_the_history_follow_renames_even_on_a_phone(page, user)
     sets = page.get_by_role("region", name="Best sets")
     expect(sets.get_by_role("status")).to_have_text("The best set is the same.")
 
+    # A phone shows one pane. Details comes forward when asked for, though it is the open tab.
+    editor.press("Escape")
+    panes = page.get_by_role("radiogroup", name="Pane")
+    editor.button("Fit all").click()
+    editor.node("Action").dblclick()
+    expect(panes.get_by_role("radio", name="Details and results")).to_be_checked()
+    # A new node is named on the diagram, whichever tab was open.
+    page.get_by_role("tab", name="Sensors").click()
+    panes.get_by_text("Diagram").click()
+    editor.node("Action").click()
+    editor.press("o", "Enter")
+    editor.type("Weather")
+    expect(editor.node("Weather")).to_be_visible()
+    expect(panes.get_by_role("radio", name="Diagram")).to_be_checked()
+
 
 def test_numbers_stay_with_their_readings_states_and_nodes(page, user):
     document = pump()

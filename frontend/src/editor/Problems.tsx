@@ -5,7 +5,7 @@ import { findNode, withLabels } from "../document/lookup";
 import type { DiagramNode } from "../document/types";
 import { countUnconfirmed, laterMarks, ownMarks, unconfirmedOf } from "../document/unconfirmed";
 import { plural } from "../ui/format";
-import { useWorkspace } from "../workspace/store";
+import { openTab, useWorkspace } from "../workspace/store";
 import { reveal } from "./store";
 
 /** The fields of the document that are not edited under Details. */
@@ -24,9 +24,9 @@ export function seek(flaw: Flaw) {
   const node = flaw.node != null && findNode(document, flaw.node);
   if (node && !document.table) reveal(node.id);
   const usual = node && document.table && node.kind === "chance" ? "sensors" : "inspector";
-  const tab = TABS.get(flaw.field?.split(".")[0] ?? "") ?? usual;
+  openTab(TABS.get(flaw.field?.split(".")[0] ?? "") ?? usual);
   // A copy, so that asking for the same flaw again is seen as a new request.
-  useWorkspace.setState({ tab, soughtFlaw: { ...flaw } });
+  useWorkspace.setState({ soughtFlaw: { ...flaw } });
 }
 
 /** What the solver finds wrong with the saved model. */

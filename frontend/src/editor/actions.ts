@@ -27,7 +27,7 @@ import { freeSpot, spreadOut } from "../drawing/layout/spacing";
 import { plural } from "../ui/format";
 import { notify } from "../ui/notify";
 import { edit, editOrThrow } from "../workspace/history";
-import { openTab, select, useWorkspace } from "../workspace/store";
+import { select, useWorkspace } from "../workspace/store";
 import { fitInView, middleOfView, onDiagram, releaseTool, reveal, useEditor } from "./store";
 
 /** Nobody fills in more rows than this by hand. */
@@ -54,7 +54,8 @@ export function place(kind: NodeKind | "number" | "note", at?: Position) {
   if (!edit("Add node", (diagram) => addNodes(diagram, [blankNode(kind, id, position)]))) return;
   if (at) select({ nodes: [id] });
   else reveal(id);
-  openTab("inspector");
+  // The diagram stays in front on a phone, since the name is typed there.
+  useWorkspace.setState({ tab: "inspector" });
   useEditor.setState({ renaming: { kind: "node", id } });
 }
 

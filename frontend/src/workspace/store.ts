@@ -31,6 +31,8 @@ export interface Workspace {
   future: Step[];
   /** The id of the side panel's open tab. */
   tab: string;
+  /** How often a tab has been asked for. On a phone, each time brings the side panel forward. */
+  tabRequests: number;
   solveRequested: boolean;
   /** The flaw whose place the side panel is asked to show. */
   soughtFlaw: Flaw | null;
@@ -49,6 +51,7 @@ export const useWorkspace = create<Workspace>(() => ({
   past: [],
   future: [],
   tab: "inspector",
+  tabRequests: 0,
   solveRequested: false,
   soughtFlaw: null,
 }));
@@ -63,14 +66,15 @@ export function highlight(ids: readonly string[]) {
 }
 
 export function openTab(tab: string) {
-  useWorkspace.setState({ tab });
+  useWorkspace.setState(({ tabRequests }) => ({ tab, tabRequests: tabRequests + 1 }));
 }
 
 /** With no sensor there is nothing to rank, so this leads to where they are added. */
 export function requestSolve() {
   const { document, readOnly } = useWorkspace.getState();
   if (readOnly || document.nodes.some(isSensor)) {
-    useWorkspace.setState({ tab: "results", solveRequested: true });
+    openTab("results");
+    useWorkspace.setState({ solveRequested: true });
   } else {
     openTab("sensors");
   }

@@ -22,7 +22,7 @@ export function Panes() {
   useEffect(
     () =>
       useWorkspace.subscribe((now, before) => {
-        if (now.tab !== before.tab || now.solveRequested) setFront("panel");
+        if (now.tabRequests > before.tabRequests) setFront("panel");
       }),
     [],
   );
