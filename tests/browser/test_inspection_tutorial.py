@@ -5,15 +5,10 @@ from playwright.sync_api import expect
 from tests.browser.driving import assert_accessible
 from tests.browser.test_logs import file
 from tests.browser.test_over_time import open_tab
+from tests.served import ROOT
 
-LOG = """Year,Coating survey,In-line inspection
-2019,intact,
-2020,,
-2021,intact,
-2024,damaged,
-2025,,
-2026,,deep
-"""
+TUTORIAL = (ROOT / "docs/tutorials/inspection-planning.md").read_text(encoding="utf-8")
+LOG = TUTORIAL.split("```csv\n")[1].split("```")[0]
 
 
 def test_the_inspection_tutorial(page, user):
@@ -32,6 +27,7 @@ def test_the_inspection_tutorial(page, user):
     page.get_by_role("button", name="Replay", exact=True).click()
     expect(page.get_by_text("from 2019 to 2026, and 3 steps forecast")).to_be_visible()
     expect(page.get_by_role("row", name="Wall: pitted")).to_contain_text("2019 to 2024")
+    expect(page.get_by_role("row", name="Wall: pitted")).to_contain_text("2022")
     expect(page.get_by_role("img", name="Belief about Wall")).to_contain_text("Forecast")
     assert_accessible(page)
 

@@ -7,7 +7,7 @@ from tests.browser.driving import assert_accessible
 
 
 def open_tab(page, user, example, tab):
-    page.goto(f"/models/{user.create_model(af.example(example).document.as_data())}?tab={tab}")
+    page.goto(f"/models/{user.create_model(af.example(example).written.as_data())}?tab={tab}")
 
 
 def test_three_steps_of_the_stress_model(page, user):
