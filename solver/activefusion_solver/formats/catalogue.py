@@ -89,6 +89,9 @@ def apply_catalogue(document: WrittenDocument, sheet: Sheet) -> Catalogued:
     data = document.as_data()
     nodes = {node["id"]: node for node in data["nodes"]}
     known, notes = Names.of_nodes(document.nodes), sheet.notes
+    names = [row.texts["sensor"] for row in rows]
+    if not (known.find(names[-1]) or readable.find(names[-1])):
+        sheet.refuse_totals(names, columns["sensor"])
     sensors: dict[str, _Row] = {}
     for row in rows:
         text = row.texts["sensor"]
@@ -134,7 +137,7 @@ def apply_catalogue(document: WrittenDocument, sheet: Sheet) -> Catalogued:
         _refuse_unread_costs(sheet, columns)
         notes.append(f"No cost is given for {quoted(free)}, so 0 is used.")
     if unused := [h for at, h in enumerate(sheet.header) if h and at not in columns.values()]:
-        notes.append(f"The columns {quoted(unused)} were not used.")
+        notes.append(f"Columns that were not used: {quoted(unused)}.")
     added, updated = [n for n in sensors if n not in old], [n for n in sensors if n in old]
     # The JSON form only points at a table, so the one that holds the numbers is put back.
     changed = parse_document(data).model_copy(update={"table": document.table})

@@ -27,7 +27,6 @@ MAX_FEATURE_CELLS = 50_000_000
 MAX_FEATURES = 2_000
 _LARGEST = 1e30
 _SAMPLE_ROWS = 500
-_TOTALS = set(map(fold, ["total", "totals", "grand total", "sum"]))
 
 
 def read_items(sheet: Sheet) -> Items:
@@ -114,9 +113,7 @@ def _ids(sheet: Sheet, column: int) -> list[str]:
         raise InputError("too_many_items", message)
     if not (ids := sheet.texts(column)):
         raise InputError("no_items", f"{sheet.name} lists no items. Add a row for each.")
-    if fold(ids[-1]) in _TOTALS:
-        fault = f"'{ids[-1]}' looks like a row of totals. Remove it, or rename the item."
-        raise sheet.error("total_row", len(ids) - 1, column, fault)
+    sheet.refuse_totals(ids, column)
     if "" in (distinct := set(ids)):
         raise sheet.error("missing_id", ids.index(""), column, "the id is blank. Give it one.")
     if len(distinct) < len(ids):

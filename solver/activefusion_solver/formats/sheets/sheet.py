@@ -153,6 +153,12 @@ class Sheet:
             raise InputError("missing_column", message)
         return column
 
+    def refuse_totals(self, names: Sequence[str], column: int) -> None:
+        """Refuse a last row that adds up the others. `names` are the texts of `column`."""
+        if fold(names[-1]) in ("total", "totals", "grand total", "sum"):
+            fault = f"'{names[-1]}' looks like a row of totals. Remove it, or rename it."
+            raise self.error("total_row", len(names) - 1, column, fault)
+
     def rows(self) -> Iterator[list[str]]:
         """Yield each row's cells, one for each heading, without stray spaces."""
         return (list(map(cleaned, cells)) for _, cells in self._numbered(range(len(self.header))))
