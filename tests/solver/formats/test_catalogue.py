@@ -77,7 +77,7 @@ def test_a_group_of_which_one_may_be_used():
         ("sensor,cost\nNoice,1", "A2: .* Did you mean 'Noise'"),
         ("sensor,lab fee,sens,spec\nA,5,.9,.9", "B1: is 'lab fee' what each sensor costs"),
         ("sensor,cost €,cost $\nNoise,1,2", "C1: a second column is headed 'cost'"),
-        ("sensor,cost\nNoise,1\nTotal,1", "A3: 'Total' looks like a row of totals"),
+        ("sensor,cost\nNoise,1\nTotals,1", "A3: 'Totals' looks like a row of totals"),
         ("sensor,cost\nAct,1", "A2: 'Act' is no chance node"),
         ("sensor,cost\nNoise,1\nnoise,1", "A3: 'Noise' is listed twice"),
         ("sensor,status\nNoise,instaled", "B2: .* Did you mean 'installed'"),
