@@ -52,5 +52,11 @@ export default defineConfig({
   },
   // `npm run dev` expects `activefusion serve` on its default port.
   server: { proxy: { "/api": { target: "http://127.0.0.1:8000", changeOrigin: false } } },
-  test: { environment: "happy-dom", include: ["src/**/*.test.{ts,tsx}"] },
+  test: {
+    environment: "happy-dom",
+    include: ["src/**/*.test.{ts,tsx}"],
+    // Each file gets a fresh context, which is far quicker to make than a fresh process.
+    pool: "vmThreads",
+    setupFiles: "vitest.setup.js",
+  },
 });

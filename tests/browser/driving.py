@@ -11,7 +11,8 @@ from playwright.sync_api import Error, expect, sync_playwright
 from tests.served import ROOT
 
 PATIENCE_MS = 30_000
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+"""The first draws no window around each page, which saves a quarter of the tests' work."""
 
 
 @contextmanager
