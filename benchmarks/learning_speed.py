@@ -9,10 +9,10 @@ import numpy as np
 
 import activefusion_solver as af
 from activefusion_solver.effort import WorkBudget
-from activefusion_solver.learning import path
 from activefusion_solver.learning.cells import Cells
 from activefusion_solver.learning.expectation import DataRows
 from activefusion_solver.learning.mixture import Mixture
+from activefusion_solver.learning.path import ContinuationPath
 from activefusion_solver.model.tables import Array
 from benchmarks.harness import Figure, median_time, run_cli, timed
 from benchmarks.learning_problems import PROBLEMS, Problem, as_csv, saved, wide_problem
@@ -86,7 +86,7 @@ def _beside_pyagrum(folder: Path, iterations: int, rows: int) -> Iterator[Figure
 def _trace(problem: Problem, smoothing: float) -> None:
     """Trace the path with its margins, to the first critical point or else to full weight."""
     anchor, log = _anchored(problem, smoothing)
-    points = path.Path(anchor, anchor.anchor, log, WorkBudget()).trace(len(log))
+    points = ContinuationPath(anchor, anchor.anchor, log, WorkBudget()).trace(len(log))
     list(takewhile(lambda point: not point.critical, points))
 
 
