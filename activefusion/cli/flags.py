@@ -18,7 +18,15 @@ from pydantic.fields import FieldInfo
 
 import activefusion_solver as af
 from activefusion.cli.text import printable
-from activefusion_solver.public import Flaw, InputError, Model, Options, Question, finding_from_text
+from activefusion_solver.public import (
+    Flaw,
+    InputError,
+    Model,
+    Options,
+    Question,
+    field_help,
+    finding_from_text,
+)
 
 Command = Callable[..., None]
 
@@ -52,8 +60,8 @@ def with_options(schema: type[Options], skip: Collection[str] = ()) -> Callable[
     command also gets `--encoding`, which it receives if it has a parameter `encoding`. Its other
     parameters are typer's usual ones.
     """
-    fields = schema.model_fields
-    flags = [_Flag(name, fields[name]) for name in fields if name not in skip]
+    fields, texts = schema.model_fields, field_help(schema)
+    flags = [_Flag(name, fields[name], texts.get(name, "")) for name in fields if name not in skip]
 
     def decorate(command: Command) -> Command:
         takes_encoding = "encoding" in inspect.signature(command).parameters
@@ -97,6 +105,7 @@ def load_model(path: Path, encoding: str | None = None) -> Model:
 class _Flag:
     field: str
     info: FieldInfo
+    help: str
 
     @property
     def kind(self) -> Any:
@@ -131,7 +140,7 @@ class _Flag:
     def parameter(self) -> inspect.Parameter:
         required = self.info.is_required()
         default = None if required else self.info.get_default(call_default_factory=True)
-        sentences = [" ".join((self.info.description or "").split())]
+        sentences = [" ".join(self.help.split())]
         if self.field == "evidence":
             sentences.append("Write likelihoods as 0.8:0.2.")
         if self.repeats:

@@ -46,7 +46,8 @@ class Analysis:
         if hasattr(result, "units") and hasattr(model, "units"):
             notes = [*model.document.cautions, *result.notes]
             result = result.model_copy(update={"units": model.units, "notes": notes})
-        if self.with_outcomes:
+        has_criteria = hasattr(model, "document") and model.document.criteria
+        if self.with_outcomes and (has_criteria or hasattr(result, "risk")):
             add = resolve_name("activefusion_solver.outcomes.additions:with_outcomes")
             return add(model, options, result, monitor)
         return result

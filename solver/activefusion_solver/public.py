@@ -57,6 +57,7 @@ if TYPE_CHECKING:
         Tornado,
         Uncertainty,
     )
+    from activefusion_solver.field_help import field_help
     from activefusion_solver.figures import percent
     from activefusion_solver.formats import native
     from activefusion_solver.formats.catalogue import HEADINGS as CATALOGUE_HEADINGS

@@ -1,7 +1,4 @@
-"""Base classes of documents, options and results.
-
-A field's docstring is its help text on the command line and in the OpenAPI schema.
-"""
+"""Base classes of documents, options and results."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +11,7 @@ from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from activefusion_solver import tabular
 from activefusion_solver.errors import Flaw, InputError, quoted
+from activefusion_solver.field_help import field_help
 
 _MOST_ERRORS = 200
 _TYPE_NAME = re.compile(
@@ -24,9 +22,15 @@ _DEEPEST_NUMBER = 4
 """No field nests its numbers deeper. Pydantic refuses what does, such as a list within itself."""
 
 
+def _describe_fields(schema: dict[str, Any], record: type[BaseModel]) -> None:
+    for name, text in field_help(record).items():
+        if name in schema["properties"]:
+            schema["properties"][name]["description"] = text
+
+
 class _Frozen(BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True
+        frozen=True, extra="forbid", defer_build=True, json_schema_extra=_describe_fields
     )
 
 

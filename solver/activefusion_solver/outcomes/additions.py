@@ -33,8 +33,6 @@ def with_outcomes(
     is_about_payoffs = result.unit in ("utility", "effect") and options.stakes is None
     if not isinstance(model, Model) or model.kind == "impacts" or not is_about_payoffs:
         return result
-    if not (model.document.criteria or isinstance(result, Explanation)):
-        return result
     missing = "The risk profile was" if isinstance(result, Explanation) else "Some totals were"
     left_out = {"notes": [*result.notes, f"{missing} too much work to find, and left out."]}
     if result.cut_short:
