@@ -27,6 +27,8 @@ def run(full: bool) -> Iterator[Figure]:
         seconds, plan = timed(af.plan_over_time, document, time_limit=limit)
         yield Figure(f"{name}: a policy", seconds, "s", at_most=60, note=_totals(plan))
         yield Figure(f"{name}: gap to the bound", _gap(plan), "%")
+    seconds = _live_step(af.load(watched_part(0)))
+    yield Figure("40 sensors on a three-state part: a live step", seconds, "s", at_most=0.1)
 
 
 def _girder() -> Iterator[Figure]:
