@@ -42,6 +42,9 @@ from activefusion_solver.value.diagram_valuer import DiagramValuer
 from activefusion_solver.value.reduction import ReducedDiagram
 from activefusion_solver.value.sensor_model import AnyModel
 
+_SHARE_TO_MENTION = 0.01
+"""A sensor is said to help only if it would be missed by this share of the one missed most."""
+
 
 def explain(
     model: AnyModel, options: ExplainOptions, monitor: Monitor | None = None
@@ -213,7 +216,8 @@ def _who_matters(model: AnyModel, ranked: Sequence[SensorWorth], unit: Unit) -> 
         return f"{sentence}; {sensor_list(model, dear)} {verb} price."
     if not any(member.alone for member in ranked):
         return f"{sentence}, though no sensor here is worth anything alone."
-    if joint := [m.sensor for m in ranked if m.loss_if_dropped and not m.alone]:
+    least = _SHARE_TO_MENTION * first.loss_if_dropped
+    if joint := [m.sensor for m in ranked if m.loss_if_dropped > least and not m.alone]:
         verb = "helps" if len(joint) == 1 else "help"
         return f"{sentence}; {sensor_list(model, joint)} {verb} only together with others."
     return f"{sentence}."

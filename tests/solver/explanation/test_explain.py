@@ -122,3 +122,19 @@ def test_every_decision_in_a_sequence_gets_a_rule():
 def test_a_set_that_breaks_a_constraint_is_explained_with_a_warning():
     result = af.explain(af.example("test-panel"), ["Ultrasound", "CT scan"])
     assert any("exclusive" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(("accuracy", "said"), [(0.6, True), (0.5001, False)])
+def test_a_sensor_is_said_to_help_with_others_only_if_it_adds_more_than_a_trace(accuracy, said):
+    """The scan leaves a fifth of the cases at even odds, and the hint settles only those."""
+    fault = {"id": "Fault", "kind": "chance", "states": ["yes", "no"], "table": [[0.7, 0.3]]}
+    sensor = {"kind": "chance", "parents": ["Fault"], "sensor": {"cost": 0}}
+    scan = {"states": ["bad", "unclear", "good"], "table": [[6 / 7, 1 / 7, 0], [0, 1 / 3, 2 / 3]]}
+    hint = {
+        "states": ["bad", "good"],
+        "table": [[accuracy, 1 - accuracy], [1 - accuracy, accuracy]],
+    }
+    nodes = [fault, {"id": "Scan"} | sensor | scan, {"id": "Hint"} | sensor | hint]
+    result = af.explain({"nodes": nodes}, ["Scan", "Hint"], target="Fault", stakes=1)
+    assert result.members[1].loss_if_dropped == pytest.approx(0.2 * (accuracy - 0.5))
+    assert ("Hint helps only together with others" in result.summary) == said
