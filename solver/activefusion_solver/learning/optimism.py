@@ -9,7 +9,7 @@ All the columns together may leave no doubt, however they overlap. So the sets t
 them, the more telling half, the more telling half of those, and so on.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ _MOST_ROWS = 10_000
 _MOST_CELLS = 5_000_000
 _SHARE_TO_MENTION = 0.85
 _FEWEST_COLUMNS = 3
+_FOLDS = 10
+_LEAST_LEAD = 0.05
+"""Linked sensors take longer to rank, which a smaller share of further gain is not worth."""
 
 
 class Shortfall(NamedTuple):
@@ -77,6 +80,10 @@ class BayesCounts:
         return np.exp(logs - logs.max(axis=1, keepdims=True))
 
 
+Fit = Callable[[Codes], BayesCounts]
+"""A way to make a model from labelled rows."""
+
+
 def partner_codes(partners: Mapping[int, int], variable: int, cases: Codes) -> Codes:
     """Return the column of a sensor's partner; all gaps if it has none."""
     if variable in partners:
@@ -103,6 +110,29 @@ def shortfall(bayes: BayesCounts, labelled: Codes, payoffs: Array, seed: int) ->
         if len(read) < _FEWEST_COLUMNS:
             return None
     return Shortfall(kept, len(read))
+
+
+def delivers_more(rival: Fit, usual: Fit, labelled: Codes, payoffs: Array, seed: int) -> bool:
+    """Tell whether `rival` gains clearly more than `usual`, by cross-validation.
+
+    Leaving one out flatters links, which are chosen on the rows that judge them. It is quick,
+    though, and a rival that fails even that test needs no other.
+    """
+    rows = labelled[np.random.default_rng(seed).permutation(len(labelled))[:_MOST_ROWS]]
+    if len(rows) < _FEWEST_ROWS:
+        return False
+    best, plain = (_gains(fit(rows), rows, payoffs, held_out=True).mean() for fit in (rival, usual))
+    if best - plain <= _LEAST_LEAD * abs(plain):
+        return False
+    fold = np.arange(len(rows)) % _FOLDS
+
+    def paid(fit: Fit) -> Array:
+        parts = [(fit(rows[fold != own]), rows[fold == own]) for own in range(_FOLDS)]
+        return np.concatenate([_gains(*part, payoffs, held_out=False) for part in parts])
+
+    own = paid(usual)
+    lead = paid(rival) - own
+    return bool(lead.mean() > max(2 * lead.std() / np.sqrt(len(rows)), _LEAST_LEAD * own.mean()))
 
 
 def _share_kept(bayes: BayesCounts, drawn: Codes, real: Codes, payoffs: Array) -> float | None:

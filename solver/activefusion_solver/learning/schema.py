@@ -55,7 +55,7 @@ class BuildOptions(CountOptions, CellOptions):
     """The column that holds the hypothesis."""
     structure: Literal["auto", "naive", "tree"] = "auto"
     """Naive Bayes takes columns to err independently; in a tree each also depends on one other.
-    Auto is naive unless that overrates the columns, and then links those that overlap."""
+    Auto is naive unless that overrates or underrates the columns, and then links some."""
     bins: int = Field(default=4, ge=2, le=50)
     """How many ranges, of about equal frequency, a numeric column is cut into."""
     categories: list[str] = []

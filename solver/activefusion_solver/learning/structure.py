@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
@@ -16,13 +17,19 @@ from activefusion_solver.learning.features import Feature, read_features
 from activefusion_solver.learning.interpolation import SensorCounts
 from activefusion_solver.learning.mixture import Mixture
 from activefusion_solver.learning.money import decision_nodes
-from activefusion_solver.learning.optimism import BayesCounts, Shortfall, partner_codes, shortfall
+from activefusion_solver.learning.optimism import (
+    BayesCounts,
+    Shortfall,
+    delivers_more,
+    partner_codes,
+    shortfall,
+)
 from activefusion_solver.learning.partners import count_with_gaps, forest, tree
 from activefusion_solver.learning.revision import with_tables
 from activefusion_solver.learning.schema import BuildOptions, LearnSettings
 from activefusion_solver.learning.validation import ValidationRows
 from activefusion_solver.learning.weights import WeightSelection
-from activefusion_solver.matching.columns import MISSING
+from activefusion_solver.matching.columns import MISSING, Codes
 from activefusion_solver.model.diagram import Model
 from activefusion_solver.model.document import CAUTION, WrittenDocument, parse_document
 from activefusion_solver.model.tables import Array
@@ -30,6 +37,8 @@ from activefusion_solver.progress import Monitor
 
 _Kind = Literal["naive", "tree-augmented", "forest-augmented"]
 
+_MOST_COLUMNS_TO_COMPARE = 50
+"""Looking for links takes time that grows with the square of the columns."""
 _ROWS_TO_TRUST = 100
 """With fewer, a model can overrate its sensors by half and still pass the held-out check."""
 
@@ -38,6 +47,7 @@ class _Built(NamedTuple):
     document: WrittenDocument
     notes: list[str]
     shortfall: Shortfall | None
+    payoffs: Array
 
 
 def build_model(
@@ -52,6 +62,13 @@ def build_model(
             0,
             "The model allows for columns that overlap and for chance patterns in the rows, since "
             "naive Bayes overrated them.",
+        )
+        built = builder.build("forest-augmented")
+    elif options.structure == "auto" and builder.links_pay(built.payoffs):
+        notes.insert(
+            0,
+            "The model links columns that change what others mean, since naive Bayes gained less "
+            "on rows held out.",
         )
         built = builder.build("forest-augmented")
     if built.shortfall:
@@ -92,10 +109,11 @@ class _Builder:
         model, payoffs = self._blank_model(kind, partners)
         cells = Cells(model.network, range(len(self._features)), locked=())
         inferred, weight, notes = self._weigh_unlabelled(cells)
-        prior = count_with_gaps([labelled[:, 0]], self._sizes[:1])[:-1]
-        prior += inferred.pop(0) + options.smoothing
+        prior = self._prior(labelled) + inferred.pop(0)
         sensors = {
-            variable: self._sensor(variable, partners, extra, blend=kind == "forest-augmented")
+            variable: self._sensor(
+                labelled, variable, partners, extra, blend=kind == "forest-augmented"
+            )
             for variable, extra in inferred.items()
         }
         tables = {0: prior / prior.sum()}
@@ -105,11 +123,38 @@ class _Builder:
         sizes = {v: max(shown[:, cells.family(v)].all(axis=1).sum() + weight, 1) for v in tables}
         document = with_tables(model, tables, {v: float(n) for v, n in sizes.items()})
         bayes = BayesCounts(prior, sensors, partners)
-        return _Built(document, notes, shortfall(bayes, labelled, payoffs, options.seed))
+        short = shortfall(bayes, labelled, payoffs, options.seed)
+        return _Built(document, notes, short, payoffs)
+
+    def links_pay(self, payoffs: Array) -> bool:
+        """Tell whether a model with links delivers clearly more than one without."""
+        if len(self._features) - 1 > _MOST_COLUMNS_TO_COMPARE or not self._forest:
+            return False
+        seed = self._options.seed
+        return delivers_more(
+            lambda rows: self._counted(rows, forest(rows, self._sizes, seed, self._work)),
+            lambda rows: self._counted(rows, {}),
+            self._labelled,
+            payoffs,
+            seed,
+        )
+
+    def _counted(self, rows: Codes, partners: Mapping[int, int]) -> BayesCounts:
+        """Return the blended model of some labelled rows alone."""
+        variables = range(1, len(self._features))
+        sensors = {v: self._sensor(rows, v, partners, 0.0, blend=True) for v in variables}
+        return BayesCounts(self._prior(rows), sensors, partners)
+
+    def _prior(self, rows: Codes) -> Array:
+        return count_with_gaps([rows[:, 0]], self._sizes[:1])[:-1] + self._options.smoothing
+
+    @cached_property
+    def _forest(self) -> dict[int, int]:
+        return forest(self._labelled, self._sizes, self._options.seed, self._work)
 
     def _partners(self, kind: _Kind) -> dict[int, int]:
         if kind == "forest-augmented":
-            return forest(self._labelled, self._sizes, self._options.seed, self._work)
+            return self._forest
         return tree(self._labelled, self._sizes, self._work) if kind == "tree-augmented" else {}
 
     def _blank_model(self, kind: _Kind, partners: Mapping[int, int]) -> tuple[Model, Array]:
@@ -155,9 +200,15 @@ class _Builder:
         return cells.tables(fit.counts - anchor.anchor), weight, [note]
 
     def _sensor(
-        self, variable: int, partners: Mapping[int, int], inferred: Array, *, blend: bool
+        self,
+        labelled: Codes,
+        variable: int,
+        partners: Mapping[int, int],
+        inferred: Array | float,
+        *,
+        blend: bool,
     ) -> SensorCounts:
-        labelled, sizes = self._labelled, self._sizes
+        sizes = self._sizes
         rows = count_with_gaps(
             [labelled[:, 0], partner_codes(partners, variable, labelled), labelled[:, variable]],
             [sizes[0], sizes[partners[variable]] if variable in partners else 0, sizes[variable]],

@@ -45,6 +45,15 @@ def test_a_ranking_says_when_its_model_rests_on_few_rows(build, rows, warned):
     assert any(f"only {rows} labelled rows" in note for note in notes) == warned
 
 
+def test_by_default_a_column_that_changes_what_another_means_has_its_value(build):
+    truth, reading = independent_tests(2000, [0.9], seed=0).T
+    kind = np.arange(2000) % 2
+    document = build(np.column_stack([truth, kind, reading ^ kind]), costs={"X1": 0, "X2": 0})
+    assert document.import_notes[0].startswith("The model links columns")
+    # Either alone says nothing; together they are right in 90% of cases, against 50%.
+    assert af.voi(document, ["X1", "X2"], stakes=1).gross == pytest.approx(0.4, abs=0.03)
+
+
 @pytest.mark.parametrize("gaps", [0, 0.2])
 def test_by_default_five_copies_of_a_test_are_worth_one(build, gaps):
     rows = copies_of_one_test(5)
