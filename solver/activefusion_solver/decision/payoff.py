@@ -22,7 +22,8 @@ from activefusion_solver.model.tables import Array
 _MOST_ACTIONS_COMPARED = 64
 _MOST_CELLS_COMPARED = 2**18
 """With few states, more actions are compared: up to this many pairs times states."""
-_CELLS_IN_CACHE, _FEWEST_COLUMNS = 2**16, 512
+CELLS_IN_CACHE = 2**16
+_FEWEST_COLUMNS = 512
 
 
 class Payoff(ABC):
@@ -61,7 +62,7 @@ class SingleDecision(Payoff):
         self.regret = self.gains.max(axis=0, initial=0)
 
     def gain(self, joint: Array) -> Array:
-        length = max(_CELLS_IN_CACHE // max(len(self.gains), 1), _FEWEST_COLUMNS)
+        length = max(CELLS_IN_CACHE // max(len(self.gains), 1), _FEWEST_COLUMNS)
         if joint.shape[-1] <= length:
             return (self.gains @ joint).max(axis=0, initial=0)
         starts = range(0, joint.shape[-1], length)

@@ -57,19 +57,8 @@ def build_model(
     features, notes = read_features(sheet, options)
     builder = _Builder(sheet, features, options, WorkBudget(monitor))
     built = builder.build("tree-augmented" if options.structure == "tree" else "naive")
-    if options.structure == "auto" and built.shortfall:
-        notes.insert(
-            0,
-            "The model allows for columns that overlap and for chance patterns in the rows, since "
-            "naive Bayes overrated them.",
-        )
-        built = builder.build("forest-augmented")
-    elif options.structure == "auto" and builder.links_pay(built.payoffs):
-        notes.insert(
-            0,
-            "The model links columns that change what others mean, since naive Bayes gained less "
-            "on rows held out.",
-        )
+    if options.structure == "auto" and (reason := _reason_to_link(builder, built)):
+        notes.insert(0, reason)
         built = builder.build("forest-augmented")
     if built.shortfall:
         notes.insert(0, _caution(built.shortfall, features))
@@ -80,6 +69,21 @@ def build_model(
             "of the best sets tend to be too high.",
         )
     return built.document.model_copy(update={"import_notes": notes + built.notes})
+
+
+def _reason_to_link(builder: "_Builder", naive: _Built) -> str | None:
+    """Say why a model with links should replace the naive one, if it should."""
+    if naive.shortfall:
+        return (
+            "The model allows for columns that overlap and for chance patterns in the rows, since "
+            "naive Bayes overrated them."
+        )
+    if builder.links_pay(naive.payoffs):
+        return (
+            "The model links columns that change what others mean, since naive Bayes gained less "
+            "on rows held out."
+        )
+    return None
 
 
 def _caution(short: Shortfall, features: Sequence[Feature]) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from activefusion_solver import effort
 from activefusion_solver.decision.payoff import (
+    CELLS_IN_CACHE,
     DecisionSequence,
     MutualInformation,
     Payoff,
@@ -21,7 +22,6 @@ from activefusion_solver.effort import WorkBudget
 from activefusion_solver.inference.engine import ratio
 from activefusion_solver.model.tables import Array
 
-_CELLS_IN_CACHE = 2**16
 _EFFORT_AT_ONCE = effort.COMPILED_PAIR * 2**21
 """Up to here the compiled kernel is quicker even than sorting."""
 
@@ -116,7 +116,7 @@ class Streamer:
         depth = (
             len(self._decision.gains) if self._decision is not None else self._effort_per_pair(1)
         )
-        pairs = max(64, int(_CELLS_IN_CACHE / max(depth, 1)))
+        pairs = max(64, int(CELLS_IN_CACHE / max(depth, 1)))
         across = min(right.shape[2], max(pairs // count, min(pairs, 512)))
         down = max(1, pairs // across)
         totals = np.zeros(count)
@@ -171,6 +171,6 @@ class Streamer:
 
 
 def _effort_of_sorting(left: int, right: int) -> float:
-    beyond_the_cache = max(left + right - 2 * _CELLS_IN_CACHE, 0)
+    beyond_the_cache = max(left + right - 2 * CELLS_IN_CACHE, 0)
     sorting = effort.SORTING + effort.SORTED_COLUMN * (left + right)
     return sorting + effort.UNCACHED_COLUMN * beyond_the_cache
